@@ -1,0 +1,1 @@
+"""The game class, its compiler, positions and the checker of games."""

@@ -1,0 +1,97 @@
+"""What a game does not declare, found by playing it at random."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import random
+from collections.abc import Iterator
+
+import numpy as np
+
+from plyforge.core.audit import class_fault
+from plyforge.core.game import CHANCE, fields_of
+from plyforge.core.native.kinds import layout_of
+from plyforge.core.rules import Rules
+
+MOST_GAMES = 400
+MOST_PLIES = 30_000
+
+
+@dataclasses.dataclass(frozen=True)
+class Facts:
+    has_chance: bool
+    max_result: float
+    typical_result: float  # the root mean square of the results that are no draws
+    typical_plies: float
+    typical_moves: float  # at a decision
+    ends: bool  # whether any game ended by its own rules
+    cycles: bool  # whether any position came twice in one game
+    ranges: dict[str, list[int]]  # the least and greatest value of each field; for bitboards, [0, bits used]
+
+
+def turn_of(state: bytes) -> int:
+    return state[0]
+
+
+def random_move(rules: Rules, state: bytes, moves: list[int], generator: random.Random) -> int:
+    if turn_of(state) == CHANCE and rules.has("probability"):
+        return generator.choices(moves, rules.probabilities(state, moves))[0]
+    return generator.choice(moves)
+
+
+def random_game(rules: Rules, generator: random.Random) -> Iterator[tuple[bytes, list[int]]]:
+    """Each state with its moves, up to one that has none or is drawn. Repetition ends nothing here."""
+    state = rules.start
+    for _ in range(rules.max_plies + 1):
+        moves = rules.legal(state)
+        yield state, moves
+        if not moves or rules.drawn(state):  # type: ignore[arg-type]
+            return
+        state = rules.child(state, random_move(rules, state, moves, generator))
+
+
+def _ranges(rules: Rules, states: list[bytes]) -> dict[str, list[int]]:
+    table = np.frombuffer(b"".join(states), np.uint8).reshape(len(states), -1)
+    ranges = {}
+    for name, field in fields_of(rules.game).items():
+        offset = layout_of(rules.game).fields[name][0]
+        values = table[:, offset : offset + field.count * field.width].copy().view(field.dtype)
+        if field.width == 8:
+            ranges[name] = [0, int(np.bitwise_or.reduce(values, axis=None))]
+        else:
+            ranges[name] = list(field.limits) if field.declared else [int(values.min()), int(values.max())]
+    return ranges
+
+
+def sample_facts(rules: Rules) -> Facts:
+    generator = random.Random(0)
+    states: list[bytes] = []
+    results: list[float] = []
+    choices: list[int] = []
+    games, ends, cycles = 0, False, False
+    while games < MOST_GAMES and len(states) < MOST_PLIES:
+        line = list(random_game(rules, generator))
+        games += 1
+        states += (state for state, _ in line)
+        choices += (len(moves) for state, moves in line if moves and turn_of(state) != CHANCE)
+        cycles |= len({state[: rules.identity_size] for state, _ in line}) < len(line)
+        ends |= len(line) <= rules.max_plies
+        if not line[-1][1]:
+            results.append(abs(rules.result(line[-1][0])))  # type: ignore[arg-type]
+    decisive = np.array([result for result in results if result] or [1.0])
+    declared = rules.game.max_result
+    if declared is not None and max(results, default=0) > declared:
+        raise class_fault(rules.game, f"A game ended with a result of size {max(results):g}. Raise `max_result`.")
+    methods = inspect.getmembers(rules.game, inspect.isfunction)
+    return Facts(
+        has_chance=any(turn_of(state) == CHANCE for state in states)
+        or any("CHANCE" in method.__code__.co_names for name, method in methods if name == "play"),
+        max_result=float(declared or decisive.max()),
+        typical_result=float(np.sqrt(np.mean(decisive**2))),
+        typical_plies=len(states) / games,
+        typical_moves=float(np.mean(choices or [1])),
+        ends=ends,
+        cycles=cycles,
+        ranges=_ranges(rules, states),
+    )

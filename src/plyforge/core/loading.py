@@ -1,0 +1,112 @@
+"""From a game's class or file to its compiled rules, checked if they are new."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+import linecache
+import sys
+import threading
+from pathlib import Path
+from types import ModuleType
+
+from plyforge.core import audit, checker
+from plyforge.core.errors import GameError, PlyforgeError, unknown
+from plyforge.core.facts import Facts, sample_facts
+from plyforge.core.game import Game
+from plyforge.core.native.digest import digest_of
+from plyforge.core.rules import Rules
+from plyforge.core.source import fault_from
+from plyforge.core.storage import read_cache, write_cache
+
+QUICK_GAMES = 30
+QUICK_SECONDS = 1.0
+
+_lock = threading.RLock()
+_compiled: dict[type[Game], Rules] = {}
+_modules: dict[tuple[Path, bytes], ModuleType] = {}
+
+
+def _facts(rules: Rules) -> Facts:
+    settings = (
+        rules.start,
+        rules.max_plies,
+        rules.game.max_result,
+        [f.name for f in dataclasses.fields(Facts)],
+    )
+    name = f"{digest_of(rules.program.digest, settings)}.facts"
+    if stored := read_cache(name):
+        return Facts(**json.loads(stored))
+    if rules.checked:
+        checker.compare(rules, QUICK_GAMES, QUICK_SECONDS)
+    facts = sample_facts(rules)
+    write_cache(name, json.dumps(dataclasses.asdict(facts)).encode())
+    return facts
+
+
+def compile_game(game: type[Game]) -> Rules:
+    """The class's compiled rules. A game that this machine has not seen gets a quick check."""
+    with _lock:
+        if game not in _compiled:
+            try:
+                with contextlib.redirect_stdout(sys.stderr):
+                    rules = Rules(game)
+            except GameError as error:
+                if error.__cause__ is not None:  # the compiler's: a plain bug is better told by Python
+                    checker.rehearse(game)
+                raise
+            rules.facts = _facts(rules)
+            default = 0 if rules.facts.has_chance else 3
+            rules.repetitions = default if game.repetitions is None else game.repetitions
+            _compiled[game] = rules
+        return _compiled[game]
+
+
+def run_file(path: Path) -> ModuleType:
+    """Import a user's file from its source, so that an edit counts however soon it follows the last."""
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise PlyforgeError(f"Cannot read {path}: {error.strerror}. Give the path of a Python file.") from None
+    path = path.resolve()
+    if (path, source) not in _modules:
+        module = ModuleType(f"_plyforge_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:12]}")
+        module.__file__ = str(path)
+        sys.modules[module.__name__] = module
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))  # it may import its neighbours
+        linecache.checkcache(str(path))
+        try:
+            text = source.decode("utf-16") if source[:2] in (b"\xff\xfe", b"\xfe\xff") else source
+            with contextlib.redirect_stdout(sys.stderr):
+                exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
+        except Exception as error:
+            raise fault_from(error) from None
+        _modules[path, source] = module
+    return _modules[path, source]
+
+
+def split_class_path(text: str) -> tuple[Path, str]:
+    """`file.py:Class` as its two parts. The class may be left out, and the path may hold colons."""
+    file, _, name = text.rpartition(":")
+    return (Path(file), name) if file and name.isidentifier() else (Path(text), "")
+
+
+def game_in_file(text: str) -> type[Game]:
+    path, name = split_class_path(text)
+    module = run_file(path.expanduser())
+    games = {n: v for n, v in vars(module).items() if isinstance(v, type) and issubclass(v, Game) and v is not Game}
+    if name:
+        if name not in games:
+            raise unknown(f"class in {path}:", name, games)
+        return games[name]
+    own = {game for game in games.values() if game.__module__ == module.__name__} or set(games.values())
+    complete = [game for game in own if all(audit.hook(game, method) for method in ("play", "result"))] or list(own)
+    if not complete:
+        raise PlyforgeError(f"{path} holds no game. Write a class that extends plyforge.Game.")
+    if len(complete) > 1:
+        names = sorted(game.__name__ for game in complete)
+        raise PlyforgeError(f"{path} holds several games: {', '.join(names)}. Name one, as in {path}:{names[0]}.")
+    return complete[0]

@@ -1,0 +1,39 @@
+"""Python compiled to machine code. Addresses, intrinsics and Numba's internals stay in this package."""
+
+from plyforge.core.native.kinds import (
+    Float32s,
+    Floats,
+    Int8s,
+    Int16s,
+    Int32s,
+    Ints,
+    Words,
+    aligned_zeros,
+    f32,
+    i8,
+    i16,
+    i32,
+    u64,
+)
+from plyforge.core.native.structs import Struct, Vector, entry, inline, program_of
+
+__all__ = [
+    "Float32s",
+    "Floats",
+    "Int8s",
+    "Int16s",
+    "Int32s",
+    "Ints",
+    "Struct",
+    "Vector",
+    "Words",
+    "aligned_zeros",
+    "entry",
+    "f32",
+    "i8",
+    "i16",
+    "i32",
+    "inline",
+    "program_of",
+    "u64",
+]

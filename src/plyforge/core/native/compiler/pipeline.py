@@ -1,0 +1,160 @@
+"""From Python functions to unoptimised LLVM: Numba's passes, with ours among them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+from numba import types
+from numba.core import compiler, funcdesc, ir, ir_utils, typed_passes, untyped_passes
+from numba.core.compiler_machinery import FunctionPass, LoweringPass, register_pass
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.registry import cpu_target
+
+from plyforge.core.native.compiler.constants import freeze
+from plyforge.core.native.compiler.diagnosis import explain
+from plyforge.core.native.compiler.lowering import Lowering
+from plyforge.core.native.compiler.sugar import desugar
+from plyforge.core.native.compiler.typing import Typing
+from plyforge.core.native.digest import is_library
+
+Instance = tuple[Any, tuple[Any, ...]]  # a function and its argument types
+ANNOTATED = {"float": types.float64, "bool": types.boolean, "None": types.none}
+
+
+class WrongGuess(Exception):
+    """A recursive function returns another type than its callers were told."""
+
+
+@dataclass
+class Compiled:
+    symbol: str
+    result: Any = None  # None while its types are being inferred
+
+
+class Unit:
+    """The functions of one program. `guesses` holds the result types assumed for recursive calls."""
+
+    def __init__(self, library: Any, checked: bool, guesses: dict[Instance, Any]) -> None:
+        self.library, self.guesses = library, guesses
+        self.compiled: dict[Instance, Compiled] = {}
+        self.flags = compiler.Flags()
+        self.flags.nrt = True
+        self.flags.boundscheck = checked
+        self.flags.error_model = "python" if checked else "numpy"
+
+    def symbol_of(self, function: Any, arguments: tuple[Any, ...]) -> str:
+        return self.compiled[function, arguments].symbol
+
+    def result_of(self, function: Any, arguments: tuple[Any, ...]) -> Any:
+        """Compile the function for these types, unless that is done or under way."""
+        instance = function, arguments
+        if instance not in self.compiled:
+            self.compiled[instance] = Compiled(f"f{len(self.compiled)}_{function.__name__.encode('punycode').decode()}")
+            contexts = cpu_target.typing_context, cpu_target.target_context
+            pipeline = _Pipeline(*contexts, self.library, arguments, None, self.flags.copy(), {})
+            pipeline.state.unit, pipeline.state.instance = self, instance
+            try:
+                pipeline.compile_extra(desugar(function))
+            except (NumbaError, UnsupportedBytecodeError, NotImplementedError, AssertionError) as error:
+                raise explain(error, function) from error
+        if (result := self.compiled[instance].result) is not None:
+            return result
+        annotation = function.__annotations__.get("return", int)
+        first_guess = ANNOTATED.get(getattr(annotation, "__name__", str(annotation)), types.int64)
+        return self.guesses.setdefault(instance, first_guess)
+
+
+class _Pass:
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _FreezeConstants(_Pass, FunctionPass):
+    _name = "plyforge_freeze_constants"
+
+    def run_pass(self, state: Any) -> bool:
+        owners: dict[str, Any] = {}
+        for block in state.func_ir.blocks.values():
+            for assign in block.find_insts(ir.Assign):
+                source = assign.value
+                if isinstance(source, ir.Expr) and source.op == "getattr" and source.value.name in owners:
+                    owner = owners[source.value.name]
+                    if hasattr(owner, source.attr):
+                        source = assign.value = ir.Global(source.attr, getattr(owner, source.attr), source.loc)
+                if isinstance(source, ir.Global | ir.FreeVar):
+                    if self.has_members(source.value):
+                        owners[assign.target.name] = source.value
+                        assign.value = source if hasattr(source.value, "__layout__") else ir.Const(None, source.loc)
+                    else:
+                        source.value = freeze(source.value)
+                elif isinstance(source, ir.Const) and isinstance(source.value, frozenset):
+                    source.value = tuple(source.value)
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+    @staticmethod
+    def has_members(value: Any) -> bool:
+        if isinstance(value, ModuleType):
+            return not is_library(value.__name__)
+        return (
+            isinstance(value, type)
+            and type(value) is type
+            and value.__base__ is not tuple
+            and not (is_library(value.__module__) or issubclass(value, Exception))
+        )
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Infer(_Pass, FunctionPass):
+    _name = "plyforge_infer"
+
+    def run_pass(self, state: Any) -> bool:
+        unit = state.unit
+        typing = Typing(state.typingctx, unit.result_of)
+        inferred = typed_passes.type_inference_stage(typing, state.targetctx, state.func_ir, state.args, None)
+        state.typemap, result, state.calltypes, _ = inferred
+        if isinstance(result, types.IntegerLiteral | types.BooleanLiteral):
+            result = result.literal_type
+        state.return_type = unit.compiled[state.instance].result = result
+        if unit.guesses.get(state.instance, state.return_type) != state.return_type:
+            unit.guesses[state.instance] = state.return_type
+            raise WrongGuess
+        return True
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Emit(_Pass, LoweringPass):
+    _name = "plyforge_emit"
+
+    def run_pass(self, state: Any) -> bool:
+        unit, context = state.unit, state.targetctx.subtarget(allow_dynamic_globals=False)
+        description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+            state.func_ir,
+            state.typemap,
+            state.return_type,
+            state.calltypes,
+            mangler=context.mangler,
+            inline=vars(state.instance[0]).get("always_inline", False),
+            noalias=False,
+            abi_tags=(),
+        )
+        description.mangled_name = unit.symbol_of(*state.instance)
+        with context.push_code_library(unit.library):
+            lowering = Lowering(context, unit.library, description, state.func_ir, metadata=state.metadata)
+            lowering.symbol_of = unit.symbol_of
+            lowering.lower()
+        state.cr = description
+        return True
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_untyped_pipeline(self.state)
+        passes.add_pass_after(_FreezeConstants, untyped_passes.InlineClosureLikes)
+        for step in (_Infer, typed_passes.PreLowerStripPhis, typed_passes.IRLegalization, _Emit):
+            passes.add_pass(step)
+        passes.finalize()
+        return [passes]

@@ -1,0 +1,39 @@
+"""Errors that point at a line of the user's code."""
+
+import linecache
+import traceback
+from pathlib import Path
+from typing import Any
+
+from plyforge.core.errors import GameError
+
+CORE = Path(__file__).parent
+
+
+def fault_at(file: str, line: int, message: str) -> GameError:
+    code = linecache.getline(file, line).strip()
+    return GameError(f"{file}:{line}: {message}" + (f"\n    {code}" if code else ""))
+
+
+def fault_in(function: Any, message: str) -> GameError:
+    """A fault of a whole function, placed at its first line."""
+    return fault_at(function.__code__.co_filename, function.__code__.co_firstlineno, message)
+
+
+def fault_from(error: BaseException, advice: str = "") -> GameError:
+    """An exception from the user's code, placed at the last line of theirs that ran."""
+    if isinstance(error, GameError):
+        return error
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        return fault_at(error.filename, error.lineno, f"SyntaxError: {error.msg}.")
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [
+        frame
+        for frame in frames
+        if not Path(frame.filename).is_relative_to(CORE)
+        and not frame.filename.startswith("<frozen")
+        and "site-packages" not in frame.filename
+    ]
+    frame = (theirs or frames)[-1]
+    message = f"{type(error).__name__}: {str(error).rstrip('.')}. {advice}".strip()
+    return fault_at(frame.filename, frame.lineno or 0, message)

@@ -1,0 +1,64 @@
+"""Atomic writes, and the user's cache of things that can be made again."""
+
+import contextlib
+import hashlib
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from platformdirs import user_cache_path
+
+from plyforge.core.errors import PlyforgeError
+
+CHECKSUM_BYTES = 16
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that replaces `path`, so that a kill or a full disk leaves either the old file or the new one."""
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise PlyforgeError(
+            f"Cannot write {path}: {error.strerror}. Free some space or choose another place, and run again."
+        ) from None
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("PLYFORGE_CACHE") or user_cache_path("plyforge"))
+
+
+def _checksum(content: bytes) -> bytes:
+    return hashlib.blake2b(content, digest_size=CHECKSUM_BYTES).digest()
+
+
+def read_cache(name: str) -> bytes | None:
+    """The entry's content, or None if it is missing or damaged."""
+    try:
+        stored = (cache_folder() / name).read_bytes()
+    except OSError:
+        return None
+    content = stored[CHECKSUM_BYTES:]
+    return content if stored[:CHECKSUM_BYTES] == _checksum(content) else None
+
+
+def write_cache(name: str, content: bytes) -> None:
+    """Keep an entry if possible. Without a writable cache everything works, but starts slowly."""
+    with contextlib.suppress(PlyforgeError):
+        write_atomically(cache_folder() / name, _checksum(content) + content)

@@ -1,0 +1,36 @@
+"""What a reader gives: a game, or the reason why one was skipped."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from plyforge.core.position import Position
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game, or a position without moves. `end.line()` gives every position from the start."""
+
+    end: Position
+    result: float | None = None  # for player 0, as recorded; it may come from a resignation
+    players: tuple[str, str] = ("", "")  # player 0, player 1
+    ratings: tuple[int | None, int | None] = (None, None)
+    tags: dict[str, str] = field(default_factory=dict)  # as in the file; writers let the fields above overrule them
+    comments: dict[int, str] = field(default_factory=dict)  # by the number of plies that come before them
+    best: tuple[str, ...] = ()  # a test suite's right answers in `end`, by our move names
+    avoid: tuple[str, ...] = ()  # and its wrong ones
+    scores: dict[str, float] = field(default_factory=dict)  # the exact values of moves, for the mover
+    file: str = ""
+    number: int = 0  # from 1, skipped games included
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Skipped:
+    file: str
+    game: int
+    line: int
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: game {self.game} skipped: {self.reason}"
