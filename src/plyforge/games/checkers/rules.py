@@ -1,0 +1,148 @@
+"""English checkers, by the rules of the World Checkers Draughts Federation. `board` has the diagram.
+
+Men step and jump forwards, and kings both ways. A jump is compulsory and must be finished, but any may be chosen.
+A side that cannot move has lost. Both draws, by repetition and by forty moves, come without a claim.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from plyforge.core.fields import bitboard, number
+from plyforge.core.game import Game
+from plyforge.core.native.primitives import popcount, unsigned
+from plyforge.core.rules import TACTICAL
+from plyforge.games.checkers import evaluation, notation, terms
+from plyforge.games.checkers.board import (
+    BACK_ROWS,
+    BOARD,
+    CENTRE,
+    MOST_MOVES,
+    after,
+    jumpers,
+    packed,
+    rows,
+    steps_between,
+    turned,
+    write_jumps,
+    write_steps,
+)
+
+IDLE_LIMIT = 80  # plies without a capture or a man's move
+KING_VALUE = 1.5
+PIECES_PER_HEAD = 6
+CAPTURE_PRIORITY, KING_CAPTURE_PRIORITY, CROWNING_PRIORITY = 100, 50, 40
+
+
+class Checkers(Game):
+    own = bitboard()  # the pieces of the side to move
+    other = bitboard()
+    kings = bitboard()
+    idle_plies = number(high=IDLE_LIMIT, hashed=False)
+
+    game_name = "checkers"
+    player_names = ("Black", "White")
+    runtime_checks = False
+    max_result = 1
+    max_moves = MOST_MOVES
+    evaluation_scale = 0.7
+    term_names = terms.NAMES
+    input_words = 2
+    input_heads = 4
+
+    # Rules
+
+    def setup(self) -> None:
+        self.own, self.other = rows(0, 1, 2), rows(5, 6, 7)
+
+    def movers(self) -> tuple[int, int, int]:
+        """The mover's pieces that may go up the numbers, those that may go down, and the empty squares."""
+        white = unsigned(-self.turn)
+        return self.own & (self.kings | ~white), self.own & (self.kings | white), BOARD ^ (self.own | self.other)
+
+    def write_moves(self, out: Any) -> int:
+        rising, falling, empty = self.movers()
+        able = jumpers(rising, falling, self.other, empty)
+        if able:
+            return write_jumps(out, able, rising, falling, self.other, empty)
+        up, down = steps_between(rising, empty), steps_between(empty, falling)
+        # Forward steps come first, so that the second loop is predictably empty until there are kings.
+        forwards = down if self.turn else up
+        return write_steps(out, write_steps(out, 0, forwards), up ^ down ^ forwards)
+
+    def has_legal_move(self) -> bool:
+        rising, falling, empty = self.movers()
+        return steps_between(rising, empty) | steps_between(empty, falling) != 0 or self.must_respond()
+
+    def play(self, move: int) -> None:
+        idle = (move & self.kings != 0) & (move <= BOARD)
+        self.idle_plies = min(self.idle_plies + 1, IDLE_LIMIT) * idle
+        self.other, self.own, self.kings = after(self.own, self.other, self.kings, move)
+        self.turn ^= 1
+
+    def result(self) -> int:
+        return 1 if self.turn else -1
+
+    def drawn(self) -> bool:
+        return self.idle_plies >= IDLE_LIMIT
+
+    # Knowledge
+
+    def sides(self) -> tuple[int, int]:
+        """Black's pieces and White's."""
+        return (self.other, self.own) if self.turn else (self.own, self.other)
+
+    def facing(self, side: int) -> tuple[int, int, int]:
+        """`own`, `other` and `kings`, with the board turned if need be so that the mover plays as `side` does."""
+        if self.turn == side:
+            return self.own, self.other, self.kings
+        return turned(self.own), turned(self.other), turned(self.kings)
+
+    def must_respond(self) -> bool:
+        rising, falling, empty = self.movers()
+        return jumpers(rising, falling, self.other, empty) != 0
+
+    def move_priority(self, move: int) -> int:
+        taken, reached, left = move & self.other, move & BOARD & ~(self.own | self.other), move & self.own
+        crowns = (reached & BACK_ROWS != 0) & (left & self.kings == 0)
+        gain = CAPTURE_PRIORITY * popcount(taken) + KING_CAPTURE_PRIORITY * popcount(taken & self.kings)
+        gain += CROWNING_PRIORITY * crowns
+        return TACTICAL + gain if gain else popcount(reached & CENTRE) - popcount(left & BACK_ROWS & ~self.kings)
+
+    def evaluate(self) -> float:
+        black, white = self.sides()
+        return evaluation.evaluate(black, white, self.kings) * (1 - 2 * self.turn) * (1 / evaluation.MAN)
+
+    def material_balance(self) -> float:
+        kings = popcount(self.own & self.kings) - popcount(self.other & self.kings)
+        return popcount(self.own) - popcount(self.other) + (KING_VALUE - 1) * kings
+
+    def write_terms(self, out: Any) -> None:
+        active, passive, kings = self.facing(1)
+        terms.write_terms(out, active, passive, kings)
+
+    def write_inputs(self, out: Any) -> int:
+        """Four planes of 32 squares: the mover's men and kings, then the opponent's."""
+        own, other, kings = self.facing(0)
+        out[0] = packed(own & ~kings) | packed(own & kings) << 32
+        out[1] = packed(other & ~kings) | packed(other & kings) << 32
+        return min(max(popcount(own | other) - 1, 0) // PIECES_PER_HEAD, self.input_heads - 1)
+
+    # Notation
+
+    def move_name(self, move: int) -> str:
+        return notation.move_name(move, self.own)
+
+    def parse_move(self, text: str, legal: Sequence[int]) -> int:
+        return notation.parse_move(text, legal, self.own)
+
+    def position_text(self) -> str:
+        return notation.position_text(self.turn, *self.sides(), self.kings)
+
+    def parse_position(self, text: str) -> None:
+        self.turn, black, white, self.kings = notation.parse_position(text)
+        self.own, self.other = (white, black) if self.turn else (black, white)
+
+    def board_text(self) -> str:
+        return notation.board_text(*self.sides(), self.kings)
