@@ -1,0 +1,1 @@
+"""Chess: rules, notation, evaluation and record formats."""

@@ -1,0 +1,84 @@
+"""What a move wins at once, and what is left of that after the captures on its square."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from plyforge.core.native import inline
+from plyforge.core.native.primitives import lowest_bit
+from plyforge.core.rules import TACTICAL
+from plyforge.games.chess.attacks import attackers, sliders_attacking
+from plyforge.games.chess.board import (
+    KING,
+    PAWN,
+    PIECE_VALUES,
+    QUEEN,
+    arriving_piece,
+    leaving_piece,
+    origin_of,
+    piece_on,
+    target_of,
+)
+
+if TYPE_CHECKING:
+    from plyforge.games.chess.rules import Chess
+
+
+@inline
+def is_en_passant(game: Chess, move: int) -> bool:
+    return (target_of(move) == game.en_passant) & (leaving_piece(move) == PAWN)  # no pawn goes to square 0
+
+
+@inline
+def immediate_gain(game: Chess, move: int) -> int:
+    """In pawns, by capture and promotion."""
+    target = target_of(move)
+    taken = PIECE_VALUES[piece_on(game, target)] if game.enemy >> target & 1 else int(is_en_passant(game, move))
+    return taken + PIECE_VALUES[arriving_piece(move)] - PIECE_VALUES[leaving_piece(move)]
+
+
+@inline
+def priority(game: Chess, move: int) -> int:
+    """The most valuable victim first, then the least valuable attacker. Lesser promotions count as quiet."""
+    piece, arriving = leaving_piece(move), arriving_piece(move)
+    if piece == arriving and not game.enemy >> target_of(move) & 1 and not is_en_passant(game, move):
+        return 0
+    if piece != arriving and arriving != QUEEN:
+        return 0
+    return TACTICAL + 8 * immediate_gain(game, move) + KING - piece
+
+
+@inline
+def _cheapest(game: Chess, pieces: int) -> int:
+    """The square of the least valuable."""
+    bishops, rooks = game.diagonal & ~game.straight, game.straight & ~game.diagonal
+    chosen = pieces & game.pawns or pieces & game.knights or pieces & bishops or pieces & rooks
+    return lowest_bit(chosen or pieces & game.diagonal or pieces)
+
+
+def static_exchange(game: Chess, move: int) -> int:
+    """Each side recaptures with its cheapest piece, or stops. Pins, and promotions in reply, are ignored."""
+    target = target_of(move)
+    occupied = (game.own | game.enemy) & ~(1 << origin_of(move) | 1 << target)
+    if is_en_passant(game, move):
+        occupied ^= 1 << target - 8
+    pending = attackers(game, target, occupied)
+    balance, at_stake = immediate_gain(game, move), PIECE_VALUES[arriving_piece(move)]
+    # Alpha-beta along a single line: the opponent can settle for `most`, and the mover for `least`.
+    least, most = -PIECE_VALUES[KING], balance
+    side, sign = game.enemy, -1
+    while pending & side and least < most:
+        square = _cheapest(game, pending & side)
+        piece = piece_on(game, square)
+        if piece == KING and pending & ~side:
+            break
+        balance += sign * at_stake
+        if sign < 0:
+            least = max(least, min(balance, most))
+        else:
+            most = min(most, max(balance, least))
+        at_stake = PIECE_VALUES[piece]
+        occupied ^= 1 << square
+        pending = (pending | sliders_attacking(game, target, occupied)) & occupied
+        side, sign = side ^ (game.own | game.enemy), -sign
+    return most if sign < 0 else least

@@ -1,0 +1,90 @@
+"""Portable Game Notation. Main lines and their comments are kept; variations are dropped."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from plyforge.core.errors import MoveError, PositionError
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.games.chess.fen import START
+from plyforge.games.records.record import Record, Skipped
+from plyforge.games.records.tagged import Tagged, comment_text, format_game, split_games
+
+_SCORES = {("1", "0"): 1, ("0", "1"): -1, ("1/2", "1/2"): 0, ("½", "½"): 0, ("0.5", "0.5"): 0}
+RESULTS: dict[str, float | None] = {dash.join(score): result for score, result in _SCORES.items() for dash in "-–—:"}
+RESULTS |= {"1/2": 0, "*": None}
+NULL_MOVES = ("--", "Z0", "0000", "@@@@")
+STANDARD_VARIANTS = ("", "?", "standard", "chess", "normal", "classical", "from position", "fromposition")
+ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?", "Result": "*"}
+SIDES = ("White", "Black")
+
+
+def _start(rules: Rules, game: Tagged) -> Position:
+    if (variant := game.tag("Variant").strip()).lower() not in STANDARD_VARIANTS:
+        raise PositionError(f"this is a game of {variant[:60]}, and only standard chess is played")
+    return Position.parse(rules, game.tag("FEN").strip() or "start")
+
+
+def _rating(text: str) -> int | None:
+    return int(text) or None if re.fullmatch(r"\s*[0-9]{1,4}\s*", text) else None
+
+
+def replay(rules: Rules, game: Tagged, file: str, number: int, start: Position | None = None) -> Record | Skipped:
+    """One game, or why not, with the line of the fault."""
+    line = game.line
+    try:
+        position = start or _start(rules, game)
+        if game.fault:
+            return Skipped(file, number, line, game.fault)
+        for name, line in game.moves:
+            if name in NULL_MOVES:
+                return Skipped(file, number, line, f"the main line has a null move ({name}), which no rule allows")
+            position = position.after(name)
+    except (MoveError, PositionError) as error:
+        return Skipped(file, number, line, str(error))
+    recorded = (RESULTS.get(text) for text in (game.tag("Result").replace(" ", ""), game.result))
+    result = next((result for result in recorded if result is not None), None if position.codes else position.result)
+    white, black = ("" if (name := game.tag(side).strip()) == "?" else name for side in SIDES)
+    ratings = _rating(game.tag("WhiteElo")), _rating(game.tag("BlackElo"))
+    return Record(
+        position, result, (white, black), ratings, game.tags, game.comments, file=file, number=number, line=game.line
+    )
+
+
+def read(rules: Rules, lines: Iterable[tuple[int, str]], file: str) -> Iterator[Record | Skipped]:
+    for number, game in enumerate(split_games(lines, RESULTS), 1):
+        yield replay(rules, game, file, number)
+
+
+def _tags(record: Record, start: str) -> dict[str, str]:
+    """The seven standard tags first. What the record's fields say overrules its tags."""
+    result = "*" if record.result is None else "1-0" if record.result > 0 else "0-1" if record.result else "1/2-1/2"
+    known = {"Result": result} | {side: name for side, name in zip(SIDES, record.players, strict=True) if name}
+    known |= {f"{side}Elo": str(rating) for side, rating in zip(SIDES, record.ratings, strict=True) if rating}
+    known |= {"SetUp": "1", "FEN": start} if start != START else {}
+    spelling = {name.lower(): name for name in (*ROSTER, *known)}
+    kept = {
+        spelling.get(name.lower(), name): value
+        for name, value in record.tags.items()
+        if name.lower() not in ("fen", "setup")
+    }
+    return ROSTER | kept | known
+
+
+def write(record: Record) -> str:
+    import chess  # slow to import, and reading does without it
+
+    start = record.end.line()[0].text
+    board, tags = chess.Board(start), _tags(record, start)
+    words = [comment_text(record.comments[0])] if 0 in record.comments else []
+    for ply, name in enumerate(record.end.history):
+        if board.turn == chess.WHITE:
+            words.append(f"{board.fullmove_number}.")
+        elif ply == 0 or ply in record.comments:
+            words.append(f"{board.fullmove_number}...")
+        words.append(board.san_and_push(chess.Move.from_uci(name)))
+        if ply + 1 in record.comments:
+            words.append(comment_text(record.comments[ply + 1]))
+    return format_game(tags, [*words, tags["Result"]])

@@ -1,0 +1,186 @@
+"""Chess by FIDE's Laws, articles 3, 5 and 9. `board` shows the squares and the move code.
+
+Draws that a player could claim, by a third repetition or fifty moves, end the game at once. Of the dead
+positions, only those with too little material are recognised, not blocked ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from plyforge.core.fields import bitboard, number
+from plyforge.core.game import Game
+from plyforge.core.native import inline
+from plyforge.core.native.primitives import popcount, reverse_bits, scratch, swap_bytes, table
+from plyforge.games.chess import evaluation, exchange, fen, generation, notation, terms
+from plyforge.games.chess.attacks import beside, in_check
+from plyforge.games.chess.board import (
+    KING_HOME,
+    KINGSIDE,
+    KINGSIDE_ROOK,
+    LIGHT_SQUARES,
+    PAWN,
+    QUEENSIDE,
+    QUEENSIDE_ROOK,
+    UPSIDE_DOWN,
+    arriving_piece,
+    is_castling,
+    leaving_piece,
+    origin_of,
+    own_king,
+    planes,
+    put_piece,
+    target_of,
+    turn_over,
+)
+from plyforge.games.chess.fen import GREATEST_COUNTER
+
+FIFTY_MOVES = 100  # plies
+PIECES_PER_HEAD = 8
+
+_RIGHTS_AT = {KING_HOME: KINGSIDE | QUEENSIDE, KINGSIDE_ROOK: KINGSIDE, QUEENSIDE_ROOK: QUEENSIDE}
+# The castling rights that end with a move from or to each square.
+RIGHTS_LOST = table([_RIGHTS_AT.get(at, 0) | _RIGHTS_AT.get(at ^ UPSIDE_DOWN, 0) << 2 for at in range(64)], "uint8")
+
+
+class Chess(Game):
+    """A state is 64 bytes, seen from the mover's side. A king is a piece that is of no other kind."""
+
+    game_name = "chess"
+    player_names = ("White", "Black")
+    runtime_checks = False
+    max_result = 1
+    max_moves = 15 * 27 + 8  # no position that `fen` admits has more than fifteen free queens and a king
+    max_plies = 12_000  # the fifty-move rule ends every game sooner
+    evaluation_scale = 1.7  # pawns
+    term_names = terms.TERM_NAMES
+    input_words = 12
+    input_heads = 4
+
+    own = bitboard()
+    enemy = bitboard()
+    pawns = bitboard()
+    knights = bitboard()
+    diagonal = bitboard()  # bishops and queens
+    straight = bitboard()  # rooks and queens
+    castling = number(high=15)
+    en_passant = number(high=63)  # the target, only if the capture is legal; else 0
+    quiet_plies = number(high=GREATEST_COUNTER, hashed=False)  # since a capture or a pawn's move
+    full_moves = number(high=GREATEST_COUNTER, hashed=False)  # completed
+
+    def setup(self) -> None:
+        fen.read(self, fen.START)
+
+    # Rules
+
+    def moves(self) -> list[int]:
+        out = scratch(self.max_moves)
+        return list(out[: self.write_moves(out)])
+
+    def write_moves(self, out: Any) -> int:
+        return generation.write_legal(self, out, False)
+
+    def legal_move_count(self) -> int:
+        return generation.count_moves(self)
+
+    def has_legal_move(self) -> bool:
+        return generation.has_move(self)
+
+    @inline
+    def play(self, move: int) -> None:
+        origin, target, is_pawn = origin_of(move), target_of(move), leaving_piece(move) == PAWN
+        arrival = 1 << target
+        touched = 1 << origin | arrival
+        self.own ^= touched
+        if exchange.is_en_passant(self, move):
+            touched |= arrival >> 8
+        elif is_castling(move):
+            corner, post = 1 << (KINGSIDE_ROOK if target > origin else QUEENSIDE_ROOK), 1 << (origin + target >> 1)
+            self.own ^= corner | post
+            self.straight ^= corner | post
+        irreversible = is_pawn | (self.enemy & arrival != 0)
+        self.quiet_plies = 0 if irreversible else min(self.quiet_plies + 1, GREATEST_COUNTER)
+        self.full_moves = min(self.full_moves + self.turn, GREATEST_COUNTER - 1)
+        self.castling &= ~(RIGHTS_LOST[origin] | RIGHTS_LOST[target])
+        self.enemy &= ~touched
+        self.pawns &= ~touched
+        self.knights &= ~touched
+        self.diagonal &= ~touched
+        self.straight &= ~touched
+        put_piece(self, arriving_piece(move), arrival)
+        exposed = is_pawn & (target - origin == 16) & (beside(arrival) & self.pawns & self.enemy != 0)
+        turn_over(self)
+        if exposed:
+            self.en_passant = (origin + 8) ^ UPSIDE_DOWN
+            if not generation.en_passant_capturers(self):
+                self.en_passant = 0
+
+    def result(self) -> int:
+        return 2 * self.turn - 1 if in_check(self) else 0
+
+    def drawn(self) -> bool:
+        if self.quiet_plies >= FIFTY_MOVES:
+            return True
+        if self.pawns | self.straight:
+            return False
+        if self.knights:
+            return popcount(self.knights | self.diagonal) == 1
+        return self.diagonal & LIGHT_SQUARES == 0 or self.diagonal & ~LIGHT_SQUARES == 0
+
+    # Knowledge
+
+    def write_noisy_moves(self, out: Any) -> int:
+        return generation.write_legal(self, out, True)
+
+    def must_respond(self) -> bool:
+        return in_check(self)
+
+    def move_priority(self, move: int) -> int:
+        return exchange.priority(self, move)
+
+    def exchange_value(self, move: int) -> int:
+        return exchange.static_exchange(self, move)
+
+    def null_move(self) -> bool:
+        """With only pawns, zugzwang is too common for a pass to prove anything."""
+        if not self.own & (self.knights | self.diagonal | self.straight) or in_check(self):
+            return False
+        turn_over(self)
+        return True
+
+    def evaluate(self) -> float:
+        return evaluation.estimate(self)
+
+    def material_balance(self) -> int:
+        return evaluation.material(self)
+
+    def write_terms(self, out: Any) -> None:
+        terms.write_terms(self, out)
+
+    def write_inputs(self, out: Any) -> int:
+        """The mover's pawns to king, then the opponent's, mirrored so that the mover's king is on files e to h."""
+        kinds, mirrored = planes(self), own_king(self) & 7 < 4
+        for piece in range(6):
+            out[piece], out[6 + piece] = kinds[piece] & self.own, kinds[piece] & self.enemy
+        if mirrored:
+            for plane in range(12):
+                out[plane] = swap_bytes(reverse_bits(out[plane]))
+        return (popcount(self.own | self.enemy) - 1) // PIECES_PER_HEAD
+
+    # Notation
+
+    def move_name(self, move: int) -> str:
+        return notation.move_name(move)
+
+    def parse_move(self, text: str, legal: Sequence[int]) -> int:
+        return notation.parse_move(text, legal)
+
+    def position_text(self) -> str:
+        return fen.write(self)
+
+    def parse_position(self, text: str) -> None:
+        fen.read(self, text)
+
+    def board_text(self) -> str:
+        return fen.diagram(self)
