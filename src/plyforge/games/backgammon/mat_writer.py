@@ -1,0 +1,114 @@
+"""Writes games as one `.mat` session, in the dialect that GNU Backgammon exports.
+
+It is a money session whatever the games came from: other programs stop reading when a match is won.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from plyforge.core.game import CHANCE
+from plyforge.core.position import Position
+from plyforge.games.backgammon import mat_format
+from plyforge.games.backgammon.mat_format import CUBE, MATCH_LENGTH, POINTS, SCORE, note_lines
+from plyforge.games.backgammon.notation import enemy_points, steps_of
+from plyforge.games.records.record import Record
+
+COLUMN = 30
+LONGEST_NAME = 24
+_HEADER_NAME, _HEADER_VALUE = re.compile(r"\w+( \w+){0,5}", re.ASCII), re.compile(r"[ !#-~]{0,200}")
+
+
+def _play_text(at: Position, play: int) -> str:
+    """A step for each die, since other programs guess at the route of joined ones."""
+    blots, words = set(enemy_points(at.game)), []
+    for source, target in steps_of(play):
+        words.append(f"{source}/{target}{'*' * (target in blots)}")
+        blots.discard(target)
+    return " ".join(words)
+
+
+def _actions(line: list[Position], cube: mat_format.CubeActions) -> Iterator[tuple[int, str]]:
+    for ply, at in enumerate(line):
+        game = at.game
+        if at.turn == CHANCE:
+            yield from (((game.on_roll + index) % 2, f" {word}") for index, word in enumerate(cube.get(ply, ())))
+        elif at.codes:
+            play = _play_text(at, line[ply + 1].last_code) if at is not line[-1] else "???"
+            yield game.on_roll, f"{game.roll}: {play}"
+
+
+def _rows(actions: Iterator[tuple[int, str]]) -> Iterator[str]:
+    rows: list[list[str]] = []
+    for side, text in actions:
+        if side == 0 or not rows or rows[-1][1]:
+            rows.append(["", ""])
+        rows[-1][side] = text
+    for number, (left, right) in enumerate(rows, 1):
+        yield f"{number:3}) {left:<{COLUMN - 2}}  {right}".rstrip()
+
+
+def _plain_name(name: str, seat: int) -> str:
+    words = "".join(sign if sign.isprintable() and sign not in ":;#,()" else " " for sign in name).split()
+    return " ".join(words)[:LONGEST_NAME].strip() or f"Player {seat}"
+
+
+class MatchWriter:
+    """Gives the text of each game in turn, and the file's header with the first."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self.header: dict[str, str] = {}
+        self.scores: Counter[str] = Counter()
+
+    def __call__(self, record: Record) -> str:
+        lines = [] if self.games else list(self._header_lines(record))
+        self.games += 1
+        return "\n".join([*lines, *self._game_lines(record), "", ""])
+
+    def _header_lines(self, record: Record) -> Iterator[str]:
+        for name, value in record.tags.items():
+            ours = name in (CUBE, POINTS, SCORE, MATCH_LENGTH, mat_format.FORMAT_TAG)
+            if not ours and _HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value):
+                self.header[name] = value
+        for name, value in ({"Jacoby": "Off"} | self.header | {mat_format.FORMAT_TAG: str(mat_format.FORMAT)}).items():
+            yield f'; [{name} "{value}"]'
+        yield from ("", " 0 point match", "")
+
+    def _game_lines(self, record: Record) -> Iterator[str]:
+        line, cube = record.end.line(), mat_format.cube_actions(record.tags.get(CUBE, ""))
+        names = [_plain_name(name, seat) for seat, name in enumerate(record.players)]
+        # A score follows its player from seat to seat, unless both have one name.
+        keys = names if names[0] != names[1] else ["seat:0", "seat:1"]
+        left, right = (
+            f"{name}{f',{rating}' if rating and 100 <= rating < 10_000 else ''} : {self.scores[key]}"
+            for name, rating, key in zip(names, record.ratings, keys, strict=True)
+        )
+        yield f" Game {self.games}"
+        yield f" {left:<{COLUMN + 2}}  {right}"
+        yield from self._notes(record, names, line[0])
+        if (letters := mat_format.board_letters(line[0])) != mat_format.board_letters(Position(line[0].rules)):
+            yield f"; Set Pos={letters}/0"
+        yield from _rows(_actions(line, cube))
+        if record.result in (1, 2, 3, -1, -2, -3):
+            winner, points = int(record.result < 0), abs(int(record.result)) * mat_format.cube_value(cube)
+            self.scores[keys[winner]] += points
+            yield f"{'':{6 + COLUMN * winner}}Wins {points} point{'s' * (points > 1)}"
+        elif record.result is not None:
+            yield from note_lines("end", "result", str(record.result))
+
+    def _notes(self, record: Record, names: list[str], start: Position) -> Iterator[str]:
+        if start.turn != CHANCE or start is record.end:  # the rows cannot show these
+            yield from note_lines("start", "position", start.text)
+        for seat, name in enumerate(record.players):
+            if name != names[seat]:
+                yield from note_lines("player", str(seat), name)
+        for name in self.header | record.tags:
+            if name != CUBE and record.tags.get(name) != self.header.get(name):
+                yield from note_lines("tag", name, record.tags.get(name))
+        for ply, comment in record.comments.items():
+            yield from note_lines("comment", str(ply), comment)
+        for name in record.best:
+            yield from note_lines("best", name, "")

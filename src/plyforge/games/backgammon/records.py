@@ -1,0 +1,132 @@
+"""Backgammon files: `.mat` matches, lists of GNU position IDs, and tables of best plays.
+
+A file's content says which it is, since servers export matches as `.txt` too.
+"""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.games.backgammon.mat_layout import GAME_LINE, MATCH_LINE
+from plyforge.games.backgammon.mat_reader import read_match
+from plyforge.games.backgammon.mat_writer import MatchWriter
+from plyforge.games.backgammon.position_id import POSITION
+from plyforge.games.records import plain
+from plyforge.games.records.record import Record, Skipped
+from plyforge.games.records.source import DamagedFileError, read_lines, suffix_of
+
+SUFFIX = ".mat"
+OTHER_FORMATS = {".sgf": "SGF", ".xg": "eXtreme Gammon", ".xgp": "eXtreme Gammon", ".bgf": "BGBlitz"}
+HEAD_LINES = 200  # that are not blank; they settle a file's format
+_TABLE_HEADER = re.compile(r'(?:^|[\t,;])[" ]*position[ _]?id[" ]*(?:[\t,;]|$)', re.IGNORECASE)
+_MATCH_ROW = re.compile(r"\s*\d+\)\s+\d\d:")
+_MATCH_ID_LINE = re.compile(r"\s*match\s*id\b", re.IGNORECASE)
+
+Lines = Iterator[tuple[int, str]]
+
+
+def _with_match_ids(lines: Lines) -> Lines:
+    """GNU Backgammon prints a match ID on the line below its position ID."""
+    held: tuple[int, str] | None = None
+    try:
+        for number, line in lines:
+            if held and _MATCH_ID_LINE.match(line):
+                held = held[0], f"{held[1]} {line}"
+                continue
+            if held:
+                yield held
+            held = number, line
+    except DamagedFileError:
+        yield from [held] if held else []
+        raise
+    yield from [held] if held else []
+
+
+def _read_positions(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:
+    count = 0
+    for number, line in _with_match_ids(lines):
+        text = line.partition("#")[0].strip(' \t",;')
+        is_title = not count and not re.search(r"[A-Za-z0-9+/]{13}", text)
+        if not text or is_title:
+            continue
+        count += 1
+        try:
+            end = Position.parse(rules, text)
+            yield Record(end, end.result, file=file, number=count, line=number)
+        except ValueError as error:
+            yield Skipped(file, count, number, str(error))
+
+
+def _read_table(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:
+    """A test suite. Its columns are `position_id`, `dice` and `best`; any others become tags."""
+    header = next(line for _, line in lines if _TABLE_HEADER.search(line))
+    delimiter = max("\t,;", key=header.count)
+
+    def cells(line: str) -> list[str]:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+
+    columns = [re.sub("position.?id", "position_id", name.strip('" ').lower()) for name in header.split(delimiter)]
+    rows = ((number, line) for number, line in lines if line.strip(' \t,;"') and line != header and line[0] != "#")
+    for count, (number, line) in enumerate(rows, 1):
+        try:
+            row = {name: cell for name, cell in zip(columns, cells(line), strict=False) if name and cell}
+            text = row.pop("position_id", "")
+            if dice := row.pop("dice", ""):
+                text += f" {dice}"
+            elif "match_id" in row:
+                text += f":{row['match_id']}"
+            end = Position.parse(rules, text)
+            best = (end.name_of(end.code_of(row.pop("best"))),) if "best" in row else ()
+            yield Record(end, end.result, tags=row, best=best, file=file, number=count, line=number)
+        except (ValueError, csv.Error) as error:
+            yield Skipped(file, count, number, str(error))
+
+
+def _refusal(path: Path, name: str) -> PlyforgeError:
+    return PlyforgeError(f"{path} is in {name} format, which is not read. Export the match as a Jellyfish .mat file.")
+
+
+def _resumed(head: list[tuple[int, str]], damage: DamagedFileError) -> Lines:
+    yield from head
+    raise damage
+
+
+def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
+    if suffix_of(path) in OTHER_FORMATS:
+        raise _refusal(path, OTHER_FORMATS[suffix_of(path)])
+    lines: Lines = ((number, line) for number, line in read_lines(path) if line.strip())
+    head: list[tuple[int, str]] = []
+    try:
+        head.extend(islice(lines, HEAD_LINES))
+        lines = chain(head, lines)
+    except DamagedFileError as damage:
+        lines = _resumed(head, damage)
+    texts = [line[:1000].strip() for _, line in head]
+    if texts and re.match(r"\(\s*;", texts[0]):
+        raise _refusal(path, "SGF")
+    if any(GAME_LINE.match(text) or MATCH_LINE.match(text) or _MATCH_ROW.match(text) for text in texts):
+        yield from read_match(rules, lines, str(path))
+    elif any(_TABLE_HEADER.search(line) for _, line in head):
+        yield from _read_table(rules, lines, str(path))
+    elif any(POSITION.fullmatch(text.partition("#")[0].strip(' \t",;')) for text in texts):
+        yield from _read_positions(rules, lines, str(path))
+    else:
+        yield from plain.read(rules, path)
+
+
+def writer(path: Path) -> MatchWriter:
+    if suffix_of(path) in OTHER_FORMATS:
+        raise PlyforgeError(f"Cannot write {OTHER_FORMATS[suffix_of(path)]} files. End the name in .mat or .jsonl.")
+    return MatchWriter()
+
+
+def write(record: Record) -> str:
+    """One game as a whole file."""
+    return MatchWriter()(record)
