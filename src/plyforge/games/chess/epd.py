@@ -25,7 +25,7 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _OPCODE = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _START = re.compile(r"(?:position\s+)?start(?:pos)?\b(?:\s+moves\b)?", re.IGNORECASE)
 _NO_ENTRY = re.compile(r"#|%|;|//|id\s|perft\s+\d|$")  # comments, and the other lines of a perft suite
-_LIKE_A_MOVE = re.compile(r"[a-h][1-8]\b")
+_LIKE_A_MOVE = re.compile(r"\b(?:[NBRQKa-h][a-h1-8]?x?)?[a-h][1-8]\b")
 _OWN_OPCODES = ("bm", "am", "hmvc", "fmvn")  # they come from a record's fields, not its tags
 _UNQUOTED = re.compile(r"pv|pm|sm|sv|ac[dns]|ce|dm|rc|D\d+")  # operands that are moves or numbers
 
@@ -38,24 +38,17 @@ def _operations(text: str) -> dict[str, str]:
     return operations
 
 
-def _answers(position: Position, operand: str) -> tuple[str, ...]:
-    return tuple(position.name_of(position.code_of(name)) for name in operand.replace(",", " ").split())
-
-
 def _from_position(rules: Rules, fen: str, rest: str) -> Record:
     operations = _operations(rest)
     own = {name.lower(): operations.pop(name) for name in list(operations) if name.lower() in _OWN_OPCODES}
     if len(fen.split()) == 4:
         fen = f"{fen} {own.get('hmvc', 0)} {own.get('fmvn', 1)}"
     position = Position.parse(rules, fen)
-    first = next(iter(operations), "id")
-    if len(fen.split()) < 4 and rest.strip()[:1] not in ("", ";"):
-        raise PositionError(f"{rest.split()[0][:40]!r} is no field of a FEN; write - for one that is empty")
-    if _LIKE_A_MOVE.fullmatch(first) and first[0] != "c" and not operations[first].strip("0123456789 "):
-        raise PositionError(f"{first!r} cannot be an en passant square, which is on rank 3 or 6")
+    if len(fen.split()) < 4 and rest[:1] not in ("", ";"):
+        raise PositionError(f"{rest.split()[0][:40]!r} is no field of this FEN; write - for one that is empty")
     # Sets of positions for training give the game's result in a comment.
     result = next((pgn.RESULTS[value] for value in operations.values() if value in pgn.RESULTS), None)
-    best, avoid = _answers(position, own.get("bm", "")), _answers(position, own.get("am", ""))
+    best, avoid = pgn.answers(position, own.get("bm", "")), pgn.answers(position, own.get("am", ""))
     return Record(position, result, tags=operations, best=best, avoid=avoid)
 
 
@@ -103,13 +96,12 @@ def write(record: Record) -> str:
     import chess  # slow to import, and reading does without it
 
     board = chess.Board(record.end.text)
-    answers = {"bm": record.best, "am": record.avoid}
-    operations: dict[str, object] = {
-        opcode: [chess.Move.from_uci(name) for name in names] for opcode, names in answers.items() if names
-    }
+    parts = [board.epd()]  # its way of taking operations differs between versions
+    for opcode, names in (("bm", record.best), ("am", record.avoid)):
+        if names:
+            parts.append(f"{opcode} {' '.join(board.san(chess.Move.from_uci(name)) for name in names)};")
     if (board.halfmove_clock, board.fullmove_number) != (0, 1):
-        operations |= {"hmvc": board.halfmove_clock, "fmvn": board.fullmove_number}
-    parts = [board.epd(**operations)]  # type: ignore[arg-type]
+        parts.append(f"hmvc {board.halfmove_clock}; fmvn {board.fullmove_number};")
     for opcode, value in record.tags.items():
         if _OPCODE.fullmatch(opcode) and opcode.lower() not in (*_OWN_OPCODES, "fen", "setup"):
             text = " ".join(value.split()).replace("\\", "\\\\").replace('"', '\\"')

@@ -19,6 +19,12 @@ NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 STANDARD_VARIANTS = ("", "?", "standard", "chess", "normal", "classical", "from position", "fromposition")
 ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?", "Result": "*"}
 SIDES = ("White", "Black")
+BEST_TAG, AVOID_TAG = "BestMoves", "AvoidMoves"  # our own, so that a test suite loses nothing as PGN
+
+
+def answers(position: Position, text: str) -> tuple[str, ...]:
+    """A list of alternative moves, by our names."""
+    return tuple(position.name_of(position.code_of(name)) for name in text.replace(",", " ").split())
 
 
 def _start(rules: Rules, game: Tagged) -> Position:
@@ -42,6 +48,7 @@ def replay(rules: Rules, game: Tagged, file: str, number: int, start: Position |
             if name in NULL_MOVES:
                 return Skipped(file, number, line, f"the main line has a null move ({name}), which no rule allows")
             position = position.after(name)
+        best, avoid = answers(position, game.tag(BEST_TAG)), answers(position, game.tag(AVOID_TAG))
     except (MoveError, PositionError) as error:
         return Skipped(file, number, line, str(error))
     recorded = (RESULTS.get(text) for text in (game.tag("Result").replace(" ", ""), game.result))
@@ -49,7 +56,7 @@ def replay(rules: Rules, game: Tagged, file: str, number: int, start: Position |
     white, black = ("" if (name := game.tag(side).strip()) == "?" else name for side in SIDES)
     ratings = _rating(game.tag("WhiteElo")), _rating(game.tag("BlackElo"))
     return Record(
-        position, result, (white, black), ratings, game.tags, game.comments, file=file, number=number, line=game.line
+        position, result, (white, black), ratings, game.tags, game.comments, best, avoid, {}, file, number, game.line
     )
 
 
@@ -64,6 +71,7 @@ def _tags(record: Record, start: str) -> dict[str, str]:
     known = {"Result": result} | {side: name for side, name in zip(SIDES, record.players, strict=True) if name}
     known |= {f"{side}Elo": str(rating) for side, rating in zip(SIDES, record.ratings, strict=True) if rating}
     known |= {"SetUp": "1", "FEN": start} if start != START else {}
+    known |= {tag: " ".join(names) for tag, names in ((BEST_TAG, record.best), (AVOID_TAG, record.avoid)) if names}
     spelling = {name.lower(): name for name in (*ROSTER, *known)}
     kept = {
         spelling.get(name.lower(), name): value

@@ -52,7 +52,6 @@ class Chess(Game):
     runtime_checks = False
     max_result = 1
     max_moves = 15 * 27 + 8  # no position that `fen` admits has more than fifteen free queens and a king
-    max_plies = 12_000  # the fifty-move rule ends every game sooner
     evaluation_scale = 1.7  # pawns
     term_names = terms.TERM_NAMES
     input_words = 12
