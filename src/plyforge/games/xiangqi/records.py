@@ -1,0 +1,137 @@
+"""Xiangqi PGN, in any of the notations. Other kinds of file are told by their content and passed on."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from plyforge.core.errors import PositionError
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.games.records.record import Record, Skipped
+from plyforge.games.records.source import DamagedFileError
+from plyforge.games.records.tagged import Tagged, comment_text, format_game, split_games
+from plyforge.games.xiangqi import problems
+from plyforge.games.xiangqi.decoding import decoded_lines
+from plyforge.games.xiangqi.notation import CHINESE_MOVE, looks_like_move
+from plyforge.games.xiangqi.replay import ReplayError, replay
+
+SUFFIX = ".pgn"
+WRITTEN_RESULTS = {1: "1-0", -1: "0-1", 0: "1/2-1/2", None: "*"}
+RESULTS: dict[str, int | None] = {text: result for result, text in WRITTEN_RESULTS.items()}
+RESULTS |= dict.fromkeys(("红胜", "紅勝", "红先胜", "紅先勝"), 1) | dict.fromkeys(
+    ("黑胜", "黑勝", "红先负", "紅先負"), -1
+)
+RESULTS |= dict.fromkeys(("½-½", "0.5-0.5", "1/2", "和棋", "和局", "红先和", "紅先和"), 0)
+LINES_TO_SNIFF = 200
+
+_OUR_GAME = re.compile(r"xiang\s*qi|chinese|象棋|standard|normal|from position|^\W*\d*$", re.IGNORECASE)
+_PGN_SIGN = re.compile(r'^\s*\[\s*\w+\s*"|(?:^|\s)\d+\s*[.．、](?!\d)')
+_JSON_LIST = re.compile(r'\s*\[\s*[{"\]]')
+_MOVE_NUMBER = re.compile(r"\d+[．、]")
+_REPLACED_TAGS = {"game", "red", "white", "black", "result", "fen", "setup", "format", "variant", "whiteelo"}
+
+
+def _moves(game: Tagged) -> Iterator[tuple[str, int]]:
+    """With their index among the words. Chinese text needs no spaces, and has its own marks after numbers."""
+    for index, (word, _) in enumerate(game.moves):
+        word = _MOVE_NUMBER.sub("", word)
+        run = CHINESE_MOVE.findall(word)
+        for name in run if "".join(run) == word else [word]:
+            yield name, index
+
+
+def _rating(text: str) -> int | None:
+    return int(text) or None if re.fullmatch("[0-9]{1,4}", text.strip()) else None
+
+
+def _record(rules: Rules, game: Tagged, path: Path, number: int) -> Record | Skipped:
+    def skipped(reason: str, line: int = game.line) -> Skipped:
+        return Skipped(str(path), number, line, reason)
+
+    if game.fault:
+        return skipped(game.fault)
+    if not _OUR_GAME.search(game.tag("Variant")) or re.search("mini|manchu", game.tag("Variant"), re.IGNORECASE):
+        return skipped(f"this is a game of {game.tag('Variant')}, not of xiangqi")
+    moves = list(_moves(game))
+    try:
+        end = replay(Position.parse(rules, game.tag("FEN").strip() or "start"), [name for name, _ in moves])
+    except PositionError as error:
+        return skipped(str(error))
+    except ReplayError as error:
+        return skipped(f"ply {error.index + 1}: {error}", game.moves[moves[error.index][1]][1])
+    stated = RESULTS.get(game.result)
+    result = RESULTS.get(unicodedata.normalize("NFC", game.tag("Result")).strip()) if stated is None else stated
+    comments: dict[int, str] = {}
+    for words, text in game.comments.items():
+        ply = sum(index < words for _, index in moves)
+        comments[ply] = f"{comments.get(ply, '')} {text}".strip()
+    solution = game.tag("Solution").split()
+    return Record(
+        end,
+        result,
+        (game.tag("Red") or game.tag("White"), game.tag("Black")),
+        (_rating(game.tag("RedElo") or game.tag("WhiteElo")), _rating(game.tag("BlackElo"))),
+        game.tags,
+        comments,
+        best=tuple(name for name in solution[:1] if name in end.moves),
+        file=str(path),
+        number=number,
+        line=game.line,
+    )
+
+
+def _read_pgn(rules: Rules, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Record | Skipped]:
+    count, prose = 0, None
+    for game in split_games(lines, RESULTS):
+        if not game.tags and not game.fault and not any(looks_like_move(name) for name, _ in _moves(game)):
+            prose = prose or game  # some programs sign off after every game
+            continue
+        count += 1
+        yield _record(rules, game, path, count)
+    if prose and not count:
+        yield Skipped(str(path), 1, prose.line, "there are no xiangqi tags or moves here")
+
+
+def _resume(head: list[tuple[int, str]], damage: DamagedFileError) -> Iterator[tuple[int, str]]:
+    yield from head
+    raise damage
+
+
+def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
+    head: list[tuple[int, str]] = []
+    lines = decoded_lines(path)
+    try:
+        head.extend(itertools.islice(lines, LINES_TO_SNIFF))
+        lines = itertools.chain(head, lines)
+    except DamagedFileError as damage:
+        lines = _resume(head, damage)
+    texts = [line for _, line in head if line.strip() and not line.lstrip().startswith(("#", '{"'))]
+    if _JSON_LIST.match("".join(texts[:2])):
+        return problems.read_json(rules, path, lines)
+    if any(_PGN_SIGN.search(text) and (text.lstrip()[0] == "[" or not problems.FEN.search(text)) for text in texts):
+        return _read_pgn(rules, path, lines)
+    return problems.read_plain(rules, path, lines)
+
+
+def write(record: Record) -> str:
+    line, result = record.end.line(), record.result
+    outcome = WRITTEN_RESULTS[None if result is None else (result > 0) - (result < 0)]
+    tags = {"Game": "Chinese Chess"}
+    tags |= {name: value for name, value in record.tags.items() if name.lower() not in _REPLACED_TAGS}
+    tags |= {"Red": record.players[0], "Black": record.players[1], "Result": outcome}
+    tags |= {name: str(elo) for name, elo in zip(("RedElo", "BlackElo"), record.ratings, strict=True) if elo}
+    if line[0].state != record.end.rules.start:
+        tags["FEN"] = line[0].text
+    words = []
+    for ply, position in enumerate(line):
+        if ply in record.comments:
+            words.append(comment_text(record.comments[ply]))
+        if position is not record.end:
+            if position.turn == 0 or ply == 0:
+                words.append(f"{position.game.full_moves + 1}{'...' if position.turn else '.'}")
+            words.append(position.name_of(line[ply + 1].last_code))
+    return format_game(tags, [*words, outcome])

@@ -1,0 +1,55 @@
+"""From the moves of a record to a position."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from plyforge.core.errors import AmbiguousMoveError, MoveError
+from plyforge.core.position import Position
+
+MOST_READINGS = 64
+_RANKS_FROM_ONE = re.compile(r"([a-i])(10|[1-9])-?([a-i])(10|[1-9])", re.IGNORECASE)
+
+
+class ReplayError(MoveError):
+    def __init__(self, message: str, index: int) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+def _follow(start: Position, names: Sequence[str]) -> Position:
+    """Records often name only the file where two like pieces share it, so every reading is kept until it fails."""
+    readings, doubt = [start], None
+    for index, name in enumerate(names):
+        following, errors = [], []
+        for position in readings:
+            try:
+                following.append(position.play(position.code_of(name)))
+            except AmbiguousMoveError as error:
+                following += map(position.play, error.candidates)
+                doubt = doubt if len(readings) > 1 else ReplayError(str(error), index)
+            except MoveError as error:
+                errors.append(error)
+        if not following:
+            raise ReplayError(str(errors[0]), index)
+        readings = following
+        if len(readings) > MOST_READINGS:
+            break
+    if doubt and len(readings) > 1:
+        raise doubt
+    return readings[0]
+
+
+def replay(start: Position, names: Sequence[str]) -> Position:
+    """Fairy-Stockfish and its like number the ranks from 1, which shows only in the game as a whole."""
+    try:
+        return _follow(start, names)
+    except ReplayError as error:
+        matches = [match for name in names if (match := _RANKS_FROM_ONE.fullmatch(name))]
+        if len(matches) < len(names) or not any("10" in name for name in names):
+            raise
+        try:
+            return _follow(start, [f"{m[1]}{int(m[2]) - 1}{m[3]}{int(m[4]) - 1}" for m in matches])
+        except ReplayError as other:
+            raise max(error, other, key=lambda fault: fault.index) from None
