@@ -113,7 +113,7 @@ class Typing:
             sliced = isinstance(arguments[1], types.SliceType)
             return pointer(*arguments) if sliced else widened(pointer.item)(pointer, types.int64)
         if operation is operator.neg and arguments[0] == types.uint64:
-            return types.int64(types.int64)
+            arguments = (types.int64,)
         if operation in (min, max, range, divmod) and all(isinstance(kind, types.Integer) for kind in arguments):
             arguments = (types.int64,) * len(arguments)
         if len(arguments) == 2 and (signature := binary_signature(operation, *arguments)):
