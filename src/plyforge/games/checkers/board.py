@@ -20,7 +20,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native.primitives import lowest_bit, reverse_bits, table, unsigned
+from plyforge.core.native.primitives import lowest_bit, popcount, reverse_bits, table, unsigned
 
 BIT_OF = {square: square - 1 + (square - 1) // 8 for square in range(1, 33)}
 SQUARE_OF = {bit: square for square, bit in BIT_OF.items()}
@@ -81,6 +81,14 @@ def landings(rising: int, falling: int, victims: int, empty: int) -> int:
     up = (rising << 4 & victims) << 4 | (rising << 5 & victims) << 5
     down = (falling >> 4 & victims) >> 4 | (falling >> 5 & victims) >> 5
     return (up | down) & empty
+
+
+def count_hops(rising: int, falling: int, victims: int, empty: int) -> int:
+    """How many first hops there are. No hop's lower end is above bit 26, so two directions share a word."""
+    over_four, over_five = victims >> 4, victims >> 5
+    up = rising & over_four & empty >> 8 | (rising & over_five & empty >> 10) << 32
+    down = empty & over_four & falling >> 8 | (empty & over_five & falling >> 10) << 32
+    return popcount(up) + popcount(down)
 
 
 def after(own: int, other: int, kings: int, move: int) -> tuple[int, int, int]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from plyforge.core.fields import bitboard, number
 from plyforge.core.game import Game
-from plyforge.core.native.primitives import popcount, unsigned
+from plyforge.core.native.primitives import popcount, scratch, unsigned
 from plyforge.core.rules import TACTICAL
 from plyforge.games.checkers import evaluation, notation, terms
 from plyforge.games.checkers.board import (
@@ -20,7 +20,9 @@ from plyforge.games.checkers.board import (
     CENTRE,
     MOST_MOVES,
     after,
+    count_hops,
     jumpers,
+    landings,
     packed,
     rows,
     steps_between,
@@ -70,6 +72,16 @@ class Checkers(Game):
         # Forward steps come first, so that the second loop is predictably empty until there are kings.
         forwards = down if self.turn else up
         return write_steps(out, write_steps(out, 0, forwards), up ^ down ^ forwards)
+
+    def legal_move_count(self) -> int:
+        rising, falling, empty = self.movers()
+        hops, kings = count_hops(rising, falling, self.other, empty), rising & falling
+        steps = popcount(steps_between(rising, empty)) + popcount(steps_between(empty, falling))
+        # Where the pieces that can go on upwards may land, and those that can go on downwards.
+        upwards, downwards = landings(rising, kings, self.other, empty), landings(kings, falling, self.other, empty)
+        if jumpers(upwards, downwards, self.other, empty):
+            return self.write_moves(scratch(MOST_MOVES))
+        return hops if hops else steps
 
     def has_legal_move(self) -> bool:
         rising, falling, empty = self.movers()
