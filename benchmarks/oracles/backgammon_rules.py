@@ -21,6 +21,7 @@ from plyforge.core.facts import random_game
 from plyforge.core.game import blank, pack
 from plyforge.games import load_rules
 from plyforge.games.backgammon.position_id import set_position
+from plyforge.games.backgammon.rules import Backgammon
 
 # This runs in GNU Backgammon's own Python. A hint without a limit lists every legal play.
 LISTER = """
@@ -50,7 +51,7 @@ def scattered(generator: random.Random) -> Position:
             places = generator.sample(places, min(len(places), generator.randint(1, 12))) or [25]
             sides[side] = Counter(generator.choices(places, k=generator.choice([1, 2, 3, 8, 15, 15])))
         low, high = sorted(generator.choices(range(1, 7), k=2))
-        game = blank(rules.game)
+        game = blank(Backgammon)
         try:
             set_position(game, sides, generator.randrange(2), 10 * high + low)
         except ValueError:

@@ -14,24 +14,25 @@ if TYPE_CHECKING:
     from plyforge.games.backgammon.rules import Backgammon
 
 # Points for a unit of each term, while the sides are in contact. The first three are the mover's own; each of
-# the rest is the mover's count less the opponent's.
+# the rest is the mover's count less the opponent's. They are set by judgement, and moved part of the way towards a
+# least-squares fit to the results of greedy self-play.
 WEIGHT_OF = {
-    "race": 0.45,  # the expected result if it were a race
+    "race": 0.3,  # the expected result if it were a race
     "shots": 0.25,  # the share of rolls that hit, weighted by the home board that the hit checker would face
-    "return_shots": -0.08,  # the same for the opponent, if the mover's blots stayed
-    "off": 0.04,
-    "shut_out": -0.3,  # checkers on the bar, weighted by the chance of not entering
-    "home_points": 0.06,
-    "key_points": 0.08,  # the four, five, six and bar points
-    "outer_points": 0.03,
-    "prime": 0.03,
-    "anchor": 0.08,
-    "high_anchor": 0.08,
-    "blocked": -0.1,  # closed points ahead of the rearmost checker, squared
-    "back_checkers": -0.03,
-    "buried": -0.03,  # checkers on the one and two points
-    "stacked": -0.02,  # checkers beyond the third on the six, eight and mid points
-    "blots": -0.01,
+    "return_shots": -0.03,  # the same for the opponent, if the mover's blots stayed
+    "off": 0.13,
+    "shut_out": -0.32,  # checkers on the bar, weighted by the chance of not entering
+    "home_points": 0.03,
+    "key_points": 0.06,  # the four, five, six and bar points
+    "outer_points": 0.02,
+    "prime": 0.04,
+    "anchor": 0.02,
+    "high_anchor": 0.06,
+    "blocked": -0.09,  # closed points ahead of the rearmost checker, squared
+    "back_checkers": -0.07,
+    "buried": -0.025,  # checkers on the one and two points
+    "stacked": -0.03,  # checkers beyond the third on the six, eight and mid points
+    "blots": -0.02,
 }
 TERM_NAMES = tuple(WEIGHT_OF)
 WEIGHTS = tuple(WEIGHT_OF.values())

@@ -15,6 +15,7 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.backgammon.board import BAR
 from plyforge.games.backgammon.position_id import set_position
+from plyforge.games.backgammon.rules import Backgammon
 
 FORMAT_TAG, FORMAT = "Plyforge", 1
 # The tags in which a `Record` keeps what a cubeless game does not play.
@@ -68,7 +69,7 @@ def parse_note(comment: str) -> tuple[str, str, str | None] | None:
 
 
 def board_letters(position: Position) -> str:
-    """The board as eXtreme Gammon spells it, by player 0's places: `A` is one of its checkers, `b` two of player 1's."""
+    """eXtreme Gammon's board, by player 0's places: `A` is one of its checkers, `b` two of player 1's."""
     own, other = position.game.checkers.tolist()
     counts = ((own[place] * (place > 0), other[BAR - place] * (place < BAR)) for place in range(BAR + 1))
     return "".join(chr(64 + upper) if upper else chr(96 + lower) if lower else "-" for upper, lower in counts)
@@ -79,6 +80,6 @@ def from_board_letters(rules: Rules, letters: str, on_roll: int) -> Position:
         raise ValueError("`Set Pos` needs a board of 26 letters and dashes")
     own = {place: ord(letter) - 64 for place, letter in enumerate(letters) if letter.isupper()}
     other = {BAR - place: ord(letter) - 96 for place, letter in enumerate(letters) if letter.islower()}
-    game = blank(rules.game)
-    set_position(game, [own, other], on_roll, 0)  # type: ignore[arg-type]
+    game = blank(Backgammon)
+    set_position(game, [own, other], on_roll, 0)
     return Position(rules, pack(game))

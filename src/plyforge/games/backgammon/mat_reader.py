@@ -22,12 +22,14 @@ def _is_cut_short(play: str, roll: int) -> bool:
     try:
         steps = written_steps(play)
     except ValueError:
-        return bool(re.fullmatch(r"[\d/*( barof]*", play, re.IGNORECASE)) or "cannot move".startswith(play.lower())
+        return bool(re.fullmatch(r"[\d/*() barof]*", play, re.IGNORECASE)) or "cannot move".startswith(play.lower())
     pips = (roll // 10 + roll % 10) * (1 if roll % 11 else 2)
     return sum(source - target for source, target in steps) < pips or steps[-1][0] > 10 and steps[-1][1] in (1, 2)
 
 
 class _Replay:
+    at: Position
+
     def __init__(self, rules: Rules, text: GameText) -> None:
         self.rules, self.text, self.line = rules, text, text.line
         self.cube: mat_format.CubeActions = {}
@@ -41,7 +43,7 @@ class _Replay:
     def start(self) -> Position:
         actions = self.text.actions
         turns = [action for action in actions if action.kind in ("roll", "cube")]
-        if len(turns) > 1 and turns[0].alone and turns[1].side == 0:
+        if self.text.board is None and len(turns) > 1 and turns[0].alone and turns[1].side == 0:
             # Where spaces were squeezed, only this shows that the first row's left column is empty.
             actions[actions.index(turns[0])] = turns[0] = turns[0]._replace(side=1)
         opener = turns[0].side if turns else 0

@@ -47,7 +47,8 @@ def _rows(actions: Iterator[tuple[int, str]]) -> Iterator[str]:
             rows.append(["", ""])
         rows[-1][side] = text
     for number, (left, right) in enumerate(rows, 1):
-        yield f"{number:3}) {left:<{COLUMN - 2}}  {right}".rstrip()
+        # The padding stays: GNU Backgammon reads past the end of a short row, into what is left of the one before.
+        yield f"{number:3}) {left:<{COLUMN - 2}}  {right}"
 
 
 def _plain_name(name: str, seat: int) -> str:

@@ -78,7 +78,9 @@ def _read_table(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skip
         try:
             row = {name: cell for name, cell in zip(columns, cells(line), strict=False) if name and cell}
             text = row.pop("position_id", "")
-            if dice := row.pop("dice", ""):
+            if "best" in columns and not row.keys() & {"dice", "match_id"}:
+                raise ValueError("the row has no dice; fill in its `dice` column")
+            if dice := row.pop("dice", "").removesuffix(".0"):  # as spreadsheets may write it
                 text += f" {dice}"
             elif "match_id" in row:
                 text += f":{row['match_id']}"

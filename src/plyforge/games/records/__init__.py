@@ -28,7 +28,8 @@ Writer: TypeAlias = Callable[[Record], str]
 
 
 def _formats(rules: Rules, path: Path | None = None) -> ModuleType:
-    if rules.name not in BUILT_IN or (path and suffix_of(path) == plain.SUFFIX):
+    built_in = rules.name in BUILT_IN and rules.game.__module__ == f"plyforge.games.{rules.name}.rules"
+    if not built_in or (path and suffix_of(path) == plain.SUFFIX):
         return plain
     return import_module(f"plyforge.games.{rules.name}.records")
 

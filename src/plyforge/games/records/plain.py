@@ -5,8 +5,10 @@ We write JSON Lines, a game to a line. We also read a line that is just moves, o
 
 from __future__ import annotations
 
+import dataclasses
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +16,15 @@ from plyforge.core.errors import MoveError, PositionError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import read_lines
+from plyforge.games.records.source import Lines, is_prose, read_lines
 
 SUFFIX = ".jsonl"
 FORMAT = 1
 
 
 def to_json(record: Record) -> dict[str, Any]:
+    ratings = record.ratings if any(record.ratings) else ()
+    rare = {"ratings": ratings, "best": record.best, "avoid": record.avoid, "scores": record.scores}
     return {
         "format": FORMAT,
         "game": record.end.rules.name,
@@ -30,55 +34,107 @@ def to_json(record: Record) -> dict[str, Any]:
         "players": record.players,
         "tags": record.tags,
         "comments": record.comments,
-    }
+    } | {key: value for key, value in rare.items() if value}
 
 
 def write(record: Record) -> str:
     return json.dumps(to_json(record)) + "\n"
 
 
+def _finite(value: Any) -> float:
+    if not math.isfinite(value := float(value)):
+        raise ValueError
+    return int(value) if value.is_integer() else value
+
+
+def _listed(value: Any) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        raise TypeError
+    return list(value)
+
+
+def _pair(value: Any, convert: Callable[[Any], Any]) -> tuple[Any, Any]:
+    first, second = map(convert, _listed(value))
+    return first, second
+
+
+# What each key holds, and how to read it.
+_KEYS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "format": ("a whole number", int),
+    "game": ("text", str),
+    "position": ("text", str),
+    "moves": ("a list", _listed),
+    "result": ("a number", _finite),
+    "players": ("two names", lambda names: _pair(names, lambda name: str(name or ""))),
+    "ratings": ("two numbers", lambda ratings: _pair(ratings, lambda rating: rating and round(rating) or None)),
+    "tags": ("an object", lambda tags: {str(name): str(value) for name, value in tags.items()}),
+    "comments": ("text by ply", lambda comments: {int(ply): str(text) for ply, text in comments.items()}),
+    "best": ("a list", lambda names: tuple(map(str, _listed(names)))),
+    "avoid": ("a list", lambda names: tuple(map(str, _listed(names)))),
+    "scores": ("numbers by move", lambda scores: {str(name): _finite(score) for name, score in scores.items()}),
+}
+
+
 def from_json(rules: Rules, entry: dict[str, Any], **place: Any) -> Record:
-    if entry.get("format", FORMAT) > FORMAT:
-        raise ValueError("a newer Plyforge wrote this game; upgrade to read it")
-    if entry.get("game", rules.name) != rules.name:
-        raise ValueError(f"this is a game of {entry['game']}, not of {rules.name}")
-    if not isinstance(entry.get("moves", []), list) or not entry.keys() & {"position", "moves"}:
-        raise ValueError("a game needs `moves`, a list, or `position`")
-    first, second = entry.get("players", ("", ""))
-    return Record(
-        Position.parse(rules, entry.get("position", "start")).after(*entry.get("moves", ())),
-        result=None if entry.get("result") is None else float(entry["result"]),
-        players=(str(first), str(second)),
-        tags={str(name): str(value) for name, value in entry.get("tags", {}).items()},
-        comments={int(ply): str(text) for ply, text in entry.get("comments", {}).items()},
-        **place,
-    )
+    values = {}
+    for key, (wanted, convert) in _KEYS.items():
+        try:
+            if entry.get(key) is not None:
+                values[key] = convert(entry[key])
+        except (ValueError, TypeError, AttributeError, OverflowError):
+            raise ValueError(f"`{key}` must be {wanted}") from None
+        if values.pop("format", FORMAT) > FORMAT:
+            raise ValueError("a newer Plyforge wrote this game; upgrade to read it")
+    if (game := values.pop("game", rules.name)) != rules.name:
+        raise ValueError(f"this is a game of {game}, not of {rules.name}")
+    if not values.keys() & {"position", "moves"}:
+        raise ValueError("a game needs `moves` or `position`")
+    end = Position.parse(rules, values.pop("position", "start")).after(*values.pop("moves", ()))
+    return Record(end, **values, **place)
 
 
-def _from_line(rules: Rules, line: str, /, **place: Any) -> Record:
-    if line.startswith("{"):
-        return from_json(rules, json.loads(line), **place)
+def _from_text(rules: Rules, line: str) -> Record:
     try:
         end = Position.parse(rules, line)
     except PositionError:
         if any(sign in line for sign in "=:") and not any(sign in "".join(Position(rules).moves) for sign in "=:"):
             raise
         end = Position(rules).after_text(line)
-    return Record(end, end.result, **place)
+    return Record(end, end.result)
 
 
-def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
+def _from_json_line(rules: Rules, line: str) -> Record:
+    try:
+        entry = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the line is no whole JSON object ({error}); write each game on one line") from None
+    return from_json(rules, entry)
+
+
+def _begins_with_move(rules: Rules, line: str) -> bool:
+    try:
+        Position(rules).code_of(line.replace(",", " ").split()[0])
+    except MoveError:
+        return False
+    return True
+
+
+def read_each_line(
+    rules: Rules, lines: Lines, file: str, parse: Callable[[Rules, str], Record] = _from_text
+) -> Iterator[Record | Skipped]:
+    """A game to a line: JSON, or whatever `parse` reads without a ValueError. Titles on top are passed over."""
     count, title = 0, None
-    for number, line in read_lines(path):
-        if not (line := line.strip()) or line.startswith("#"):
+    for number, line in lines:
+        if not (line := line.strip()) or line.startswith(("#", "%")):
             continue
         item: Record | Skipped
         try:
-            item = _from_line(rules, line, file=str(path), number=count + 1, line=number)
-        except (ValueError, TypeError, AttributeError, RecursionError, OverflowError) as error:
-            item = Skipped(str(path), count + 1, number, str(error))
-            if not count and not title and isinstance(error, MoveError) and _is_prose(line):
-                title = item
+            record = _from_json_line(rules, line) if line.startswith("{") else parse(rules, line)
+            item = dataclasses.replace(record, file=file, number=count + 1, line=number)
+        except ValueError as error:
+            item = Skipped(file, count + 1, number, str(error))
+            if not count and not line.startswith("{") and is_prose(line) and not _begins_with_move(rules, line):
+                title = title or item
                 continue
         count += 1
         yield item
@@ -86,5 +142,5 @@ def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
         yield title
 
 
-def _is_prose(line: str) -> bool:
-    return line.split()[0].strip(",:").isalpha()
+def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
+    return read_each_line(rules, read_lines(path), str(path))

@@ -6,14 +6,20 @@ import codecs
 import contextlib
 import gzip
 import io
+import itertools
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TypeAlias, cast
 
 from plyforge.core.errors import PlyforgeError
 
+Lines: TypeAlias = Iterator[tuple[int, str]]
+
 LONGEST_LINE = 4_000_000  # characters
+HEAD_LINES = 100
+READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError)
 MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -27,6 +33,7 @@ ARCHIVES = {
     b"\xfd7zX": "xz",
     b"BZh9": "bzip2",
 }
+_PROSE_WORD = re.compile(r"[(\"']?[^\W\d_]{2,20}(?:['’-][^\W\d_]+)*[)\"'.,:!]*")
 
 
 class DamagedFileError(PlyforgeError):
@@ -35,6 +42,18 @@ class DamagedFileError(PlyforgeError):
     def __init__(self, reason: str, line: int) -> None:
         super().__init__(reason)
         self.line = line
+
+
+def damaged(error: Exception, line: int) -> DamagedFileError:
+    """What to raise for one of READ_ERRORS."""
+    return DamagedFileError(f"the file is damaged or cut short ({error}); fetch it again", line)
+
+
+def is_prose(text: str) -> bool:
+    """Whether a line that is no game looks like a title, rather than like a game with a fault."""
+    words = text.split(maxsplit=20)[:20]
+    plain = sum(bool(_PROSE_WORD.fullmatch(word)) for word in words)
+    return plain > 0 and 2 * plain >= len(words)
 
 
 def suffix_of(path: Path) -> str:
@@ -78,7 +97,7 @@ def _as_western(line: str) -> str:
     return line
 
 
-def read_lines(path: Path, keep_bytes: bool = False) -> Iterator[tuple[int, str]]:
+def read_lines(path: Path, keep_bytes: bool = False) -> Lines:
     """Numbered lines without their endings, one at a time.
 
     A line that is not Unicode is taken as Windows-1252. With `keep_bytes` its odd bytes stay as surrogates
@@ -97,5 +116,24 @@ def read_lines(path: Path, keep_bytes: bool = False) -> Iterator[tuple[int, str]
                     line = line.replace("\ufeff", "")
                     line = line if keep_bytes else _as_western(line).replace("\xa0", " ")
                 yield number, line.rstrip("\n\x1a")
-        except (OSError, EOFError, zlib.error, UnicodeError) as error:
-            raise DamagedFileError(f"the file is damaged or cut short ({error}); fetch it again", number + 1) from None
+        except READ_ERRORS as error:
+            raise damaged(error, number + 1) from None
+
+
+def with_head(lines: Lines) -> tuple[list[str], Lines]:
+    """The first lines that are not blank, to tell the format by, and the lines again, less blanks among those."""
+    head: list[tuple[int, str]] = []
+    damage = None
+    try:
+        for line in itertools.islice((line for line in lines if line[1].strip()), HEAD_LINES):
+            head.append(line)
+    except DamagedFileError as error:
+        damage = error
+
+    def again() -> Lines:
+        yield from head
+        if damage:
+            raise damage
+        yield from lines
+
+    return [text for _, text in head], again()

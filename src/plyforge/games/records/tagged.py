@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
+
+from plyforge.games.records.source import is_prose
 
 LONGEST_GAME = 2_000_000  # characters of tags, moves and comments
 DEEPEST_VARIATION = 200
 
 _TAG = re.compile(r'\[\s*([A-Za-z0-9_+#=:-]+)\s*"((?:[^"\\]|\\.)*+)"\s*\]|\[\s*([A-Za-z0-9_]+)\s*"(.*?)"\s*\]')
-_TOKEN = re.compile(r"\s*(\d+\s*\.+(?!\d+\.?\d*\s*\])|[{()\[;]|[^\s{}()\[;]+|\})")
-_TAG_LINE = re.compile(r'\s*\[Event\s+"', re.IGNORECASE)
+_TOKEN = r"\d++\s*+[.…]+|[{}()\[;]|[^\s{}()\[;]+"
+_MARKUP = re.compile(r"[{}()\[;]")
+_NUMBER = re.compile(r"\d+[.…]+")
+_EVENT_LINE = re.compile(r'\s*\[Event\s+"', re.IGNORECASE)
+TAG_LINE = re.compile(r'\s*\[\s*\w+\s*"')
 _GLYPH = re.compile(r"\$\d+|[!?.…]+|[+=/∞±-]{1,3}(?<!--)|e\.p\.")
 
 
@@ -32,14 +37,22 @@ class Tagged:
         """A tag's value, whatever the letter case of its name; empty if there is none."""
         return next((value for key, value in self.tags.items() if key.lower() == name.lower()), "")
 
-    def comment(self, text: str) -> None:
-        if not self.fault and (text := text.strip()):
-            self.comments[len(self.moves)] = f"{self.comments.get(len(self.moves), '')} {text}".strip()
+    def rating(self, side: str) -> int | None:
+        """From a tag such as `WhiteElo` or `WhiteRating`."""
+        return rating_in(self.tag(f"{side}Elo") or self.tag(f"{side}Rating"))
+
+
+def rating_in(text: str) -> int | None:
+    found = re.fullmatch(r"\s*(\d{1,5}(?:\.\d*)?)\s*", text)
+    return (round(float(found[1])) or None) if found else None
 
 
 class _Splitter:
-    def __init__(self, results: Collection[str]) -> None:
+    def __init__(self, results: Container[str], spaced_word: str) -> None:
         self.results = results
+        self.tokens = re.compile(rf"\s*+({spaced_word}|{_TOKEN})" if spaced_word else rf"\s*+({_TOKEN})")
+        self.remarks: dict[int, list[str]] = {}
+        self.opened = 0  # the line of the last comment or variation
         self.game: Tagged | None = None
         self.done: list[Tagged] = []
         self.depth = 0
@@ -49,14 +62,27 @@ class _Splitter:
     def current(self, line: int) -> Tagged:
         if self.game is None:
             self.game, self.numbered, self.names = Tagged(line), False, set()
+            self.remarks = {}
         return self.game
 
     def finish(self) -> None:
+        if self.in_comment or self.depth:
+            unclosed = f"the {'comment' if self.in_comment else 'variation'} on line {self.opened} is never closed"
+            self.refuse(unclosed, self.opened)
         if (game := self.game) is not None:
-            if self.in_comment or self.depth:
-                game.fault = game.fault or f"a {'comment' if self.in_comment else 'variation'} is never closed"
+            game.comments = {ply: " ".join(parts) for ply, parts in self.remarks.items()}
             self.done.append(game)
         self.game, self.depth, self.in_comment = None, 0, False
+
+    def refuse(self, reason: str, line: int) -> None:
+        game = self.current(line)
+        game.fault = game.fault or reason
+
+    def is_title(self) -> bool:
+        game = self.game
+        if not game or game.tags or game.fault or self.numbered:
+            return False
+        return is_prose(" ".join(word for word, _ in game.moves[:20]))
 
     def tag(self, name: str, value: str, line: int) -> None:
         game = self.game
@@ -65,53 +91,76 @@ class _Splitter:
         elif game and (game.moves or self.numbered or (name.lower() in self.names and name.lower() in _ONCE)):
             self.finish()
         game = self.current(line)
-        if not game.fault:
+        if game.size <= LONGEST_GAME:
             game.tags[name] = value
             self.names.add(name.lower())
 
     def word(self, word: str, line: int) -> None:
+        if not word.isalnum():
+            word = "".join(word.split())
         if word in self.results:
             if self.game:
                 self.game.result = word
             self.finish()
             return
-        game = self.current(line)
-        if word[0].isdigit() and word.endswith("."):
-            self.numbered = True
-        elif not game.fault and not _GLYPH.fullmatch(word):
-            game.moves.append((word.partition("$")[0].rstrip("!?").lstrip(".") or word, line))
+        game = self.game or self.current(line)
+        if word[-1] in ".…" and _NUMBER.fullmatch(word):
+            self.move_number(game, word, line)
+        elif game.size <= LONGEST_GAME and (word[0].isdigit() or not _GLYPH.fullmatch(word)):
+            game.moves.append((word.partition("$")[0].rstrip("!?,").strip(".…") or word, line))
+
+    def move_number(self, game: Tagged, word: str, line: int) -> None:
+        if word == "1." and game.moves and game.moves[-1][1] < line:
+            if self.is_title():
+                self.game = None
+            elif self.numbered and len(game.moves) > 1:  # a list of games with neither tags nor results
+                self.finish()
+            self.current(line)
+        self.numbered = self.numbered or not self.is_title()  # a title may end in a year and a full stop
 
     def feed(self, number: int, line: str) -> None:
-        if (self.in_comment or self.depth) and _TAG_LINE.match(line):
+        if (_EVENT_LINE if self.in_comment else TAG_LINE).match(line) and (self.in_comment or self.depth):
             self.finish()
-        at = 0 if self.in_comment or not line.startswith("%") else len(line)
+        if not self.in_comment:
+            if line.startswith("%") or (line.startswith("#") and not self.game):
+                return
+            if not self.depth and len(line) < _LONGEST_TAG and not _MARKUP.search(line):
+                for word in self.tokens.findall(line.rstrip()):
+                    self.word(word, number)
+                self.grow(len(line), number)
+                return
+        at = 0
         while at < len(line):
             before = at
             if self.in_comment:
                 end = line.find("}", at)
                 self.in_comment, end = end < 0, len(line) if end < 0 else end
-                if self.game and not self.depth:
-                    self.game.comment(line[at:end])
+                if self.game and not self.game.fault and not self.depth and (text := line[at:end].strip()):
+                    self.remarks.setdefault(len(self.game.moves), []).append(text)
                 at = end + 1
-            elif token := _TOKEN.match(line, at):
+            elif token := self.tokens.match(line, at):
                 at = self.token(token, line, number)
             else:
                 break
-            if game := self.game:
-                game.size += at - before
-                if game.size > LONGEST_GAME:
-                    game.fault = game.fault or f"the game is over {LONGEST_GAME:,} characters long"
+            self.grow(at - before, number)
+
+    def grow(self, characters: int, line: int) -> None:
+        if game := self.game:
+            game.size += characters
+            if game.size > LONGEST_GAME:
+                self.refuse(f"the game is over {LONGEST_GAME:,} characters long", line)
 
     def token(self, token: re.Match[str], line: str, number: int) -> int:
         text = token[1]
         if text == "{":
-            self.in_comment = True
+            self.in_comment, self.opened = True, number
         elif text == ";":
             return len(line)
         elif text == "(":
+            self.opened = self.opened if self.depth else number
             self.depth += 1
             if self.depth > DEEPEST_VARIATION:
-                self.current(number).fault = f"variations are nested over {DEEPEST_VARIATION} deep"
+                self.refuse(f"variations are nested over {DEEPEST_VARIATION} deep", number)
         elif text == ")":
             self.depth = max(self.depth - 1, 0)
         elif self.depth or text == "}":
@@ -121,7 +170,9 @@ class _Splitter:
             self.tag(tag[1] or tag[3], value, number)
             return tag.end()
         elif text == "[":
-            self.current(number).fault = 'a tag is not written as [Name "value"]'
+            if self.game and self.game.moves and not line[: token.start(1)].strip():
+                self.finish()  # the game before has no result, but is sound
+            self.refuse(f'a tag on line {number} is not written as [Name "value"]', number)
             return len(line)
         else:
             self.word(text, number)
@@ -132,9 +183,12 @@ _LONGEST_TAG = 10_000
 _ONCE = {"event", "fen", "game", "white", "black", "red"}  # a second one begins the next game
 
 
-def split_games(lines: Iterable[tuple[int, str]], results: Collection[str]) -> Iterator[Tagged]:
-    """The games of a file, one at a time. `results` are the words that end one, such as `1-0` and `*`."""
-    splitter = _Splitter(results)
+def split_games(lines: Iterable[tuple[int, str]], results: Container[str], spaced_word: str = "") -> Iterator[Tagged]:
+    """The games of a file, one at a time. `results` are the words that end one, such as `1-0` and `*`.
+
+    What matches the pattern `spaced_word`, which has no groups, is one word, and loses its spaces.
+    """
+    splitter = _Splitter(results, spaced_word)
     for number, line in lines:
         splitter.feed(number, line)
         yield from splitter.done
@@ -143,20 +197,20 @@ def split_games(lines: Iterable[tuple[int, str]], results: Collection[str]) -> I
     yield from splitter.done
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def comment_text(text: str) -> str:
     """A comment in braces that its own text cannot close."""
-    return "{" + _one_line(text).replace("{", "(").replace("}", ")") + "}"
+    return "{" + one_line(text).replace("{", "(").replace("}", ")") + "}"
 
 
 def format_game(tags: dict[str, str], words: Iterable[str]) -> str:
     """Tags, then the words of the moves, numbers and result included, in lines of 80."""
     lines = []
     for name, value in tags.items():
-        escaped = _one_line(value).replace("\\", "\\\\").replace('"', '\\"')
+        escaped = one_line(value).replace("\\", "\\\\").replace('"', '\\"')
         lines.append(f'[{re.sub(r"[^A-Za-z0-9_]", "_", name)} "{escaped}"]')
     body = textwrap.wrap(" ".join(words), 80, break_long_words=False, break_on_hyphens=False)
     # A comment's word at the start of a line must not look like an escape or a tag.

@@ -1,0 +1,140 @@
+"""The Generic Game Format of the GGS server: `(;GM[Othello]PB[name]BO[8 ... *]B[f5]W[d6];)`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.games.othello.board import NAMES, PASS
+from plyforge.games.othello.transcript import after_word
+from plyforge.games.records.record import Record, Skipped
+from plyforge.games.records.source import Lines
+from plyforge.games.records.tagged import LONGEST_GAME, one_line, rating_in
+
+OPENING = re.compile(r"[\s\d]*+\(\s*;\s*[A-Za-z]+\s*\[")
+_TOKEN = re.compile(r"\(\s?;|;\s?\)|([A-Za-z]{1,40})\s?\[")
+_VALUE = re.compile(r"((?:[^\]\\]|\\.?)*+)(\]?)")
+_SCORE = re.compile(r"\s*([+-]?\d{1,3}(?:\.\d*)?)\s*(?::.*)?")
+_COLOURS = ("B", "W")
+_COMMENT = "C"
+_OWN_PROPERTIES = {"GM", "PB", "PW", "RB", "RW", "RE", "BO", _COMMENT, *_COLOURS}
+_PROPERTY_OF_TAG = {"DATE": "DT", "SITE": "PC"}
+
+
+@dataclass
+class _Game:
+    line: int
+    properties: list[tuple[str, list[str], int]] = field(default_factory=list)  # name, the value's lines, line
+    size: int = 0
+    closed: bool = False
+
+
+def _split(lines: Lines) -> Iterator[_Game]:
+    game: _Game | None = None
+    value: list[str] | None = None  # collects a property whose bracket is still open
+    for number, line in lines:
+        at, value = 0, None if OPENING.match(line) else value
+        while at < len(line):
+            if game and value is not None and (part := _VALUE.match(line, at)):
+                game.size += part.end() - at + 1
+                if game.size <= LONGEST_GAME:
+                    value.append(re.sub(r"\\([\]\\])", r"\1", part[1]))
+                at, value = part.end(), None if part[2] else value
+                continue
+            if not (token := _TOKEN.search(line, at)):
+                break
+            at = token.end()
+            if token[1]:
+                game, value = game or _Game(number), []
+                if game.size <= LONGEST_GAME:
+                    game.properties.append((token[1].upper(), value, number))
+                continue
+            if game:
+                game.closed = token[0].endswith(")")
+                yield game
+            game = _Game(number) if token[0].startswith("(") else None
+    if game:
+        yield game
+
+
+def _start(rules: Rules, tags: dict[str, str]) -> Position:
+    if tags.get("GM", "othello").strip().lower() not in ("othello", "reversi"):
+        raise ValueError(f"this is a game of {tags['GM'][:20]}, not of Othello")
+    if re.match(r"s?\d+[a-z\d]*a|anti", tags.get("TY", "").lower()):
+        raise ValueError("this is anti-Othello, in which the fewest discs win")
+    if "BO" not in tags:
+        return Position(rules)
+    size, _, board = " ".join(tags["BO"].split()).partition(" ")
+    if size != "8":
+        raise ValueError(f"the board's size is {size[:20]}, and only 8 can be read")
+    return Position.parse(rules, board)
+
+
+def _move(position: Position, colour: str, value: str) -> Position:
+    after = after_word(position, value.partition("/")[0].strip())
+    if after is not position and after.turn == _COLOURS.index(colour):
+        raise ValueError(f"{colour}[{value[:20]}] is played out of turn")
+    return after
+
+
+def _read_game(rules: Rules, game: _Game, file: str, number: int) -> Record | Skipped:
+    properties = [(name, " ".join(parts), line) for name, parts, line in game.properties]
+    tags = {name: value for name, value, _ in properties if name not in (*_COLOURS, _COMMENT)}
+    remarks: dict[int, list[str]] = {}
+    line = game.line
+    try:
+        if game.size > LONGEST_GAME:
+            raise ValueError(f"the game is over {LONGEST_GAME:,} characters long")
+        if not game.closed:
+            raise ValueError("the game is cut short: it has no closing ;)")
+        end = _start(rules, tags)
+        for name, value, line in properties:  # noqa: B007
+            if name in _COLOURS:
+                end = _move(end, name, value)
+            elif name == _COMMENT:
+                remarks.setdefault(end.ply, []).append(value)
+    except ValueError as error:
+        return Skipped(file, number, line, str(error))
+    score = _SCORE.fullmatch(tags.get("RE", ""))
+    return Record(
+        end,
+        max(-64, min(float(score[1]), 64)) if score else end.result,
+        players=(tags.get("PB", ""), tags.get("PW", "")),
+        ratings=(rating_in(tags.get("RB", "")), rating_in(tags.get("RW", ""))),
+        tags=tags,
+        comments={ply: " ".join(parts) for ply, parts in remarks.items()},
+        file=file,
+        number=number,
+        line=game.line,
+    )
+
+
+def read(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:
+    for number, game in enumerate(_split(lines), 1):
+        yield _read_game(rules, game, file, number)
+
+
+def _properties(record: Record) -> Iterator[tuple[str, str]]:
+    yield from (("GM", "Othello"), ("PB", record.players[0]), ("PW", record.players[1]))
+    yield from ((name, str(rating)) for name, rating in zip(("RB", "RW"), record.ratings, strict=True) if rating)
+    tags = {re.sub("[^A-Z]", "", name.upper())[:40]: value for name, value in {"TY": "8", **record.tags}.items()}
+    for name, value in tags.items():
+        if name and name not in _OWN_PROPERTIES:
+            yield _PROPERTY_OF_TAG.get(name, name), value
+    yield "RE", "?" if record.result is None else f"{record.result:+.3f}"
+    line = record.end.line()
+    marks = line[0].text.replace("X", "*")
+    yield "BO", " ".join(["8", *(marks[at : at + 8] for at in range(0, 64, 8)), marks[-1]])
+    for position in line:
+        if position.parent:
+            yield _COLOURS[position.parent.turn], "PA" if position.last_code == PASS else NAMES[position.last_code]
+        if position.ply in record.comments:
+            yield _COMMENT, record.comments[position.ply]
+
+
+def write(record: Record) -> str:
+    escaped = ((name, re.sub(r"[\]\\]", r"\\\g<0>", one_line(value))) for name, value in _properties(record))
+    return "(;" + "".join(f"{name}[{value}]" for name, value in escaped) + ";)\n"

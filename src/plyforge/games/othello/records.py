@@ -1,0 +1,40 @@
+"""Othello files: GGF, WTHOR, transcripts and OBF, told apart by their content."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.rules import Rules
+from plyforge.games.othello import ggf, transcript, wthor
+from plyforge.games.records.plain import read_each_line
+from plyforge.games.records.record import Record, Skipped
+from plyforge.games.records.source import read_lines, suffix_of, with_head
+from plyforge.games.records.tagged import TAG_LINE
+
+SUFFIX = ".ggf"
+
+_GGF_OPENING = re.compile(r"[\s\d]*+\(\s?;")
+_SECOND_MOVE = re.compile(r"\s*2\.\s*[a-h][1-8](\s+[a-h][1-8])?\s*$", re.IGNORECASE)
+
+write = ggf.write
+
+
+def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
+    if wthor.is_wthor(path):
+        return wthor.read(rules, path)
+    head, lines = with_head(read_lines(path))
+    if any(map(_GGF_OPENING.match, head)):
+        return ggf.read(rules, lines, str(path))
+    if any(map(TAG_LINE.match, head)) or any(map(_SECOND_MOVE.match, head)):
+        return transcript.read_tagged(rules, lines, str(path))
+    return read_each_line(rules, lines, str(path), transcript.from_line)
+
+
+def writer(path: Path) -> Callable[[Record], str]:
+    suffix = suffix_of(path)
+    if suffix == wthor.SUFFIX:
+        raise PlyforgeError(f"WTHOR files are only read. Write {path.stem}{SUFFIX}, or .txt for transcripts.")
+    return {".txt": transcript.write, ".obf": transcript.write_scores}.get(suffix, ggf.write)
