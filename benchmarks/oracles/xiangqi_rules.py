@@ -1,6 +1,6 @@
-"""Compares Plyforge's xiangqi with pyffish on the positions of random games.
+"""Compares Plyforge's xiangqi with pyffish on the positions of random games, and with published perft counts.
 
-python benchmarks/oracles/xiangqi_rules.py --positions 10000 --seed 0
+python benchmarks/oracles/xiangqi_rules.py [--positions 10000] [--seed 0] [--perft perft.tsv]
 """
 
 from __future__ import annotations
@@ -10,10 +10,12 @@ import itertools
 import random
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import pyffish
 
 from plyforge import Position
+from plyforge.core.perft import perft
 from plyforge.games import load_rules
 
 LONGEST_GAME = 300  # plies
@@ -52,13 +54,29 @@ def compare(count: int, seed: int) -> list[str]:
     return [line for position in itertools.islice(sampled_positions(seed), count) for line in differences(position)]
 
 
+def compare_perft(table: Path) -> tuple[int, list[str]]:
+    """How many rows of game, position, depth and leaves are about xiangqi, and those that we count otherwise."""
+    rows = [line.split("\t")[1:4] for line in table.read_text().splitlines() if line.startswith("xiangqi\t")]
+    found = []
+    for text, depth, published in rows:
+        leaves = perft(Position.parse(load_rules("xiangqi"), text), int(depth)).leaves
+        if leaves != int(published):
+            found.append(f"{text}: {leaves} leaves at depth {depth}, not {published}")
+    return len(rows), found
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--positions", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--perft", type=Path, help="a table of published counts, with tabs between its columns")
     options = parser.parse_args()
     found = compare(options.positions, options.seed)
     print(*found, f"{options.positions} positions, {len(found)} differences", sep="\n")
+    if options.perft:
+        rows, wrong = compare_perft(options.perft)
+        print(*wrong, f"{rows} perft counts, {len(wrong)} differences", sep="\n")
+        found += wrong
     raise SystemExit(bool(found))
 
 

@@ -131,10 +131,34 @@ def test_variants_are_refused_by_name(read, variant):
     assert [variant in item.reason for item in read(f'; [Variation "{variant}"]\n{MATCH}')] == [True, True]
 
 
-@pytest.mark.parametrize("name", ["match.SGF", "match.mat"])
-def test_sgf_is_refused_by_name(read, name):
-    with pytest.raises(PlyforgeError, match="SGF.*Export"):
-        read("(;FF[4]GM[6])", name)
+def test_other_formats_are_refused_by_name(read):
+    with pytest.raises(PlyforgeError, match="eXtreme Gammon.*Export"):
+        read("binary", "match.XG")
+
+
+@pytest.mark.parametrize(("name", "count"), [("charlot-7p", 4), ("galaxy-1486073", 2)])
+def test_public_sgf_files_hold_the_games_of_their_mat_files(name, count):
+    sgf, mat = (
+        [
+            (game.end.history, game.result, game.players, game.tags["Score"])
+            for game in read_records(load_rules("backgammon"), data(f"backgammon/{name}.{suffix}"))
+        ]
+        for suffix in ("sgf", "mat")
+    )
+    assert len(sgf) == count and sgf == mat
+
+
+def test_sgf_keeps_main_lines_and_skips_faulty_games(read):
+    branched, go, illegal, placed_, cut = read(
+        "My match (final)\n(;FF[4]GM[6]PW[Ann \\] Lee]RE[B+1R]C[a (long\nremark];B[65aggl]A[0][x]\n"
+        "(;W[31fehe])(;W[31xufe]))\n(;FF[4]GM[1];B[dd])\n(;FF[4]GM[6]\n;W[31xa])\n"
+        "(;FF[4]GM[6];AE[a:y]AW[a][a][y]AB[x];PL[B];DI[21])\n(;FF[4]GM[6];W[31fehe];B[65ag"
+    )
+    assert (branched.end.history, branched.result) == (["65", "24/13", "31", "8/5 6/5"], -1)
+    assert branched.players == ("Ann ] Lee", "")
+    assert "another game" in go.reason and (illegal.game, illegal.line) == (3, 7)
+    assert placed_.end == placed({1: 1}, {24: 2, 25: 1}, 21, on_roll=1)
+    assert cut.end.history == ["31", "8/5 6/5"]
 
 
 def test_lists_of_position_ids(read):
@@ -213,6 +237,8 @@ def test_gnubg_reads_what_is_written(tmp_path, read):
     # It cannot export a board that was set, but its own format shows that it played those games to their end.
     winners = re.findall(r"RE\[([WB])", (tmp_path / "theirs.sgf").read_text())
     assert winners == ["WB"[record.result < 0] for record in records]
+    for old, new in zip(records, read_records(rules, tmp_path / "theirs.sgf"), strict=True):
+        assert old.end in new.end.line()
     exported = (tmp_path / "theirs.mat").read_text().split(" Game ")[1:]
     for old, text in zip(records, exported, strict=True):
         if old.end.line()[0].text.startswith("4HPwATDgc/ABMA -"):

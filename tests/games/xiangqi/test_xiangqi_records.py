@@ -55,8 +55,11 @@ def test_public_problems():
 
 
 def test_three_notations_give_the_same_games():
-    first, *others = ([r.end.history for r in public(f"sample-{form}.pgn")] for form in ("iccs", "wxf", "chinese"))
-    assert len(first) == 15 and others == [first, first]
+    iccs, wxf, chinese = ([r.end.history for r in public(f"sample-{form}.pgn")] for form in ("iccs", "wxf", "chinese"))
+    assert len(iccs) == 15 and wxf == chinese
+    # The files themselves differ once: the coordinates push the front pawn, where the others say 后兵, the rear one.
+    pairs = zip(sum(iccs, []), sum(wxf, []), strict=True)
+    assert [pair for pair in pairs if pair[0] != pair[1]] == [("e5e6", "e3e4")]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from plyforge.games.backgammon.mat_format import CUBE_ACTION, MATCH_LENGTH, SCORE, parse_note
+from plyforge.games.records.tagged import LONGEST_GAME
 
 GAME_LINE = re.compile(r"\s*game\s+\d+\s*$", re.IGNORECASE)
 MATCH_LINE = re.compile(r"\s*(\d{1,9})[\s-]+points?\s+match\b", re.IGNORECASE)
@@ -20,7 +21,7 @@ _ACTION = re.compile(
     re.IGNORECASE,
 )
 RIGHT_COLUMN = 15  # an action that is alone in its row is player 1's if it starts this far in
-LONGEST_ROW, MOST_ACTIONS = 2000, 20_000
+LONGEST_ROW, MOST_ACTIONS, MOST_HEADER_TAGS = 2000, 20_000, 1000
 
 
 class Action(NamedTuple):
@@ -38,11 +39,13 @@ class GameText:
     tags: dict[str, str]
     players: tuple[str, str] | None = None
     board: str | None = None  # from `Set Pos`
+    opener: int = 0  # if no action shows it
     actions: list[Action] = field(default_factory=list)
     notes: dict[tuple[str, str], str | None] = field(default_factory=dict)
     fault: tuple[int, str] | None = None
     stray: tuple[int, str] | None = None  # text that is no row; it is a fault only if more moves follow
     ends_file: bool = False
+    size: int = 0  # characters
 
     def fail(self, line: int, reason: str) -> None:
         self.fault = self.fault or (line, reason)
@@ -102,6 +105,11 @@ def split_games(lines: Iterable[tuple[int, str]]) -> Iterator[GameText]:
             if game and not line.lstrip().startswith((";", "#")):
                 game.fail(number, f"the line is over {LONGEST_ROW:,} characters long")
             continue
+        if game and not (GAME_LINE.match(line) or MATCH_LINE.match(line)):
+            game.size += len(line)
+            if game.size > LONGEST_GAME:
+                game.fail(number, f"the game is over {LONGEST_GAME:,} characters long")
+                continue
         if game and not line.lstrip().startswith((";", "#")) and game.read_scores(line):
             continue
         row, _, comment = re.sub(r"^\s*#", ";", line).partition(";")
@@ -117,7 +125,10 @@ def split_games(lines: Iterable[tuple[int, str]]) -> Iterator[GameText]:
         elif length or tag:
             if header_used:
                 header, header_used = {}, False
-            header |= {MATCH_LENGTH: length[1]} if length else {tag[1].strip(): tag[2]} if tag else {}
+            if length:
+                header[MATCH_LENGTH] = length[1]
+            elif tag and len(header) < MOST_HEADER_TAGS:
+                header[tag[1].strip()] = tag[2]
         elif game and comment:
             game.read_comment(number, comment.strip())
     if game:

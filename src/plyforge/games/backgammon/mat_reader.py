@@ -1,4 +1,4 @@
-"""Plays through the games of a `.mat` file. The left column is player 0, whoever opens."""
+"""Plays through the games of a `.mat` or SGF file. The left column is player 0, whoever opens."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.backgammon import mat_format
 from plyforge.games.backgammon.board import PASS
-from plyforge.games.backgammon.mat_layout import Action, GameText, split_games
+from plyforge.games.backgammon.mat_layout import Action, GameText
 from plyforge.games.backgammon.notation import parse_roll, written_steps
 from plyforge.games.records.record import Record, Skipped
 
@@ -46,7 +46,7 @@ class _Replay:
         if self.text.board is None and len(turns) > 1 and turns[0].alone and turns[1].side == 0:
             # Where spaces were squeezed, only this shows that the first row's left column is empty.
             actions[actions.index(turns[0])] = turns[0] = turns[0]._replace(side=1)
-        opener = turns[0].side if turns else 0
+        opener = turns[0].side if turns else self.text.opener
         if text := self.notes("start").get("position"):
             return Position.parse(self.rules, text)
         letters = mat_format.board_letters(Position(self.rules)) if self.text.board is None else self.text.board
@@ -149,8 +149,8 @@ class _Replay:
         return name or "", int(rated[2]) if rated else None
 
 
-def read_match(rules: Rules, lines: Iterable[tuple[int, str]], file: str) -> Iterator[Record | Skipped]:
-    for number, text in enumerate(split_games(lines), 1):
+def read_match(rules: Rules, games: Iterable[GameText], file: str) -> Iterator[Record | Skipped]:
+    for number, text in enumerate(games, 1):
         replay = _Replay(rules, text)
         try:
             yield replay.record(file, number)

@@ -1,4 +1,4 @@
-"""Backgammon files: `.mat` matches, lists of GNU position IDs, and tables of best plays.
+"""Backgammon files: `.mat` and SGF matches, lists of GNU position IDs, and tables of best plays.
 
 A file's content says which it is, since servers export matches as `.txt` too.
 """
@@ -8,28 +8,25 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
 from pathlib import Path
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.games.backgammon import mat_layout, sgf
 from plyforge.games.backgammon.mat_layout import GAME_LINE, MATCH_LINE
 from plyforge.games.backgammon.mat_reader import read_match
 from plyforge.games.backgammon.mat_writer import MatchWriter
 from plyforge.games.backgammon.position_id import POSITION
 from plyforge.games.records import plain
 from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import DamagedFileError, read_lines, suffix_of
+from plyforge.games.records.source import DamagedFileError, Lines, read_lines, suffix_of, with_head
 
 SUFFIX = ".mat"
-OTHER_FORMATS = {".sgf": "SGF", ".xg": "eXtreme Gammon", ".xgp": "eXtreme Gammon", ".bgf": "BGBlitz"}
-HEAD_LINES = 200  # that are not blank; they settle a file's format
+OTHER_FORMATS = {".xg": "eXtreme Gammon", ".xgp": "eXtreme Gammon", ".bgf": "BGBlitz"}
 _TABLE_HEADER = re.compile(r'(?:^|[\t,;])[" ]*position[ _]?id[" ]*(?:[\t,;]|$)', re.IGNORECASE)
 _MATCH_ROW = re.compile(r"\s*\d+\)\s+\d\d:")
 _MATCH_ID_LINE = re.compile(r"\s*match\s*id\b", re.IGNORECASE)
-
-Lines = Iterator[tuple[int, str]]
 
 
 def _with_match_ids(lines: Lines) -> Lines:
@@ -91,41 +88,25 @@ def _read_table(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skip
             yield Skipped(file, count, number, str(error))
 
 
-def _refusal(path: Path, name: str) -> PlyforgeError:
-    return PlyforgeError(f"{path} is in {name} format, which is not read. Export the match as a Jellyfish .mat file.")
-
-
-def _resumed(head: list[tuple[int, str]], damage: DamagedFileError) -> Lines:
-    yield from head
-    raise damage
-
-
 def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
-    if suffix_of(path) in OTHER_FORMATS:
-        raise _refusal(path, OTHER_FORMATS[suffix_of(path)])
-    lines: Lines = ((number, line) for number, line in read_lines(path) if line.strip())
-    head: list[tuple[int, str]] = []
-    try:
-        head.extend(islice(lines, HEAD_LINES))
-        lines = chain(head, lines)
-    except DamagedFileError as damage:
-        lines = _resumed(head, damage)
-    texts = [line[:1000].strip() for _, line in head]
-    if texts and re.match(r"\(\s*;", texts[0]):
-        raise _refusal(path, "SGF")
+    if name := OTHER_FORMATS.get(suffix_of(path)):
+        raise PlyforgeError(f"{path} is in {name} format, which is not read. Export the match as a .mat file.")
+    head, lines = with_head(read_lines(path))
+    texts = [line[:1000].strip() for line in head]
     if any(GAME_LINE.match(text) or MATCH_LINE.match(text) or _MATCH_ROW.match(text) for text in texts):
-        yield from read_match(rules, lines, str(path))
-    elif any(_TABLE_HEADER.search(line) for _, line in head):
-        yield from _read_table(rules, lines, str(path))
-    elif any(POSITION.fullmatch(text.partition("#")[0].strip(' \t",;')) for text in texts):
-        yield from _read_positions(rules, lines, str(path))
-    else:
-        yield from plain.read(rules, path)
+        return read_match(rules, mat_layout.split_games(lines), str(path))
+    if any(map(sgf.OPENING.match, texts)):
+        return read_match(rules, sgf.split_games(lines), str(path))
+    if any(map(_TABLE_HEADER.search, head)):
+        return _read_table(rules, lines, str(path))
+    if any(POSITION.fullmatch(text.partition("#")[0].strip(' \t",;')) for text in texts):
+        return _read_positions(rules, lines, str(path))
+    return plain.read_each_line(rules, lines, str(path))
 
 
 def writer(path: Path) -> MatchWriter:
-    if suffix_of(path) in OTHER_FORMATS:
-        raise PlyforgeError(f"Cannot write {OTHER_FORMATS[suffix_of(path)]} files. End the name in .mat or .jsonl.")
+    if (suffix := suffix_of(path)) in (".sgf", *OTHER_FORMATS):
+        raise PlyforgeError(f"Cannot write {suffix} files. End the name in .mat or .jsonl.")
     return MatchWriter()
 
 

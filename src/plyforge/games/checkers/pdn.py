@@ -35,6 +35,7 @@ OTHER_GAMES = {
 }
 MOST_READINGS = 64  # of one game's short jumps, followed side by side
 SPACED_MOVE = rf"[\d/]{{1,3}}(?: ?{SEPARATOR} ?[\d/]{{1,3}})++[!?*]*+(?![^\s{{}}()\[;])"
+_REMARKED_MOVE = re.compile(r"(\d\d?(?:[-x]\d\d?)++)[A-Za-z]{4,}")  # a comment that lost its braces and spaces
 _ENGLISH_NAMES = re.compile(r"(english|american)( draughts| checkers)?|checkers", re.IGNORECASE)
 _OWN_TAGS = {"black", "white", "red", "result", "gametype", "fen", "setup"}
 
@@ -66,6 +67,8 @@ class _Replay:
 def _children(position: Position, text: str) -> list[Position]:
     """Routes that come to the same position, as a circle does either way round, count as one."""
     codes = fitting_moves(text, position.codes, position.game.own)
+    if not codes and (remarked := _REMARKED_MOVE.fullmatch(text)):
+        return _children(position, remarked[1])
     children = [position.play(code) for code in codes]
     return children if len(children) < 2 else list(dict.fromkeys(children))
 

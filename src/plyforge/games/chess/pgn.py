@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
 from plyforge.core.errors import MoveError, PositionError
@@ -33,10 +32,6 @@ def _start(rules: Rules, game: Tagged) -> Position:
     return Position.parse(rules, game.tag("FEN").strip() or "start")
 
 
-def _rating(text: str) -> int | None:
-    return int(text) or None if re.fullmatch(r"\s*[0-9]{1,4}\s*", text) else None
-
-
 def replay(rules: Rules, game: Tagged, file: str, number: int, start: Position | None = None) -> Record | Skipped:
     """One game, or why not, with the line of the fault."""
     line = game.line
@@ -54,7 +49,7 @@ def replay(rules: Rules, game: Tagged, file: str, number: int, start: Position |
     recorded = (RESULTS.get(text) for text in (game.tag("Result").replace(" ", ""), game.result))
     result = next((result for result in recorded if result is not None), None if position.codes else position.result)
     white, black = ("" if (name := game.tag(side).strip()) == "?" else name for side in SIDES)
-    ratings = _rating(game.tag("WhiteElo")), _rating(game.tag("BlackElo"))
+    ratings = game.rating("White"), game.rating("Black")
     return Record(
         position, result, (white, black), ratings, game.tags, game.comments, best, avoid, {}, file, number, game.line
     )

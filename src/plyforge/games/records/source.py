@@ -18,7 +18,7 @@ from plyforge.core.errors import PlyforgeError
 Lines: TypeAlias = Iterator[tuple[int, str]]
 
 LONGEST_LINE = 4_000_000  # characters
-HEAD_LINES = 100
+HEAD_LINES = 200  # that are not blank; they settle a file's format
 READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError)
 MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from plyforge.games.records.source import DamagedFileError, read_lines
+from plyforge.games.records.tagged import TAG_LINE
 from plyforge.games.xiangqi.notation import CHINESE_MOVE
 
 Lines = list[tuple[int, str]]
@@ -22,7 +23,6 @@ COMMON_CODES = {
 }
 ENCODINGS = (*COMMON_CODES, "utf-8", "cp1252")
 LONGEST_BLOCK = 200_000  # characters
-_TAG_LINE = re.compile(r'\s*\[\s*\w+\s*"')
 _RAW_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -32,7 +32,7 @@ def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Lines]:
     length, in_tags = 0, False
     try:
         for number, line in lines:
-            is_tag = bool(_TAG_LINE.match(line))
+            is_tag = bool(TAG_LINE.match(line))
             if block and ((is_tag and not in_tags) or length > LONGEST_BLOCK):
                 yield block
                 block, length = [], 0

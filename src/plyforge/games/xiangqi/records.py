@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
+import bisect
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from plyforge.core.errors import PositionError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import DamagedFileError
+from plyforge.games.records.source import with_head
 from plyforge.games.records.tagged import Tagged, comment_text, format_game, split_games
 from plyforge.games.xiangqi import problems
 from plyforge.games.xiangqi.decoding import decoded_lines
@@ -26,7 +26,6 @@ RESULTS |= dict.fromkeys(("红胜", "紅勝", "红先胜", "紅先勝"), 1) | di
     ("黑胜", "黑勝", "红先负", "紅先負"), -1
 )
 RESULTS |= dict.fromkeys(("½-½", "0.5-0.5", "1/2", "和棋", "和局", "红先和", "紅先和"), 0)
-LINES_TO_SNIFF = 200
 
 _OUR_GAME = re.compile(r"xiang\s*qi|chinese|象棋|standard|normal|from position|^\W*\d*$", re.IGNORECASE)
 _PGN_SIGN = re.compile(r'^\s*\[\s*\w+\s*"|(?:^|\s)\d+\s*[.．、](?!\d)')
@@ -42,10 +41,6 @@ def _moves(game: Tagged) -> Iterator[tuple[str, int]]:
         run = CHINESE_MOVE.findall(word)
         for name in run if "".join(run) == word else [word]:
             yield name, index
-
-
-def _rating(text: str) -> int | None:
-    return int(text) or None if re.fullmatch("[0-9]{1,4}", text.strip()) else None
 
 
 def _record(rules: Rules, game: Tagged, path: Path, number: int) -> Record | Skipped:
@@ -67,14 +62,14 @@ def _record(rules: Rules, game: Tagged, path: Path, number: int) -> Record | Ski
     result = RESULTS.get(unicodedata.normalize("NFC", game.tag("Result")).strip()) if stated is None else stated
     comments: dict[int, str] = {}
     for words, text in game.comments.items():
-        ply = sum(index < words for _, index in moves)
+        ply = bisect.bisect_left(moves, words, key=lambda move: move[1])
         comments[ply] = f"{comments.get(ply, '')} {text}".strip()
     solution = game.tag("Solution").split()
     return Record(
         end,
         result,
         (game.tag("Red") or game.tag("White"), game.tag("Black")),
-        (_rating(game.tag("RedElo") or game.tag("WhiteElo")), _rating(game.tag("BlackElo"))),
+        (game.rating("Red") or game.rating("White"), game.rating("Black")),
         game.tags,
         comments,
         best=tuple(name for name in solution[:1] if name in end.moves),
@@ -96,21 +91,10 @@ def _read_pgn(rules: Rules, path: Path, lines: Iterable[tuple[int, str]]) -> Ite
         yield Skipped(str(path), 1, prose.line, "there are no xiangqi tags or moves here")
 
 
-def _resume(head: list[tuple[int, str]], damage: DamagedFileError) -> Iterator[tuple[int, str]]:
-    yield from head
-    raise damage
-
-
 def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
-    head: list[tuple[int, str]] = []
-    lines = decoded_lines(path)
-    try:
-        head.extend(itertools.islice(lines, LINES_TO_SNIFF))
-        lines = itertools.chain(head, lines)
-    except DamagedFileError as damage:
-        lines = _resume(head, damage)
-    texts = [line for _, line in head if line.strip() and not line.lstrip().startswith(("#", '{"'))]
-    if _JSON_LIST.match("".join(texts[:2])):
+    head, lines = with_head(decoded_lines(path))
+    texts = [line for line in head if not line.lstrip().startswith(("#", '{"'))]
+    if _JSON_LIST.match("".join(line for line in head if not line.lstrip().startswith("#"))):
         return problems.read_json(rules, path, lines)
     if any(_PGN_SIGN.search(text) and (text.lstrip()[0] == "[" or not problems.FEN.search(text)) for text in texts):
         return _read_pgn(rules, path, lines)
