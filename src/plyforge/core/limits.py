@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from plyforge.core.native import Struct, inline
 from plyforge.core.native.host import Host
@@ -42,25 +42,24 @@ class Limits(Struct):
         self.max_nodes = UNLIMITED if nodes is None else min(nodes, UNLIMITED)
         self.stopped = self.interrupted = False
         self.hears_signals = threading.current_thread() is threading.main_thread()
-        self.allow(seconds)
-
-    def allow(self, seconds: float | None) -> None:
-        """Set the deadline, counted from the start. Another thread may move it during a search."""
         self.deadline = UNLIMITED if seconds is None else self.began + int(min(seconds, 1e9) * 1e9)
 
     @property
     def seconds(self) -> float:
         return (time.perf_counter_ns() - self.began) / 1e9
 
+    @property
+    def late(self) -> bool:
+        return time.perf_counter_ns() >= self.deadline
+
     @contextlib.contextmanager
     def running(
-        self, nodes: int | None = None, seconds: float | None = None, cancelled: Callable[[], bool] = bool
+        self, nodes: int | None = None, seconds: float | None = None, control: Control | None = None
     ) -> Iterator[None]:
         """Start, and afterwards raise the KeyboardInterrupt that compiled code could only note."""
         self.start(nodes, seconds)
-        if cancelled():
-            self.stopped = True
-        yield
+        with (control or Control()).watching(self):
+            yield
         if self.interrupted:
             raise KeyboardInterrupt
 
@@ -83,3 +82,39 @@ class Limits(Struct):
             self.interrupted |= self.host.was_interrupted()
         if self.nodes >= self.max_nodes or now >= self.deadline or self.interrupted:
             self.stopped = True
+
+
+class Control:
+    """Lets another thread end searches, whether they are running or yet to start."""
+
+    def __init__(self) -> None:
+        self.stopped = False
+        self._deadline = UNLIMITED
+        self._watched: list[Limits] = []
+        self._lock = threading.Lock()
+
+    def stop(self) -> None:
+        self.stopped = True
+        self._apply()
+
+    def stop_after(self, seconds: float) -> None:
+        self._deadline = time.perf_counter_ns() + int(seconds * 1e9)
+        self._apply()
+
+    def _apply(self) -> None:
+        with self._lock:
+            for limits in self._watched:
+                limits.deadline = min(limits.deadline, self._deadline)
+                if self.stopped:
+                    limits.stopped = True
+
+    @contextlib.contextmanager
+    def watching(self, limits: Limits) -> Iterator[None]:
+        with self._lock:
+            self._watched.append(limits)
+        self._apply()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._watched.remove(limits)

@@ -13,6 +13,7 @@ import numpy as np
 from plyforge.core import audit, bridge
 from plyforge.core.game import Game, hook, identity_size, pack, unpack
 from plyforge.core.native import Float32s, Floats, Ints, Struct, Words, aligned_zeros, i16, inline
+from plyforge.core.native.digest import digest_of
 from plyforge.core.native.kinds import layout_of
 from plyforge.core.native.primitives import view
 from plyforge.core.native.program import Entries, Program, load_program
@@ -96,6 +97,19 @@ class Rules(Struct):
 
     def has(self, method: str) -> bool:
         return hook(self.game, method) is not None
+
+    def method_digest(self, method: str) -> str:
+        """Changes when the method does, or anything that it calls or reads."""
+        return digest_of(self.game, hook(self.game, method))
+
+    @property
+    def label(self) -> dict[str, str]:
+        """What a stored file says of the game that it belongs to."""
+        return {"game": self.name, "game_version": str(self.game.version)}
+
+    @property
+    def player_names(self) -> tuple[str, str]:
+        return getattr(self.game, "player_names", ("Player 0", "Player 1"))
 
     def __repr__(self) -> str:
         return f"<rules of {self.name}>"

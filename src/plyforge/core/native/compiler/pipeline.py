@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
 from numba import types
-from numba.core import compiler, funcdesc, ir, ir_utils, typed_passes, untyped_passes
+from numba.core import compiler, funcdesc, interpreter, ir, ir_utils, typed_passes, untyped_passes
 from numba.core.compiler_machinery import FunctionPass, LoweringPass, register_pass
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.core.registry import cpu_target
@@ -69,6 +70,25 @@ class Unit:
 class _Pass:
     def __init__(self) -> None:
         FunctionPass.__init__(self)
+
+
+class _Interpreter(interpreter.Interpreter):
+    def _remove_unused_temporaries(self) -> None:
+        """Numba takes a stored temporary for dead, but after `:=` it is read again."""
+        body = self.current_block.body
+        mentions = Counter(variable.name for step in body for variable in step.list_vars())
+        copied = [step.value for step in body if isinstance(step, ir.Assign) and isinstance(step.value, ir.Var)]
+        if not any(variable.is_temp and mentions[variable.name] > 2 for variable in copied):
+            super()._remove_unused_temporaries()
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Translate(_Pass, FunctionPass):
+    _name = "plyforge_translate"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = _Interpreter(state.func_id).interpret(state.bc)
+        return True
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -153,6 +173,7 @@ class _Emit(_Pass, LoweringPass):
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_untyped_pipeline(self.state)
+        passes.passes[0] = _Translate, "analyzing bytecode"
         passes.add_pass_after(_FreezeConstants, untyped_passes.InlineClosureLikes)
         for step in (_Infer, typed_passes.PreLowerStripPhis, typed_passes.IRLegalization, _Emit):
             passes.add_pass(step)

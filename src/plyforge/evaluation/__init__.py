@@ -1,0 +1,51 @@
+"""Evaluators: what a position is worth, without search."""
+
+from __future__ import annotations
+
+import functools
+import os
+from pathlib import Path
+from typing import Any
+
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.rules import Rules
+from plyforge.evaluation.builtin import HandWritten, Material, Zero
+from plyforge.evaluation.model import Evaluator, Model
+from plyforge.evaluation.model_file import MODEL_FILE, read_model
+
+__all__ = ["Evaluator", "Model", "load_model", "shipped_file"]
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+def shipped_file(rules: Rules) -> Path | None:
+    """The model that comes with a built-in game."""
+    path = SHIPPED / f"{rules.name}.safetensors"
+    return path if rules.game.__module__.startswith("plyforge.") and path.is_file() else None
+
+
+@functools.lru_cache(maxsize=8)
+def _read(rules: Rules, path: Path, _stamp: tuple[int, ...]) -> Model:
+    return read_model(rules, path)
+
+
+def load_model(rules: Rules, source: Any = None) -> Model:
+    """`builtin`, `material`, `zero`, `shipped`, a model file, a run or its folder; by default `builtin`, else `zero`."""
+    if isinstance(source, Model):
+        return source
+    if source is None:
+        source = "builtin" if rules.has("evaluate") else "zero"
+    name = os.fspath(source)
+    if kind := {"builtin": HandWritten, "material": Material, "zero": Zero}.get(name.lower()):
+        return kind(rules)
+    path = shipped_file(rules) if name.lower() == "shipped" else Path(name).expanduser()
+    if path is None:
+        raise PlyforgeError(f"No model ships for {rules.name}. Run `plyforge train`, and give its folder as eval.")
+    file = path / MODEL_FILE if path.is_dir() else path
+    if not file.is_file():
+        raise PlyforgeError(
+            f"There is no model at {file}. eval takes builtin, material, zero, shipped, "
+            "or a model file or run folder from `plyforge train`."
+        )
+    status = file.stat()
+    return _read(rules, file.resolve(), (status.st_mtime_ns, status.st_size, status.st_ino))

@@ -1,0 +1,110 @@
+"""A position as bits for a network: the game's own choice, or a default for any fields.
+
+By default a board has one plane of bits for each kind of cell, a bitboard is itself, and a number is a
+thermometer: as many bits as its size, so that near values look alike.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from plyforge.core.game import fields_of
+from plyforge.core.native import Int8s, Int16s, Ints, Struct, Words, entry, inline
+from plyforge.core.native.kinds import layout_of
+from plyforge.core.native.primitives import equal_mask, view
+from plyforge.core.rules import Rules, State
+
+MOST_PLANES = 32  # cells of more kinds are counts rather than pieces
+MOST_STEPS = 63
+MARGIN = 1.25  # good play goes further than the random games that a range was sampled from
+FIXED_POINT = 16
+
+# The plan has a row for each group of bits.
+PLANE, BITBOARD, THERMOMETER8, THERMOMETER16 = range(4)
+HOW, SOURCE, PARAMETER, WIDTH, PLACE, COLUMNS = range(6)
+
+
+def describe_inputs(rules: Rules) -> dict[str, Any]:
+    """What a model stores about its inputs, so that it does not depend on ranges sampled later."""
+    game = rules.game
+    if rules.has("write_inputs"):
+        return {"words": getattr(game, "input_words", 0), "heads": getattr(game, "input_heads", 1)}
+    fields = {}
+    for name, field in fields_of(game).items():
+        if field.hashed:
+            low, high = rules.facts.ranges[name]
+            margin = 1 if field.declared or high - low < 8 else MARGIN
+            span = [0, 0] if field.width == 8 else [int(low * margin), int(high * margin)]
+            fields[name] = {"shape": list(field.shape), "dtype": field.dtype, "kinds": field.kinds, "range": span}
+    return {"fields": fields}
+
+
+def _groups(rules: Rules, name: str, stored: dict[str, Any]) -> list[tuple[int, int, int, int]]:
+    field = fields_of(rules.game).get(name)
+    shape = field and (list(field.shape), field.dtype, field.kinds)
+    if field is None or shape != (stored["shape"], stored["dtype"], stored["kinds"]):
+        raise ValueError(f"the field {name} has changed since the model was trained")
+    first = layout_of(rules.game).fields[name][0] // field.width
+    if field.width == 8:
+        return [(BITBOARD, first + index, 0, 64) for index in range(field.count)]
+    if field.kinds and field.kinds <= MOST_PLANES:
+        starts = range(0, field.count, 64)
+        return [(PLANE, first + at, kind, min(64, field.count - at)) for kind in range(1, field.kinds) for at in starts]
+    groups = []
+    for end in filter(None, stored["range"]):  # one thermometer upwards from zero, and one downwards
+        steps = min(abs(end), MOST_STEPS)
+        slope = -(-(steps << FIXED_POINT) // abs(end)) * (1 if end > 0 else -1)
+        how = THERMOMETER8 if field.width == 1 else THERMOMETER16
+        groups += [(how, first + index, slope, steps) for index in range(field.count)]
+    return groups
+
+
+class Encoder(Struct):
+    rules: Rules
+    plan: Ints
+    rows: int  # 0 if the game writes its own inputs
+    words: int
+    heads: int
+
+    def __init__(self, rules: Rules, description: dict[str, Any]) -> None:
+        self.rules = rules
+        if "fields" not in description:
+            if description != describe_inputs(rules):
+                raise ValueError("the game's network inputs have changed since the model was trained")
+            self.words, self.heads = description["words"], description["heads"]
+            return
+        plan, place = [], 0
+        for name, stored in sorted(description["fields"].items()):
+            for group in _groups(rules, name, stored):
+                if place % 64 + group[WIDTH] > 64:  # no group straddles two words
+                    place += -place % 64
+                plan.append((*group, place))
+                place += group[WIDTH]
+        self.plan, self.rows = np.array(plan, np.int64), len(plan)
+        self.words, self.heads = -(-place // 64), 3
+
+    @inline
+    def encode(self, state: State, out: Words) -> int:
+        """Write the bits, and return which head reads them."""
+        for word in range(self.words):
+            out[word] = 0
+        if self.rows == 0:
+            return min(max(self.rules.inputs(state, out), 0), self.heads - 1)
+        for index in range(self.rows):
+            row = self.plan[index * COLUMNS :]
+            how, source, width = row[HOW], row[SOURCE], row[WIDTH]
+            if how == PLANE:
+                bits = equal_mask(view(Int8s, state)[source:], row[PARAMETER]) & 0xFFFFFFFFFFFFFFFF >> 64 - width
+            elif how == BITBOARD:
+                bits = view(Words, state)[source]
+            else:
+                size = view(Int8s, state)[source] if how == THERMOMETER8 else view(Int16s, state)[source]
+                bits = (1 << min(max(size * row[PARAMETER] >> FIXED_POINT, 0), width)) - 1
+            out[row[PLACE] >> 6] |= bits << (row[PLACE] & 63)
+        return state.turn
+
+    @entry
+    def bits_of(self, state: State, out: Words) -> int:
+        return self.encode(state, out)

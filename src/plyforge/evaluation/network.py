@@ -1,0 +1,181 @@
+"""A network with one hidden layer over sparse binary inputs, in the manner of NNUE (Nasu, 2018).
+
+    hidden = bias + the rows of `weights` whose input bit is set
+    output = head_bias[head] + heads[head] . clamp(hidden, 0, 1) ** 2
+
+It is stored and trained as floats, and played in 16-bit integers. The hidden sums of the last position are
+kept for each player, so a new position costs only the rows whose bits differ.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any, Self
+
+import numpy as np
+
+from plyforge.core.native import Floats, Int16s, Ints, Words, aligned_zeros, entry
+from plyforge.core.native.primitives import (
+    clamp,
+    high_products,
+    lanes,
+    lowest_bit,
+    pair_products,
+    popcount,
+    store,
+    total,
+)
+from plyforge.core.rules import Rules, State
+from plyforge.evaluation.inputs import Encoder, describe_inputs
+from plyforge.evaluation.model import Evaluator, Model, Tensors
+
+TILE = 128  # hidden units that stay in registers together; the layer is a multiple of it
+ONE = 512  # a hidden sum of 1.0; shifted left by 6 it fills an int16, and its square's upper half is 2**14
+HEAD_ONE = 1024
+OUTPUT_UNIT = 1 / (2**14 * HEAD_ONE)
+WEIGHT_LIMIT = 4.0
+
+
+class NetworkEvaluator(Evaluator):
+    encoder: Encoder
+    hidden: int
+    weights: Int16s
+    bias: Int16s
+    heads: Int16s
+    head_bias: Floats
+    bound: float  # if not 0, the value is bound * tanh(output)
+    sums: Int16s  # for each player, of the inputs in `known`
+    known: Words
+    bits: Words
+    added: Ints
+    removed: Ints
+
+    @entry
+    def evaluate(self, state: State) -> float:
+        words, hidden, side = self.encoder.words, self.hidden, state.turn
+        bits, known, sums = self.bits, self.known[side * words :], self.sums[side * hidden :]
+        head = self.encoder.encode(state, bits)
+
+        # Start from the last position, unless starting afresh takes fewer rows.
+        saving = 0
+        for word in range(words):
+            saving += popcount(bits[word]) - popcount(bits[word] ^ known[word])
+        start = sums
+        if saving < 0:
+            start = self.bias
+            for word in range(words):
+                known[word] = 0
+
+        added, removed, additions, removals = self.added, self.removed, 0, 0
+        for group in range(0, words, 64):
+            differing = 0
+            for word in range(group, min(group + 64, words)):
+                differing |= (bits[word] != known[word]) << word - group
+            while differing:
+                word = group + lowest_bit(differing)
+                differing &= differing - 1
+                now = bits[word]
+                changed, known[word] = now ^ known[word], now
+                while changed:
+                    bit = lowest_bit(changed)
+                    changed &= changed - 1
+                    added[additions] = removed[removals] = (64 * word + bit) * hidden
+                    is_set = now >> bit & 1
+                    additions, removals = additions + is_set, removals + 1 - is_set
+
+        output, weights, reader = 0, self.weights, self.heads[head * hidden :]
+        for first in range(0, hidden, TILE):
+            tile = lanes(start[first:], TILE)
+            for index in range(additions):
+                tile += lanes(weights[added[index] + first :], TILE)
+            for index in range(removals):
+                tile -= lanes(weights[removed[index] + first :], TILE)
+            store(sums[first:], tile)
+            active = clamp(tile, 0, ONE - 1) << 6
+            output += total(pair_products(high_products(active, active), lanes(reader[first:], TILE)))
+        value = output * OUTPUT_UNIT + self.head_bias[head]
+        return self.bound * (1 - 2 / (1 + math.exp(2 * value))) if self.bound else value
+
+
+def _quantised(values: np.ndarray, one: int) -> np.ndarray:
+    whole = aligned_zeros(values.shape, np.int16)
+    np.rint(values * np.float32(one), out=whole, casting="unsafe")
+    return whole
+
+
+class Network(Model):
+    """tanh(output) estimates `target(result)`. With chance that is linear, and the value is in the game's units."""
+
+    kind = "network"
+
+    def __init__(self, rules: Rules, tensors: Tensors, settings: dict[str, Any]) -> None:
+        super().__init__(rules)
+        self._tensors, self._settings = tensors, settings
+        self.encoder = Encoder(rules, settings["inputs"])
+        self.hidden = len(tensors["bias"])
+
+    @classmethod
+    def untrained(cls, rules: Rules, hidden: int, seed: int) -> Self:
+        facts, inputs = rules.facts, describe_inputs(rules)
+        encoder, generator = Encoder(rules, inputs), np.random.default_rng(seed)
+        tensors = {
+            "weights": generator.uniform(-0.07, 0.07, (64 * encoder.words, hidden)),
+            "bias": np.full(hidden, 0.25),
+            "heads": generator.uniform(-1, 1, (encoder.heads, hidden)) / math.sqrt(hidden),
+            "head_bias": np.zeros(encoder.heads),
+        }
+        settings = {"inputs": inputs, "max_result": facts.max_result, "typical_result": facts.typical_result}
+        return cls(rules, {name: tensor.astype(np.float32) for name, tensor in tensors.items()}, settings)
+
+    @classmethod
+    def restore(cls, rules: Rules, tensors: Tensors, settings: dict[str, Any]) -> Self:
+        network = cls(rules, tensors, settings)
+        hidden, inputs, heads = network.hidden, 64 * network.encoder.words, network.encoder.heads
+        shapes = {"weights": (inputs, hidden), "bias": (hidden,), "heads": (heads, hidden), "head_bias": (heads,)}
+        if not hidden or hidden % TILE or shapes != {name: tensor.shape for name, tensor in tensors.items()}:
+            raise ValueError("its layers do not fit the game's inputs")
+        return network
+
+    def tensors(self) -> Tensors:
+        return self._tensors
+
+    def settings(self) -> dict[str, Any]:
+        return self._settings
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether wins come in different sizes."""
+        return not math.isclose(self._settings["typical_result"], self._settings["max_result"])
+
+    def known_scale(self) -> float | None:
+        return None if self.is_graded or self.rules.facts.has_chance else 0.5
+
+    def in_game_units(self, value: float) -> float:
+        most, typical = self._settings["max_result"], self._settings["typical_result"]
+        return value if self.rules.facts.has_chance else most * math.tanh(value * typical / most)
+
+    @functools.cached_property
+    def _integers(self) -> dict[str, np.ndarray]:
+        ones = {"weights": ONE, "bias": ONE, "heads": HEAD_ONE}
+        integers = {name: _quantised(self._tensors[name], one) for name, one in ones.items()}
+        return integers | {"head_bias": self._tensors["head_bias"].astype(np.float64)}
+
+    def evaluator(self) -> Evaluator:
+        words = self.encoder.words
+        evaluator: Any = NetworkEvaluator(
+            rules=self.rules,
+            at_chance=self.encoder.rows > 0 or self.rules.has("next_mover"),
+            encoder=self.encoder,
+            hidden=self.hidden,
+            bound=self._settings["max_result"] if self.rules.facts.has_chance else 0,
+            sums=aligned_zeros((3, self.hidden), np.int16),
+            known=aligned_zeros((3, words), np.uint64),
+            bits=aligned_zeros(words, np.uint64),
+            added=np.zeros(64 * words + 1, np.int64),
+            removed=np.zeros(64 * words + 1, np.int64),
+            **self._integers,
+        )
+        evaluator.sums[:] = evaluator.bias
+        evaluator.compute = evaluator.evaluate
+        return evaluator

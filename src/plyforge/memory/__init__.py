@@ -1,0 +1,1 @@
+"""What players remember between games: rote memory and opening books."""

@@ -1,0 +1,137 @@
+"""What every kind of player offers, whether it searches, guesses or asks another program."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from plyforge.core.limits import Control
+from plyforge.core.position import Position
+
+ALL_MOVES = 1 << 30
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to find out about a position. The first limit that is reached ends the search."""
+
+    depth: int | None = None
+    nodes: int | None = None
+    time: float | None = None
+    aim: float | None = None  # seconds: with a clock, about what to spend, `time` being the most
+    lines: int = 1  # how many of the best moves get a true value
+    among: tuple[int, ...] = ()  # the only moves to consider
+    always_search: bool = False  # even if there is only one move
+    report: Callable[[Analysis], None] | None = None  # hears of each finished iteration
+    control: Control | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    """A move with the play expected to follow it. Values are for the side to move at its start."""
+
+    codes: tuple[int, ...]
+    value: float | None = None  # in the game's units
+    exact: bool = False
+    estimate: float | None = None  # in the evaluator's units; None if `value` is a result, or is not ours
+    plies_to_result: int | None = None  # of a forced win or loss
+    chance: Callable[[], float] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def win_chance(self) -> float | None:
+        """The expected score, a draw counting half."""
+        return self.chance() if self.chance else None
+
+    def names(self, position: Position) -> list[str]:
+        names = []
+        for code in self.codes:
+            if code not in position.codes:  # a hash collision, or an outside engine's slip
+                break
+            names.append(position.name_of(code))
+            position = position.play(code)
+        return names
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A player's answer about one position."""
+
+    position: Position
+    lines: tuple[Line, ...]  # the best first
+    depth: int = 0
+    nodes: int = 0
+    seconds: float = 0.0
+    reason: str = ""  # why the search ended, or where the move came from
+
+    @property
+    def code(self) -> int:
+        return self.lines[0].codes[0]
+
+    @property
+    def move(self) -> str:
+        return self.position.name_of(self.code)
+
+    @property
+    def value(self) -> float | None:
+        """For the side to move, in the game's units; None from a player that has no opinion."""
+        return self.lines[0].value
+
+    @property
+    def exact(self) -> bool:
+        """Whether `value` is the result with best play, proven to the end of the game."""
+        return self.lines[0].exact
+
+    @property
+    def win_chance(self) -> float | None:
+        return self.lines[0].win_chance
+
+    @functools.cached_property
+    def pv(self) -> list[str]:
+        return self.lines[0].names(self.position)
+
+    @property
+    def values(self) -> dict[str, float | None]:
+        """By move, for as many moves as were asked for."""
+        return {self.position.name_of(line.codes[0]): line.value for line in self.lines}
+
+    def __str__(self) -> str:
+        value = "" if self.value is None else f" ({self.value:+.4g}{', exact' if self.exact else ''})"
+        return f"{self.move}{value}, depth {self.depth}, {self.nodes:,} nodes: {' '.join(self.pv)}"
+
+
+class Agent:
+    """A player at work on one game at a time, in one thread.
+
+    It is made as `Kind(rules, model, **options)`, or without `model` if `evaluates` is false.
+    """
+
+    options: ClassVar[Mapping[str, type]] = {}  # its own keys; one that ends in a dot takes any ending
+    evaluates: ClassVar[bool] = True
+
+    def think(self, position: Position, request: Request) -> Analysis:
+        """The position is a decision in a game that is not over."""
+        raise NotImplementedError
+
+    def warm_up(self) -> None:
+        """Compile whatever `think` will need, off the clock."""
+
+    def new_game(self, seed: int) -> None:
+        """Forget the last game, so that the next depends on nothing but the seed."""
+
+    def game_over(self, end: Position, side: int, result: float, analyses: list[Analysis]) -> None:
+        """Learn from a game played as `side`. The result is player 0's; the analyses are this agent's own."""
+
+    def close(self) -> None:
+        """Release child processes and files."""
+
+    def __enter__(self) -> Any:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+
+class ForfeitError(Exception):
+    """A player hung, died, raised or moved illegally. In a match it loses that game and plays on."""

@@ -1,0 +1,58 @@
+"""One scale for estimates and results, in games without chance.
+
+A won game scores above every estimate: first by the size of the result, then by how soon it comes. A draw is 0.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+
+from plyforge.core.native import inline
+from plyforge.evaluation import Model
+from plyforge.search.agent import Line
+
+INFINITY = math.inf
+DECISIVE = 2.0**50  # estimates lie below
+WIN = 2.0**51
+PLY_ROOM = 4096
+RESULT_GRAIN = 2.0**20
+
+
+@inline
+def result_score(result: float, ply: int) -> float:
+    """Of a game that ends `ply` plies from the root, for the player whose result it is."""
+    if result == 0:
+        return 0.0
+    size = WIN + math.floor(abs(result) * RESULT_GRAIN + 0.5) * PLY_ROOM + (PLY_ROOM - 1 - ply)
+    return size if result > 0 else -size
+
+
+@inline
+def moved_away(score: float, plies: int) -> float:
+    """The same score, seen from so many plies earlier."""
+    if abs(score) < DECISIVE:
+        return score
+    return score - plies if score > 0 else score + plies
+
+
+def decode(score: float) -> tuple[float, int]:
+    """The result and the distance in plies behind a decisive score."""
+    size, nearness = divmod(int(abs(score) - WIN), PLY_ROOM)
+    return math.copysign(round(size / RESULT_GRAIN, 6), score), PLY_ROOM - 1 - nearness
+
+
+def whole(value: float) -> float:
+    return int(value) if value.is_integer() else value
+
+
+def line_of(model: Model, codes: tuple[int, ...], score: float, proven: bool) -> Line:
+    """A search's score in users' terms. `proven` says that no estimate went into it."""
+    facts = model.rules.facts
+    if facts.has_chance or (abs(score) < DECISIVE and not proven):
+        value = whole(model.in_game_units(score + 0.0))
+        return Line(codes, value, proven, score, chance=functools.partial(model.win_chance, score))
+    result, plies = decode(score) if score else (0.0, None)
+    bounded = model.rules.game.max_result is not None or math.isclose(facts.typical_result, facts.max_result)
+    exact = proven or (bounded and math.isclose(abs(result), facts.max_result))  # nothing can better it
+    return Line(codes, whole(result), exact, None, plies, lambda: (1 + (result > 0) - (result < 0)) / 2)
