@@ -29,6 +29,11 @@ class Facts:
     cycles: bool  # whether any position came twice in one game
     ranges: dict[str, list[int]]  # the least and greatest value of each field; for bitboards, [0, bits used]
 
+    @property
+    def linear(self) -> bool:
+        """Whether results and estimates share one scale. If not, any proven result outranks every estimate."""
+        return self.has_chance
+
 
 def turn_of(state: bytes) -> int:
     return state[0]
