@@ -1,0 +1,147 @@
+"""A searched tree, and the steps by which it came about. docs/search-trees.md describes its JSON."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.game import CHANCE
+from plyforge.core.position import Position
+from plyforge.core.storage import write_atomically
+from plyforge.search.agent import Analysis
+from plyforge.search.trees.drawing import draw
+
+FORMAT = 1
+SUFFIXES = (".json", ".svg")
+Fields: TypeAlias = dict[str, Any]
+
+
+def tidy(value: float | None) -> float | None:
+    """A number for JSON, which has no infinity."""
+    if value is None or not math.isfinite(value):
+        return None
+    short = float(f"{value:.6g}")
+    return int(short) if short.is_integer() else short
+
+
+def check_suffix(path: str | os.PathLike[str]) -> Path:
+    if Path(path).suffix.lower() not in SUFFIXES:
+        raise PlyforgeError(f"Cannot tell which format to write to {path}. End its name in {' or '.join(SUFFIXES)}.")
+    return Path(path)
+
+
+class Tree:
+    """`nodes` holds the end state, parents first. Applying each step's changes in turn leads to it.
+
+    Values are the root player's, in the game's units.
+    """
+
+    def __init__(self, position: Position, search: str, most_nodes: int) -> None:
+        self.search, self.most_nodes = search, most_nodes
+        self.nodes: list[Fields] = []
+        self.steps: list[Fields] = []
+        self.positions: list[Position] = []  # beside `nodes`, like `children`
+        self.children: list[dict[int, int]] = []  # by move
+        self.outcome: Fields = {}
+        self.truncated = False
+        self._add(position, None)
+
+    # For those who record a search.
+
+    def _add(self, position: Position, parent: int | None) -> int:
+        root = self.positions[0] if self.positions else position
+        kind = "chance" if position.turn == CHANCE else "max" if position.turn == root.turn else "min"
+        node: Fields = {"id": len(self.nodes), "parent": parent, "move": None, "ply": position.ply - root.ply}
+        node |= {"kind": "end" if position.over else kind, "state": "unseen"}
+        if parent is not None:
+            before, code = self.positions[parent], position.last_code
+            node["move"], self.children[parent][code] = before.name_of(code), node["id"]
+            if before.turn == CHANCE:
+                node["probability"] = tidy(before.probabilities[before.codes.index(code)])
+        if position.result is not None:
+            node["result"] = tidy(position.result * (1 - 2 * root.turn))
+        self.nodes.append(node)
+        self.positions.append(position)
+        self.children.append({})
+        return len(self.nodes) - 1
+
+    @property
+    def room(self) -> int:
+        return self.most_nodes - len(self.nodes)
+
+    def child(self, parent: int, code: int) -> int | None:
+        """The node after a move, listed now if it is new; None if there is no room for it."""
+        if code in self.children[parent]:
+            return self.children[parent][code]
+        if self.room <= 0 or code not in self.positions[parent].codes:
+            self.truncated = True
+            return None
+        return self._add(self.positions[parent].play(code), parent)
+
+    def below(self, node: int) -> list[int]:
+        """A node and all that is listed under it."""
+        found = [node]
+        for member in found:
+            found.extend(self.children[member].values())
+        return found
+
+    def label(self, node: int) -> str:
+        return str(self.nodes[node]["move"]) if node else "the root"
+
+    def step(self, action: str, node: int, text: str, changes: dict[int, Fields]) -> None:
+        """Note a step, with those of the changes that change something. A field set to None is removed."""
+        kept = []
+        for index, fields in changes.items():
+            new = {name: value for name, value in fields.items() if self.nodes[index].get(name) != value}
+            self.nodes[index] |= new
+            for name in [name for name, value in new.items() if value is None]:
+                del self.nodes[index][name]
+            kept += [{"id": index, **new}] if new else []
+        self.steps.append({"action": action, "node": node, "text": text, "changes": kept})
+
+    def conclude(self, analysis: Analysis, more: dict[int, Fields] | None = None) -> None:
+        """The last step: mark the expected line, and say why the search stopped."""
+        changes, node = more or {}, 0
+        for code in analysis.lines[0].codes:
+            if code not in self.children[node]:
+                break
+            node = self.children[node][code]
+            changes.setdefault(node, {})["best"] = True
+        changes.setdefault(0, {}).update(state="done", best=True, value=tidy(analysis.value))
+        reason = analysis.reason or "it does not say why"
+        self.step("stop", 0, f"Stop ({reason}) and play {analysis.move}.", changes)
+        self.outcome = {"move": analysis.move, "value": tidy(analysis.value), "exact": analysis.exact}
+        self.outcome |= {"pv": analysis.pv, "depth": analysis.depth, "searched": analysis.nodes, "reason": reason}
+
+    # For users.
+
+    def to_dict(self) -> Fields:
+        root = self.positions[0]
+        about = {"format": FORMAT, "game": root.rules.name, "position": root.text, "search": self.search}
+        about |= {"player": root.rules.player_names[root.turn], **self.outcome, "truncated": self.truncated}
+        return about | {"nodes": self.nodes, "steps": self.steps}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), allow_nan=False)
+
+    def to_svg(self) -> str:
+        return draw(self.to_dict())
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As JSON or SVG, by the name's suffix."""
+        file = check_suffix(path)
+        write_atomically(file, (self.to_svg() if file.suffix.lower() == ".svg" else self.to_json()).encode() + b"\n")
+
+    def __repr__(self) -> str:
+        return f"<tree of {self.search}: {len(self.nodes)} nodes, {len(self.steps)} steps>"
+
+
+Units: TypeAlias = Callable[[float], float | None]  # from a search's scores to the game's units
