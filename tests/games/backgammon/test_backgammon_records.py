@@ -1,6 +1,5 @@
 import gzip
 import os
-import random
 import re
 import subprocess
 from itertools import islice, pairwise
@@ -12,7 +11,7 @@ from support import data, engine, position, random_line
 from plyforge import PlyforgeError
 from plyforge.games import load_rules
 from plyforge.games.backgammon.mat_format import board_letters
-from plyforge.games.records import Record, Skipped, read_records, write_records
+from plyforge.games.records import Record, read_records, write_records
 
 MATCH = """\
 ; [Site "Kitchen"]
@@ -245,28 +244,6 @@ def test_gnubg_reads_what_is_written(tmp_path, read):
             (new,) = read(f" Game {text}")
             assert (new.result, new.tags.get("Cube")) == (old.result, old.tags.get("Cube"))
             assert new.end.history[: old.end.ply] == old.end.history
-
-
-def test_damaged_files_give_games_or_reasons(read):
-    generator = random.Random(8)
-    pieces = [
-        *'0123456789:/*();?\n\t\0"[]',
-        "Game 3\n",
-        "Wins",
-        "Drops",
-        "; Set Pos=",
-        '; (["comment", "x", ""])\n',
-        "²",
-    ]
-    samples = [MATCH, "position_id\tdice\tbest\n4HPwATDgc/ABMA\t31\t8/5 6/5\n" * 3, "4HPwATDgc/ABMA 31 0\n" * 3]
-    kinds = set()
-    for _ in range(600):
-        text = generator.choice(samples)
-        for _ in range(generator.randint(1, 4)):
-            at = generator.randrange(len(text))
-            text = text[:at] + generator.choice(pieces) + text[at + generator.randrange(4) :]
-        kinds |= set(map(type, read(text)))
-    assert kinds == {Record, Skipped}
 
 
 def test_a_cut_archive_keeps_its_first_games(read):

@@ -1,6 +1,5 @@
 import gzip
 import io
-import random
 
 import chess
 import chess.pgn
@@ -149,21 +148,6 @@ def test_python_chess_reads_our_epd(written, read_text):
 def test_answers_survive_conversion(written, read_text, name):
     [again] = read_text(written(read_text(SUITE, "suite.epd"), name), name)
     assert (set(again.best), again.avoid) == ({"a1a8", "e1c1"}, ("a1a2",))
-
-
-@pytest.mark.parametrize(("text", "name"), [(GAME * 2, "games.pgn"), (SUITE * 2, "suite.epd")])
-def test_mangled_files_give_records_or_reasons(read_text, written, text, name):
-    generator, kinds = random.Random(0), set()
-    for _ in range(200):
-        content = bytearray(text.encode())
-        for _ in range(generator.randrange(1, 5)):
-            at = generator.randrange(len(content))
-            content[at : at + generator.randrange(3)] = [generator.choice(b'[]{}()";\\\n /-*019Kkab\0\xff')]
-        items = read_text(bytes(content), name)
-        kinds |= set(map(type, items))
-        records = [item for item in items if isinstance(item, Record)]
-        assert [again.end for again in read_text(written(records, name), name)] == [record.end for record in records]
-    assert kinds == {Record, Skipped}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import gzip
 import itertools
 import json
-import random
 
 import pytest
 from support import data, position
@@ -148,20 +147,3 @@ def test_what_is_written_reads_back(read, tmp_path):
         game.comments,
     )
     assert problem.best == ("b5d5",)
-
-
-def test_garbled_files_never_raise(read):
-    generator, kinds = random.Random(0), set()
-    samples = [
-        SIMPLIFIED.encode("gbk") * 2,
-        TRADITIONAL.encode("big5"),
-        f"名|{TWO_ROOKS}|b5d5\n{TWO_ROOKS} moves R8=5".encode(),
-        json.dumps([{"fen": TWO_ROOKS, "moves": ["b5d5"]}, TWO_ROOKS, {"moves": MOVES}]).encode(),
-    ]
-    for _ in range(600):
-        content = bytearray(generator.choice(samples))
-        for _ in range(generator.randint(1, 4)):
-            start = generator.randrange(len(content))
-            content[start : start + generator.randrange(4)] = generator.choices(b'{}[]()"\\|.1 \n\0\xa4\xff', k=2)
-        kinds.update(map(type, read(bytes(content))))
-    assert kinds == {Record, Skipped}

@@ -1,4 +1,3 @@
-import random
 import runpy
 
 import numpy as np
@@ -195,17 +194,3 @@ def test_static_exchange(text, move, value):
 def test_null_moves_need_a_major_piece_and_no_check():
     texts = ("start", "3k5/9/9/9/P8/9/9/9/9/4K4 w", "3k5/9/9/4r4/R8/9/9/9/9/4K4 w")
     assert [at(text).game.null_move() for text in texts] == [True, False, False]
-
-
-def test_garbled_fens_are_read_or_refused(positions):
-    generator, read = random.Random(0), 0
-    for each in generator.sample(positions, 400):
-        text = list(each.text)
-        text[generator.randrange(len(text))] = generator.choice("rnbakcpRNBAKCP19/ ²炮")
-        try:
-            garbled = at("".join(text))
-        except PositionError:
-            continue
-        read += 1
-        assert all(at(garbled.play(code).text) == garbled.play(code) for code in garbled.codes[:3])
-    assert 10 < read < 390

@@ -97,7 +97,7 @@ def _board(game: GameText, values: dict[str, list[str]]) -> str:
     """In the letters of `mat_format.board_letters`."""
     letters = ["-"] * (BAR + 1)
     for side, (colour, one) in enumerate(zip(_COLOURS, "Aa", strict=True)):
-        for letter, count in Counter(values.get(f"A{colour}", ())).items():
+        for letter, count in Counter(map(str.lower, values.get(f"A{colour}", ()))).items():
             if not re.fullmatch("[a-y]", letter) or count > CHECKERS:
                 game.fail(game.line, f"A{colour} must list up to {CHECKERS} checkers, each as a letter from a to y")
                 continue

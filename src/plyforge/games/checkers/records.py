@@ -11,6 +11,7 @@ from typing import Any
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.checkers import pdn
+from plyforge.games.records.json_files import from_json_start, json_opening
 from plyforge.games.records.plain import read_each_line
 from plyforge.games.records.record import Record, Skipped
 from plyforge.games.records.source import LONGEST_LINE, DamagedFileError, Lines, read_lines, suffix_of, with_head
@@ -19,7 +20,7 @@ from plyforge.games.records.tagged import TAG_LINE
 SUFFIX = ".pdn"
 DECKS = ("standard", "lost")
 
-_BALLOTS = re.compile(r'\s*\{\s*"(all|standard|lost)"\s*:')
+_BALLOTS = re.compile(r'\s*\{\s*"(all|standard|lost)"\s*:', re.IGNORECASE)
 _JSON_LINE = re.compile(r'\s*\{\s*"\w+"\s*:')
 _NUMBERED_MOVE = re.compile(r"(^|\s)\d{1,4}\.+\s*\d\d? ?[-xX:]")
 _FEN = re.compile(r'"?[BWR]\s*:', re.IGNORECASE)
@@ -43,17 +44,17 @@ def _from_line(rules: Rules, line: str) -> Record:
 
 
 def _whole_json(lines: Lines) -> Any:
-    parts, size = [], 0
+    parts, numbers, size = [], [], 0
     for number, line in lines:
         parts.append(line)
+        numbers.append(number)
         if (size := size + len(line) + 1) > LONGEST_LINE:
             raise DamagedFileError(f"a list of ballots may have {LONGEST_LINE:,} characters; split it", number)
     try:
         return json.loads("\n".join(parts))
     except (ValueError, RecursionError) as error:
-        raise DamagedFileError(
-            f"the list of ballots is not valid JSON ({error})", getattr(error, "lineno", 1)
-        ) from None
+        cause, index = getattr(error, "msg", "it is too deep or too large"), getattr(error, "lineno", 1) - 1
+        raise DamagedFileError(f"the list of ballots is not valid JSON ({cause})", numbers[index]) from None
 
 
 def _ballot(rules: Rules, name: str, fen: Any) -> Position:
@@ -68,7 +69,7 @@ def _ballot(rules: Rules, name: str, fen: Any) -> Position:
 
 def _read_ballots(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:
     """`all` maps each ballot's name to its position, and the other keys list names."""
-    content = _whole_json(lines)
+    content = {key.lower(): value for key, value in _whole_json(from_json_start(lines)).items()}
     if not all(isinstance(content.get(key, []), list | dict) for key in ("all", *DECKS)):
         raise DamagedFileError("`all`, `standard` and `lost` must each list ballots", 1)
     decks = {str(name): deck for deck in DECKS for name in content.get(deck, ())}
@@ -94,7 +95,7 @@ def _is_pdn(head: list[str], suffix: str) -> bool:
 
 def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
     head, lines = with_head(read_lines(path))
-    if _BALLOTS.match("".join(head[:3])):
+    if _BALLOTS.match(json_opening(head)):
         return _read_ballots(rules, lines, str(path))
     if _is_pdn(head, suffix_of(path)):
         return pdn.read(rules, lines, str(path))

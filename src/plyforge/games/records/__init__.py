@@ -47,6 +47,9 @@ def read_records(rules: Rules, file: str | os.PathLike[str]) -> Iterator[Record 
             yield item
     except DamagedFileError as error:
         yield Skipped(str(path), count + 1, error.line, str(error))
+    else:
+        if not count:
+            yield Skipped(str(path), 1, 1, "the file holds no games or positions")
 
 
 def writer_for(rules: Rules, path: Path) -> Writer:

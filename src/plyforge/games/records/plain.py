@@ -1,6 +1,7 @@
 """The record format of a user's game, and lists of openings or positions for any game.
 
-We write JSON Lines, a game to a line. We also read a line that is just moves, or just a position.
+We write JSON Lines, a game to a line. We also read a JSON list of games, and a line that is just moves, or just
+a position.
 """
 
 from __future__ import annotations
@@ -15,8 +16,9 @@ from typing import Any
 from plyforge.core.errors import MoveError, PositionError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.games.records.json_files import is_list, list_items
 from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import Lines, is_prose, read_lines
+from plyforge.games.records.source import COMMENT_SIGNS, Lines, is_heading, read_lines, with_head
 
 SUFFIX = ".jsonl"
 FORMAT = 1
@@ -66,7 +68,7 @@ _KEYS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "moves": ("a list", _listed),
     "result": ("a number", _finite),
     "players": ("two names", lambda names: _pair(names, lambda name: str(name or ""))),
-    "ratings": ("two numbers", lambda ratings: _pair(ratings, lambda rating: rating and round(rating) or None)),
+    "ratings": ("two numbers", lambda ratings: _pair(ratings, lambda rating: round(float(rating or 0)) or None)),
     "tags": ("an object", lambda tags: {str(name): str(value) for name, value in tags.items()}),
     "comments": ("text by ply", lambda comments: {int(ply): str(text) for ply, text in comments.items()}),
     "best": ("a list", lambda names: tuple(map(str, _listed(names)))),
@@ -85,7 +87,7 @@ def from_json(rules: Rules, entry: dict[str, Any], **place: Any) -> Record:
             raise ValueError(f"`{key}` must be {wanted}") from None
         if values.pop("format", FORMAT) > FORMAT:
             raise ValueError("a newer Plyforge wrote this game; upgrade to read it")
-    if (game := values.pop("game", rules.name)) != rules.name:
+    if (game := values.pop("game", rules.name)).strip().lower() != rules.name.lower():
         raise ValueError(f"this is a game of {game}, not of {rules.name}")
     if not values.keys() & {"position", "moves"}:
         raise ValueError("a game needs `moves` or `position`")
@@ -113,7 +115,7 @@ def _from_json_line(rules: Rules, line: str) -> Record:
 
 def _begins_with_move(rules: Rules, line: str) -> bool:
     try:
-        Position(rules).code_of(line.replace(",", " ").split()[0])
+        Position(rules).code_of(line.replace(",", " ").strip().partition(" ")[0].partition("\t")[0])
     except MoveError:
         return False
     return True
@@ -125,7 +127,7 @@ def read_each_line(
     """A game to a line: JSON, or whatever `parse` reads without a ValueError. Titles on top are passed over."""
     count, title = 0, None
     for number, line in lines:
-        if not (line := line.strip()) or line.startswith(("#", "%")):
+        if not (line := line.strip()) or line.startswith(COMMENT_SIGNS):
             continue
         item: Record | Skipped
         try:
@@ -133,7 +135,7 @@ def read_each_line(
             item = dataclasses.replace(record, file=file, number=count + 1, line=number)
         except ValueError as error:
             item = Skipped(file, count + 1, number, str(error))
-            if not count and not line.startswith("{") and is_prose(line) and not _begins_with_move(rules, line):
+            if not count and not line.startswith("{") and is_heading(line) and not _begins_with_move(rules, line):
                 title = title or item
                 continue
         count += 1
@@ -142,5 +144,16 @@ def read_each_line(
         yield title
 
 
+def _read_list(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:
+    for number, (line, entry) in enumerate(list_items(lines), 1):
+        try:
+            if not isinstance(entry, dict):
+                raise ValueError("each item of the list must be an object with `moves` or `position`")
+            yield from_json(rules, entry, file=file, number=number, line=line)
+        except ValueError as error:
+            yield Skipped(file, number, line, str(error))
+
+
 def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
-    return read_each_line(rules, read_lines(path), str(path))
+    head, lines = with_head(read_lines(path))
+    return (_read_list if is_list(head) else read_each_line)(rules, lines, str(path))

@@ -33,6 +33,8 @@ ARCHIVES = {
     b"\xfd7zX": "xz",
     b"BZh9": "bzip2",
 }
+COMMENT_SIGNS = ("#", "%", "//")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _PROSE_WORD = re.compile(r"[(\"']?[^\W\d_]{2,20}(?:['’-][^\W\d_]+)*[)\"'.,:!]*")
 
 
@@ -54,6 +56,11 @@ def is_prose(text: str) -> bool:
     words = text.split(maxsplit=20)[:20]
     plain = sum(bool(_PROSE_WORD.fullmatch(word)) for word in words)
     return plain > 0 and 2 * plain >= len(words)
+
+
+def is_heading(line: str) -> bool:
+    """A title, a line drawn under one, or a comment."""
+    return line.lstrip().startswith(COMMENT_SIGNS) or not any(map(str.isalnum, line)) or is_prose(line)
 
 
 def suffix_of(path: Path) -> str:
@@ -101,7 +108,8 @@ def read_lines(path: Path, keep_bytes: bool = False) -> Lines:
     """Numbered lines without their endings, one at a time.
 
     A line that is not Unicode is taken as Windows-1252. With `keep_bytes` its odd bytes stay as surrogates
-    instead, so that `line.encode(errors="surrogateescape")` gives them back.
+    instead, so that `line.encode(errors="surrogateescape")` gives them back. A terminal's colour codes and
+    Markdown's code fences are dropped.
     """
     number = 0
     with open_bytes(path) as file:
@@ -115,7 +123,9 @@ def read_lines(path: Path, keep_bytes: bool = False) -> Lines:
                 if not line.isascii():  # files that were joined have a byte-order mark at each seam
                     line = line.replace("\ufeff", "")
                     line = line if keep_bytes else _as_western(line).replace("\xa0", " ")
-                yield number, line.rstrip("\n\x1a")
+                if "\x1b" in line:
+                    line = _COLOUR_CODE.sub("", line)
+                yield number, "" if line.startswith("```") else line.rstrip("\n\x1a\0")
         except READ_ERRORS as error:
             raise damaged(error, number + 1) from None
 

@@ -101,7 +101,7 @@ def read_fen(game: Any, text: str) -> None:
     placement, *fields = unicodedata.normalize("NFKC", text).split() or [""]
     board = _read_placement(placement)
     _check_pieces(board)
-    turn, *counters = [field for field in fields if field.strip("-")] or ["w"]
+    turn, *counters = [field for field in fields if field.strip("-–—")] or ["w"]
     if turn.lower() not in _TURNS:
         raise ValueError(f"the side to move is w (or r) or b, not {turn[:20]!r}")
     if len(counters) > 2 or not all(re.fullmatch("[0-9]{1,9}", counter) for counter in counters):

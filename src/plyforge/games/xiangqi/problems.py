@@ -12,16 +12,13 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.records import plain
+from plyforge.games.records.json_files import list_items
 from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import DamagedFileError
-from plyforge.games.records.tagged import LONGEST_GAME
 from plyforge.games.xiangqi.notation import looks_like_move
 from plyforge.games.xiangqi.replay import replay
 
-FEN = re.compile(r"(?:\w{1,9}/){2,}+\w++(?:\s+(?:w|b|r|red|black)\b(?![-+=.]))?(?:\s+(?:-|\d+)(?!\S))*", re.A | re.I)
+FEN = re.compile(r"(?:\w{1,9}/){2,20}+\w++(?:\s+(?:w|b|r|red|black)\b(?![-+=.]))?(?:\s+(?:-|\d+)(?!\S))*", re.A | re.I)
 _FILLERS = {"position", "fen", "startpos", "start", "moves"}
-_SEPARATOR = re.compile(r"[\s,]*")
-_PIECE = 1 << 16  # characters of JSON that are taken at a time
 _FAULTS = (ValueError, TypeError, AttributeError, RecursionError, OverflowError)
 
 
@@ -84,48 +81,8 @@ def _from_json(rules: Rules, entry: Any, /, **place: Any) -> Record:
     return _problem(Position.parse(rules, fen), names, tags, **place)
 
 
-def _pieces(lines: Iterable[tuple[int, str]]) -> Iterator[str]:
-    """The text in runs of whole lines, with as many line breaks as the file has, and without comment lines."""
-    parts: list[str] = []
-    size, last = 0, 1
-    try:
-        for number, line in lines:
-            parts.append("\n" * min(number - last, _PIECE) + ("" if line.lstrip().startswith("#") else line))
-            size, last = size + len(parts[-1]), number
-            if size >= _PIECE:
-                yield "".join(parts)
-                parts, size = [], 0
-    except DamagedFileError:
-        yield "".join(parts)
-        raise
-    yield "".join(parts)
-
-
-def _entries(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
-    """The items of a JSON list with their lines, one at a time, so that a file cut short keeps its start."""
-    pieces, decoder = _pieces(lines), json.JSONDecoder()
-    text, at, line, opened = "", 0, 1, False
-    while gap := _SEPARATOR.match(text, at):
-        line, at = line + gap[0].count("\n"), gap.end()
-        if text.startswith("]" if opened else "[", at):  # files that were joined hold several lists
-            at, opened = at + 1, not opened
-            continue
-        try:
-            entry, end = decoder.raw_decode(text, at)
-        except (ValueError, RecursionError) as error:
-            if len(text) - at <= LONGEST_GAME and (more := next(pieces, None)) is not None:
-                text, at = text[at:] + more, 0
-                continue
-            if opened or at < len(text):
-                cause = getattr(error, "msg", "it is too deep or too large")
-                raise DamagedFileError(f"the JSON breaks off here, and the rest is unread ({cause})", line) from None
-            return
-        yield line, entry
-        line, at = line + text.count("\n", at, end), end
-
-
 def read_json(rules: Rules, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Record | Skipped]:
-    for count, (line, entry) in enumerate(_entries(lines), 1):
+    for count, (line, entry) in enumerate(list_items(lines), 1):
         try:
             yield _from_json(rules, entry, file=str(path), number=count, line=line)
         except (*_FAULTS, PlyforgeError) as error:

@@ -11,6 +11,7 @@ from pathlib import Path
 from plyforge.core.errors import PositionError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.games.records.json_files import is_list
 from plyforge.games.records.record import Record, Skipped
 from plyforge.games.records.source import with_head
 from plyforge.games.records.tagged import Tagged, comment_text, format_game, split_games
@@ -29,8 +30,7 @@ RESULTS |= dict.fromkeys(("½-½", "0.5-0.5", "1/2", "和棋", "和局", "红先
 
 _OUR_GAME = re.compile(r"xiang\s*qi|chinese|象棋|standard|normal|from position|^\W*\d*$", re.IGNORECASE)
 _PGN_SIGN = re.compile(r'^\s*\[\s*\w+\s*"|(?:^|\s)\d+\s*[.．、](?!\d)')
-_JSON_LIST = re.compile(r'\s*\[\s*[{"\]]')
-_MOVE_NUMBER = re.compile(r"\d+[．、]")
+_MOVE_NUMBER = re.compile(r"\d{1,4}[．、]")
 _REPLACED_TAGS = {"game", "red", "white", "black", "result", "fen", "setup", "format", "variant", "whiteelo"}
 
 
@@ -94,7 +94,7 @@ def _read_pgn(rules: Rules, path: Path, lines: Iterable[tuple[int, str]]) -> Ite
 def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
     head, lines = with_head(decoded_lines(path))
     texts = [line for line in head if not line.lstrip().startswith(("#", '{"'))]
-    if _JSON_LIST.match("".join(line for line in head if not line.lstrip().startswith("#"))):
+    if is_list(head):
         return problems.read_json(rules, path, lines)
     if any(_PGN_SIGN.search(text) and (text.lstrip()[0] == "[" or not problems.FEN.search(text)) for text in texts):
         return _read_pgn(rules, path, lines)
