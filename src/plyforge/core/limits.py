@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -118,3 +119,25 @@ class Control:
         finally:
             with self._lock:
                 self._watched.remove(limits)
+
+
+@contextlib.contextmanager
+def patient_interrupt(control: Control) -> Iterator[Control]:
+    """Ctrl-C only stops `control`, and is raised once the block has tidied up. A second one is raised at once."""
+    usual, heard = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or usual is not signal.default_int_handler:
+        yield control
+        return
+
+    def hear(*_arguments: object) -> None:
+        signal.signal(signal.SIGINT, usual)
+        heard.append(True)
+        control.stopped = True  # `stop` takes a lock, which the interrupted code may hold
+
+    signal.signal(signal.SIGINT, hear)
+    try:
+        yield control
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if heard:
+        raise KeyboardInterrupt

@@ -21,6 +21,7 @@ from plyforge.core.rules import Rules
 from plyforge.core.source import fault_from
 from plyforge.core.storage import read_cache, write_cache
 
+FILE_MODULE = "_plyforge_file_"  # how the names of users' modules begin
 QUICK_GAMES = 30
 QUICK_SECONDS = 1.0
 
@@ -72,8 +73,8 @@ def run_file(path: Path) -> ModuleType:
         raise PlyforgeError(f"Cannot read {path}: {error.strerror}. Give the path of a Python file.") from None
     path = path.resolve()
     if (path, source) not in _modules:
-        module = ModuleType(f"_plyforge_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:12]}")
-        module.__file__ = str(path)
+        module = ModuleType(f"{FILE_MODULE}{hashlib.sha256(bytes(path) + source).hexdigest()[:12]}")
+        vars(module).update(__file__=str(path), __source__=source)
         sys.modules[module.__name__] = module
         if str(path.parent) not in sys.path:
             sys.path.append(str(path.parent))  # it may import its neighbours

@@ -10,7 +10,6 @@ from typing import Any
 from plyforge.core import audit, notation
 from plyforge.core.errors import MoveError, PositionError
 from plyforge.core.game import CHANCE, blank, pack
-from plyforge.core.loading import compile_game
 from plyforge.core.rules import Rules
 
 MOVES_SHOWN = 40
@@ -216,7 +215,7 @@ class Position:
 
     def __reduce__(self) -> tuple[Any, ...]:
         line = self.line()
-        return _replay, (self._rules.game, line[0]._state, [position._last for position in line[1:]])
+        return _replay, (self._rules, line[0]._state, [position._last for position in line[1:]])
 
     def __repr__(self) -> str:
         return f"<{self._rules.name} position {self.text!r}>"
@@ -227,8 +226,8 @@ class Position:
         )
 
 
-def _replay(game: Any, start: bytes, codes: list[int]) -> Position:
-    position = Position(compile_game(game), start)
+def _replay(rules: Rules, start: bytes, codes: list[int]) -> Position:
+    position = Position(rules, start)
     for code in codes:
         position = position.play(code)
     return position

@@ -111,6 +111,11 @@ class Rules(Struct):
     def player_names(self) -> tuple[str, str]:
         return getattr(self.game, "player_names", ("Player 0", "Player 1"))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        from plyforge.core.travel import reduced
+
+        return reduced(self)
+
     def __repr__(self) -> str:
         return f"<rules of {self.name}>"
 

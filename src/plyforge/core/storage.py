@@ -1,6 +1,7 @@
 """Atomic writes, and the user's cache of things that can be made again."""
 
 import contextlib
+import errno
 import hashlib
 import os
 import secrets
@@ -15,6 +16,11 @@ from plyforge.core.errors import PlyforgeError
 CHECKSUM_BYTES = 16
 
 
+def cannot_write(path: Path, error: OSError) -> PlyforgeError:
+    way_out = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "Choose another place"
+    return PlyforgeError(f"Cannot write {path}: {error.strerror}. {way_out}, and run again.")
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that replaces `path`, so that a kill or a full disk leaves either the old file or the new one."""
@@ -27,9 +33,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
-        raise PlyforgeError(
-            f"Cannot write {path}: {error.strerror}. Free some space or choose another place, and run again."
-        ) from None
+        raise cannot_write(path, error) from None
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()

@@ -30,7 +30,7 @@ def _read(rules: Rules, path: Path, _stamp: tuple[int, ...]) -> Model:
 
 
 def load_model(rules: Rules, source: Any = None) -> Model:
-    """`builtin`, `material`, `zero`, `shipped`, a model file, a run or its folder; by default `builtin`, else `zero`."""
+    """From `builtin`, `material`, `zero`, `shipped`, a model file or a run; by default `builtin`, else `zero`."""
     if isinstance(source, Model):
         return source
     if source is None:

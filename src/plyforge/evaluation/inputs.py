@@ -29,7 +29,7 @@ HOW, SOURCE, PARAMETER, WIDTH, PLACE, COLUMNS = range(6)
 def describe_inputs(rules: Rules) -> dict[str, Any]:
     """What a model stores about its inputs, so that it does not depend on ranges sampled later."""
     game = rules.game
-    if rules.has("write_inputs"):
+    if rules.has("write_inputs") and (rules.has("next_mover") or not rules.facts.has_chance):
         return {"words": getattr(game, "input_words", 0), "heads": getattr(game, "input_heads", 1)}
     fields = {}
     for name, field in fields_of(game).items():

@@ -60,6 +60,9 @@ class Model(ABC):
         """Raises ValueError or KeyError for parts that do not fit together, or do not fit the game."""
         return cls(rules)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.restore, (self.rules, self.tensors(), self.settings())
+
     @functools.cached_property
     def fingerprint(self) -> str:
         """Differs between models that give different values."""

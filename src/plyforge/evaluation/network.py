@@ -109,10 +109,12 @@ class Network(Model):
 
     kind = "network"
 
-    def __init__(self, rules: Rules, tensors: Tensors, settings: dict[str, Any]) -> None:
+    def __init__(
+        self, rules: Rules, tensors: Tensors, settings: dict[str, Any], encoder: Encoder | None = None
+    ) -> None:
         super().__init__(rules)
         self._tensors, self._settings = tensors, settings
-        self.encoder = Encoder(rules, settings["inputs"])
+        self.encoder = encoder or Encoder(rules, settings["inputs"])
         self.hidden = len(tensors["bias"])
 
     @classmethod
@@ -136,6 +138,9 @@ class Network(Model):
         if not hidden or hidden % TILE or shapes != {name: tensor.shape for name, tensor in tensors.items()}:
             raise ValueError("its layers do not fit the game's inputs")
         return network
+
+    def with_tensors(self, tensors: Tensors) -> Self:
+        return type(self)(self.rules, tensors, self._settings, self.encoder)
 
     def tensors(self) -> Tensors:
         return self._tensors
@@ -165,7 +170,7 @@ class Network(Model):
         words = self.encoder.words
         evaluator: Any = NetworkEvaluator(
             rules=self.rules,
-            at_chance=self.encoder.rows > 0 or self.rules.has("next_mover"),
+            at_chance=True,
             encoder=self.encoder,
             hidden=self.hidden,
             bound=self._settings["max_result"] if self.rules.facts.has_chance else 0,

@@ -7,8 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from plyforge.core.errors import PlyforgeError
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
+from plyforge.core.rules import Rules
 
 ALL_MOVES = 1 << 30
 
@@ -109,6 +111,12 @@ class Agent:
 
     options: ClassVar[Mapping[str, type]] = {}  # its own keys; one that ends in a dot takes any ending
     evaluates: ClassVar[bool] = True
+    handles_chance: ClassVar[bool] = True
+
+    @staticmethod
+    def default_eval(rules: Rules) -> str | None:
+        """The evaluator for a player that names none; None stands for `builtin`, else `zero`."""
+        return None
 
     def think(self, position: Position, request: Request) -> Analysis:
         """The position is a decision in a game that is not over."""
@@ -133,5 +141,5 @@ class Agent:
         self.close()
 
 
-class ForfeitError(Exception):
+class ForfeitError(PlyforgeError):
     """A player hung, died, raised or moved illegally. In a match it loses that game and plays on."""

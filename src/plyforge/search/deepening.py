@@ -56,7 +56,7 @@ class DeepeningSearch(PathSearch):
     def __init__(self, rules: Rules, model: Model, quiescence: bool = True, table: bool = True) -> None:
         super().__init__(rules)
         self.model, self.evaluator = model, model.evaluator()
-        self.linear = rules.facts.has_chance
+        self.linear = rules.facts.linear
         self.bound = rules.facts.max_result if self.linear else DECISIVE / 2
         self.quiescence = quiescence and rules.has_quiescence
         self.priorities, self.probabilities = self.move_stack(np.int64), self.move_stack(np.float64)

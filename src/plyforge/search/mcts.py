@@ -50,7 +50,7 @@ class MonteCarlo(PathSearch):
         super().__init__(rules)
         self.nodes, self.exploration = Vector(Node, CAPACITY + rules.max_moves), exploration
         self.trail, self.probabilities = np.zeros(MAX_PLY + 2, np.int64), np.zeros(rules.max_moves)
-        self.stake = rules.facts.typical_result if rules.facts.has_chance else 0
+        self.stake = rules.facts.typical_result if rules.facts.linear else 0
 
     def think(self, position: Position, request: Request) -> Analysis:
         self.warm_up()
@@ -70,7 +70,7 @@ class MonteCarlo(PathSearch):
         return Analysis(position, lines, self.deepest, self.limits.nodes, self.limits.seconds, reason)
 
     def _line(self, index: int, mean: float) -> Line:
-        nodes, codes = self.nodes.array, []
+        nodes, codes = self.nodes.array, list[int]()
         while True:
             move, _, visits, first, count = nodes[index].tolist()
             if codes and not visits:

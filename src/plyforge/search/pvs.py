@@ -75,7 +75,7 @@ class PrincipalVariation(AlphaBeta):
 
     def new_game(self, seed: int) -> None:
         super().new_game(seed)
-        self.follow_ups[:] = 0
+        self.follow_ups[:], self.estimates[:], self.expects_cut[:], self.played[:], self.last_score = 0, 0, 0, 0, 0
 
     def to_estimate(self, score: float) -> float:
         return score if abs(score) >= DECISIVE else score / self.grain

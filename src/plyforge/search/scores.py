@@ -36,10 +36,15 @@ def moved_away(score: float, plies: int) -> float:
     return score - plies if score > 0 else score + plies
 
 
+@inline
+def result_of(score: float) -> float:
+    """The result behind a decisive score."""
+    return math.copysign((abs(score) - WIN) // PLY_ROOM / RESULT_GRAIN, score)
+
+
 def decode(score: float) -> tuple[float, int]:
     """The result and the distance in plies behind a decisive score."""
-    size, nearness = divmod(int(abs(score) - WIN), PLY_ROOM)
-    return math.copysign(round(size / RESULT_GRAIN, 6), score), PLY_ROOM - 1 - nearness
+    return round(result_of(score), 6), PLY_ROOM - 1 - int(abs(score) - WIN) % PLY_ROOM
 
 
 def whole(value: float) -> float:
@@ -49,7 +54,7 @@ def whole(value: float) -> float:
 def line_of(model: Model, codes: tuple[int, ...], score: float, proven: bool) -> Line:
     """A search's score in users' terms. `proven` says that no estimate went into it."""
     facts = model.rules.facts
-    if facts.has_chance or (abs(score) < DECISIVE and not proven):
+    if facts.linear or (abs(score) < DECISIVE and not proven):
         value = whole(model.in_game_units(score + 0.0))
         return Line(codes, value, proven, score, chance=functools.partial(model.win_chance, score))
     result, plies = decode(score) if score else (0.0, None)

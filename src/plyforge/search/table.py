@@ -48,6 +48,9 @@ class Table(Struct):
         if (slots := 1 << int(wanted).bit_length() - 1) > len(self.slots):
             self._resize(slots)
 
+    def clear(self) -> None:
+        self.slots.memory[:], self.salt, self.age = 0, 1, 0
+
     @inline
     def next_search(self) -> None:
         self.age = self.age + 1 & 0x7FFF

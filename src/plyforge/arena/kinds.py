@@ -1,0 +1,32 @@
+"""The kinds of player. Each names an `Agent` class, which is imported when it is first wanted."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from plyforge.core.errors import unknown
+from plyforge.search.agent import Agent
+
+KINDS = {
+    "best": "arena.best:Best",
+    "random": "arena.baselines:RandomMover",
+    "mcts": "search.mcts:MonteCarlo",
+    "minimax": "search.minimax:Minimax",
+    "alphabeta": "search.alphabeta:AlphaBeta",
+    "pvs": "search.pvs:PrincipalVariation",
+    "expectiminimax": "search.minimax:Expectiminimax",
+    "star1": "search.star:Star1",
+    "star2": "search.star:Star2",
+    "uci": "arena.engines.uci:UciEngine",
+    "gtp": "arena.engines.gtp:GtpEngine",
+    "gnubg": "arena.engines.gnubg:Gnubg",
+    "python": "arena.baselines:PythonBot",
+}
+
+
+def agent_class(kind: str) -> type[Agent]:
+    if kind not in KINDS:
+        raise unknown("kind of player", kind, [*KINDS, "the path of a .toml file"])
+    module, _, name = KINDS[kind].partition(":")
+    found: type[Agent] = getattr(import_module(f"plyforge.{module}"), name)
+    return found

@@ -1,0 +1,181 @@
+"""A match: each opening is played twice, with sides and luck swapped.
+
+A game depends only on the seed and its number, and games are counted in that order. So the workers, a cluster
+or a restart change nothing, unless a player goes by the clock or learns.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import hashlib
+import itertools
+import logging
+import math
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from plyforge.arena.openings import Openings, openings_for
+from plyforge.arena.player import Player, PlayerLike, player
+from plyforge.arena.referee import play_game
+from plyforge.arena.result import MatchGame, MatchResult, Tally
+from plyforge.arena.workers import Job, start_workers
+from plyforge.core.chance import derive_seed
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.folder import Journal, claimed, write_json
+from plyforge.core.limits import Control
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.evaluation import load_model
+from plyforge.games import GameLike, load_rules
+from plyforge.games.records import Record, record_suffix, write_records
+
+JOURNAL_FILE, RESULT_FILE = "journal.jsonl", "result.json"
+LARGEST_ELO = 1000
+FORFEITS_SHOWN = 5
+
+Progress: TypeAlias = Callable[[float, str], None]  # the share done, and a few words
+Task: TypeAlias = tuple[int, Position]
+
+log = logging.getLogger("plyforge")
+
+
+@dataclasses.dataclass
+class _Games(Job[Task, MatchGame]):
+    rules: Rules
+    players: tuple[Player, Player]
+    seed: int
+
+    def worker(self, resources: contextlib.ExitStack, control: Control) -> Callable[[Task], MatchGame]:
+        seats = [resources.enter_context(each.start(self.rules)) for each in self.players]
+        for seat in seats:
+            seat.warm_up()
+
+        def play(task: Task) -> MatchGame:
+            number, opening = task
+            order = -1 if number % 2 else 1
+            seeds = derive_seed(self.seed, number), derive_seed(self.seed, "pair", number // 2)
+            played = play_game(seats[::order], opening, *seeds, control)
+            line, analyses = played.end.line(), played.analyses[::order]
+            return MatchGame(
+                number=number,
+                start="" if line[0].state == self.rules.start else line[0].text,
+                codes=[position.last_code for position in line[1:]],
+                opening_plies=opening.ply,
+                points=played.result * order + 0,
+                moves=[len(own) for own in analyses],
+                nodes=[sum(analysis.nodes for analysis in own) for own in analyses],
+                seconds=[round(seconds, 6) for seconds in played.seconds[::order]],
+                forfeit=None if played.forfeit is None else played.forfeit ^ number % 2,
+                reason=played.reason,
+            )
+
+        return play
+
+
+def recorded_games(folder: Path) -> Iterator[MatchGame]:
+    return (MatchGame(**entry) for entry in Journal(folder / JOURNAL_FILE))
+
+
+def _records(rules: Rules, names: tuple[str, str], games: Iterable[MatchGame]) -> Iterator[Record]:
+    for game in games:
+        swapped, end = game.number % 2, game.end(rules)
+        comments = {} if game.forfeit is None else {end.ply: f"Forfeit: {game.reason}"}
+        tags = {"Event": "Plyforge match", "Round": str(game.number + 1)}
+        players = names[swapped], names[1 - swapped]
+        yield Record(end, -game.points + 0 if swapped else game.points, players, tags=tags, comments=comments)
+
+
+def identity_of(rules: Rules, who: Player) -> str:
+    """Its text, and the model that the text stands for today."""
+    source = who.settings.get("eval")
+    return f"{who} ({load_model(rules, source).fingerprint[:12]})" if source else str(who)
+
+
+def _recipe(rules: Rules, players: tuple[Player, Player], openings: Openings, seed: int) -> dict[str, Any]:
+    source = "generated"
+    if openings is not None:
+        first = itertools.islice(openings_for(rules, openings, seed), 1000)
+        source = hashlib.sha256("\n".join(opening.text for opening in first).encode()).hexdigest()[:12]
+    return {**rules.label, "players": [identity_of(rules, each) for each in players], "openings": source, "seed": seed}
+
+
+def _check(games: int, sprt: tuple[float, float] | None) -> None:
+    if not isinstance(games, int) or games < 1:
+        raise PlyforgeError(f"A match needs a whole number of games, at least 1, not {games!r}.")
+    if sprt and not (
+        len(sprt) == 2 and all(map(math.isfinite, sprt)) and -LARGEST_ELO <= sprt[0] < sprt[1] <= LARGEST_ELO
+    ):
+        raise PlyforgeError(f"sprt takes two Elo differences within {LARGEST_ELO}, the smaller first, such as 0,10.")
+
+
+def match(
+    game: GameLike,
+    a: PlayerLike,
+    b: PlayerLike,
+    games: int = 100,
+    *,
+    openings: Openings = None,
+    sprt: tuple[float, float] | None = None,
+    seconds: float | None = None,
+    out: str | os.PathLike[str] | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    cluster: Any = None,
+    progress: Progress | None = None,
+) -> MatchResult:
+    """Play `games` games, or with `sprt` until one of its two Elo differences is accepted.
+
+    With `seconds`, the match also ends at the first pair of games that is finished after that time.
+    `openings` is a file, some positions or "none"; by default they are generated. The folder `out` keeps every
+    game: the same call resumes it, and may ask for more games.
+    """
+    _check(games, sprt)
+    rules, players = load_rules(game), (player(a), player(b))
+    if openings is not None and not isinstance(openings, str | os.PathLike):
+        openings = list(openings)
+    if any(hasattr(bot := each.settings.get("path"), "choose") and not isinstance(bot, type) for each in players):
+        workers = 1  # one object cannot play two games at once
+    tally = Tally((str(players[0]), str(players[1])), rules.facts.max_result, sprt)
+    series = openings_for(rules, openings, seed)
+    job = _Games(
+        rules, players if cluster is None else (players[0].for_travel(rules), players[1].for_travel(rules)), seed
+    )
+
+    def play(keep: Callable[[MatchGame], None]) -> None:
+        tasks, began = enumerate(opening for opening in series for _ in range(2)), 0.0
+        with start_workers(job, workers, cluster) as pool:
+            for played in pool.ordered(itertools.islice(tasks, min(len(tally.points), games), games)):
+                keep(played)
+                tally.add(played)
+                if played.forfeit is not None and sum(tally.totals["forfeits"]) <= FORFEITS_SHOWN:
+                    log.warning("%s forfeits game %d: %s", players[played.forfeit], played.number + 1, played.reason)
+                if progress:
+                    progress(len(tally.points) / games, tally.standing)
+                began = began or time.monotonic()  # compiling is over
+                if tally.is_decided or (seconds and played.number % 2 and time.monotonic() - began > seconds):
+                    break
+
+    if out is None:
+        play(lambda _: None)
+        return tally.result()
+
+    folder, records = Path(out).expanduser(), f"games{record_suffix(rules)}"
+    if not folder.exists():  # a faulty player must not leave its recipe behind
+        for each in players:
+            each.start(rules).close()
+    with claimed(folder, "match", _recipe(rules, players, openings, seed), (JOURNAL_FILE, RESULT_FILE, records)):
+        journal = Journal(folder / JOURNAL_FILE)
+        for earlier in recorded_games(folder):
+            tally.add(earlier)
+        try:
+            if not tally.is_decided:
+                play(lambda played: journal.append(vars(played)))
+        finally:
+            if tally.points:
+                write_records(rules, _records(rules, tally.players, recorded_games(folder)), folder / records)
+                write_json(folder / RESULT_FILE, tally.result().as_dict())
+    return tally.result()

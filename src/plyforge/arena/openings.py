@@ -1,0 +1,102 @@
+"""Where a match's games begin: generated positions that are distinct and about level, or a file's."""
+
+from __future__ import annotations
+
+import itertools
+import logging
+import math
+import os
+import random
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from plyforge.core.chance import derive_seed
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.evaluation import load_model
+from plyforge.games.records import Skipped, read_records
+from plyforge.search.agent import Request
+from plyforge.search.alphabeta import AlphaBeta
+
+VARIETY = 20_000  # lines of the first length tried
+JUDGE = Request(nodes=3000, always_search=True)
+LEVEL = 0.15  # how far from even the chance of winning may be
+TRIES = 30
+LONGEST_OPENING = 40  # plies; a longer record, or a finished one, is a whole game
+WHOLE_GAME_PLIES = 8
+MOST_OPENINGS = 100_000
+
+Openings: TypeAlias = str | os.PathLike[str] | Iterable[Position] | None
+
+log = logging.getLogger("plyforge")
+
+
+def _random_line(start: Position, plies: int, generator: random.Random) -> Position:
+    position = start
+    while position.ply < plies and not position.over:
+        position = position.play(generator.choice(position.codes))
+    return position
+
+
+def generated(rules: Rules, seed: int) -> Iterator[Position]:
+    """The same endless series for the same seed. Lines grow as short ones run out; a tiny game repeats them."""
+    facts, start, generator = rules.facts, Position(rules), random.Random(derive_seed("openings", seed))
+    wanted = math.ceil(math.log(VARIETY) / math.log(max(facts.typical_moves, 1.5)))
+    plies, longest = max(min(wanted, int(facts.typical_plies / 5)), 1), max(int(facts.typical_plies / 2), 1)
+    judge, used = AlphaBeta(rules, load_model(rules), hash=1), dict[Position, None]()
+
+    def imbalance(position: Position) -> float:
+        judge.new_game(0)
+        return abs((judge.think(position, JUDGE).win_chance or 0) - 0.5)
+
+    while plies <= longest:
+        lines = (_random_line(start, plies, generator) for _ in range(TRIES))
+        best, least = None, math.inf
+        for line in lines:
+            if not line.over and line not in used and (found := imbalance(line)) < least:
+                best, least = line, found
+                if found <= LEVEL:
+                    break
+        if best is None:
+            plies += 1
+        else:
+            used[best] = None
+            yield best
+    yield from itertools.cycle(used or [start])
+
+
+def _from_file(rules: Rules, file: str | os.PathLike[str]) -> list[Position]:
+    found: dict[Position, None] = {}
+    fault = "it holds no unfinished game or position"
+    for record in read_records(rules, file):
+        if isinstance(record, Skipped):
+            log.warning("%s", record)
+            fault = record.reason
+            continue
+        end = record.end
+        if end.ply > LONGEST_OPENING or end.over:
+            end = end.line()[min(WHOLE_GAME_PLIES, end.ply // 2)]
+        if not end.over:
+            found[end] = None
+        if len(found) == MOST_OPENINGS:
+            break
+    if not found:
+        raise PlyforgeError(
+            f"No opening in {file}: {fault.rstrip('.')}. Give a file of {rules.name} games or positions."
+        )
+    return list(found)
+
+
+def openings_for(rules: Rules, source: Openings, seed: int) -> Iterator[Position]:
+    """An endless series, one for each pair of games. With chance, the dice are variety enough."""
+    if (isinstance(source, str) and source.lower() == "none") or (source is None and rules.facts.has_chance):
+        return itertools.repeat(Position(rules))
+    if source is None:
+        return generated(rules, seed)
+    if isinstance(source, str | os.PathLike):
+        positions = _from_file(rules, source)
+        random.Random(derive_seed("openings", seed)).shuffle(positions)
+    elif not (positions := list(source)) or any(getattr(p, "rules", None) is not rules for p in positions):
+        raise PlyforgeError(f"openings must be a file, 'none', or one or more positions of {rules.name}.")
+    return itertools.cycle(positions)

@@ -1,0 +1,178 @@
+"""A player's description: a kind and its settings, from text, a TOML file or keywords. It names no game."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from plyforge.arena.kinds import agent_class
+from plyforge.arena.seat import Seat
+from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.rules import Rules
+from plyforge.evaluation import Model, load_model
+from plyforge.games.records.source import read_lines
+
+DEFAULT_PLAYER = "best:time=1"
+LARGEST_FILE = 100_000  # characters
+COMMON: dict[str, type] = {
+    "depth": int,
+    "nodes": int,
+    "time": float,
+    "eval": str,
+    "book": str,
+    "learn": str,
+    "memory": str,
+    "seed": int,
+}
+POSITIVE = ("depth", "nodes", "time", "threads", "hash")
+FILE_KEYS = ("eval", "book", "memory", "path")
+TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+EXPECTED = {int: "a whole number", float: "a number", bool: "true or false"}
+
+_NEXT_KEY = r",(?=\s*[A-Za-z_][^,=]*=|\s*$)"
+_SETTING = re.compile(rf"\s*([^,=]+?)\s*=\s*(.*?)\s*(?:{_NEXT_KEY}|$)", re.DOTALL)
+_COMMAND = re.compile(rf"""\s*(cmd)\s*=\s*((?:"[^"]*"|'[^']*'|[^"'])*?)\s*(?:{_NEXT_KEY}|$)""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Player:
+    """Made by `player`. It holds no state, so one serves any number of games and threads."""
+
+    kind: str
+    settings: Mapping[str, Any]
+
+    def start(self, rules: Rules) -> Seat:
+        """Put it to work on a game. Close the seat afterwards."""
+        return Seat(rules, self.kind, self.settings, str(self))
+
+    def for_travel(self, rules: Rules) -> Player:
+        """With its model in hand, for a machine that lacks the file."""
+        source = self.settings.get("eval")
+        return Player(self.kind, {**self.settings, "eval": load_model(rules, source)}) if source else self
+
+    def __str__(self) -> str:
+        settings = ",".join(f"{key}={_written(value)}" for key, value in self.settings.items())
+        return f"{self.kind}:{settings}" if settings else self.kind
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+
+PlayerLike: TypeAlias = Any  # a Player, its text, a TOML file's path, or a class or object with `choose`
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, Model):
+        return f"<{value.kind}>"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return getattr(value, "__name__", type(value).__name__) if hasattr(value, "choose") else str(value)
+
+
+def _split(text: str) -> Iterator[tuple[str, str]]:
+    """A value runs to the comma before the next key, so it may hold commas itself."""
+    at = 0
+    while text[at:].strip():
+        found = _COMMAND.match(text, at) or _SETTING.match(text, at)
+        if not found:
+            raise PlyforgeError(f"Cannot read {text[at:][:80]!r}. Write a player as KIND:key=value,key=value.")
+        yield found[1], found[2]
+        at = found.end()
+
+
+def _from_file(path: Path) -> tuple[str, list[tuple[str, Any]]]:
+    text = ""
+    try:
+        for _, line in read_lines(path):
+            if len(text := f"{text}{line}\n") > LARGEST_FILE:
+                raise ValueError(f"it is longer than {LARGEST_FILE:,} characters")
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise PlyforgeError(f'{path} is no player file: {error}. Write lines such as kind = "alphabeta".') from None
+    if len(table) == 1 and isinstance(only := next(iter(table.values())), dict):  # all under one heading
+        table = only
+    kind, settings = None, []
+    for key, value in table.items():
+        if key.lower() == "kind":
+            kind = str(value)
+        elif isinstance(value, dict):
+            settings += [(f"{key}.{name}", item) for name, item in value.items()]
+        elif key.lower() in FILE_KEYS:
+            settings.append((key, _beside(path, str(value))))
+        else:
+            settings.append((key, value))
+    if kind is None:
+        raise PlyforgeError(f'{path} names no kind of player. Add a line such as kind = "alphabeta".')
+    return kind, settings
+
+
+def _beside(file: Path, name: str) -> str:
+    """A file named in a player file is looked for beside it first."""
+    return str(file.parent / name) if (file.parent / re.sub(r"(?<=\.py):\w+$", "", name)).exists() else name
+
+
+def converted(key: str, value: Any, kind: type) -> Any:
+    """A setting as its type, whether it came as text or not."""
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if kind is object or isinstance(value, Model):
+        return value
+    if kind is str:
+        if value == "" and "." not in key:
+            raise PlyforgeError(f"{key} is empty. Give it a value, or leave it out.")
+        return _written(value)
+    try:
+        if kind is bool:
+            return TRUTH[str(value).lower()]
+        number: Any = int(value) if re.fullmatch(r"[-+]?\d{1,30}", str(value)) else float(str(value))
+        if math.isfinite(number) and (kind is float or number == int(number)):
+            if key in POSITIVE and number <= 0:
+                raise PlyforgeError(f"{key} must be more than 0, not {value}.")
+            return kind(number)
+    except (KeyError, ValueError):
+        pass
+    raise PlyforgeError(f"{key} must be {EXPECTED[kind]}, not {str(value)[:80]!r}.")
+
+
+def _checked(kind: str, settings: list[tuple[str, Any]]) -> dict[str, Any]:
+    known = {**COMMON, **agent_class(kind).options}
+    checked = {}
+    for written, value in settings:
+        family, dot, ending = written.partition(".")
+        name = family.lower() + dot
+        if name not in known:
+            raise unknown(f"key of {kind}", written, (key + "NAME" * key.endswith(".") for key in known))
+        if value is not None:
+            checked[name + ending] = converted(name + ending, value, str if dot else known[name])
+    return checked
+
+
+def player(description: PlayerLike = DEFAULT_PLAYER, /, **settings: Any) -> Player:
+    """A player from `KIND:key=value,...`, a TOML file, another player, or a class or object with `choose`.
+
+    Keywords add to the description's settings, or overrule them.
+    """
+    given: list[tuple[str, Any]]
+    if isinstance(description, Player):
+        kind, given = description.kind, list(description.settings.items())
+    elif hasattr(description, "choose"):
+        kind, given = "python", [("path", description)]
+    elif not isinstance(description, str | os.PathLike):
+        raise PlyforgeError(f"{description!r} is no player. Give text such as 'alphabeta:depth=4'.")
+    elif (text := os.fspath(description).strip()).lower().endswith(".toml") and not re.match(r"[\w-]+:.*=", text):
+        kind, given = _from_file(Path(text).expanduser())
+    else:
+        kind, _, rest = text.partition(":")
+        given = list(_split(rest))
+        if twice := [key for index, (key, _) in enumerate(given) if key in dict(given[:index])]:
+            raise PlyforgeError(f"The player {text!r} sets {twice[0]} twice. Keep one.")
+    kind = kind.strip().lower()
+    return Player(kind, _checked(kind, [*given, *settings.items()]))

@@ -1,0 +1,82 @@
+"""Plays one game between two seats."""
+
+from __future__ import annotations
+
+import dataclasses
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from plyforge.arena.seat import Seat
+from plyforge.core.chance import derive_seed
+from plyforge.core.game import CHANCE
+from plyforge.core.limits import Control
+from plyforge.core.position import Position
+from plyforge.search.agent import Analysis, ForfeitError
+
+
+class AbandonedError(Exception):
+    """The game was stopped from outside, and counts for nothing."""
+
+
+class Dice:
+    """A stream of luck for each player, so that a second game can deal the same luck to the other program."""
+
+    def __init__(self, seed: int) -> None:
+        self.streams = [random.Random(derive_seed("dice", seed, side)) for side in (0, 1)]
+
+    def roll(self, position: Position) -> Position:
+        """The position after a chance node's outcome."""
+        rules, earlier = position.rules, position.parent
+        while earlier is not None and earlier.turn == CHANCE:
+            earlier = earlier.parent
+        state: object = position.state
+        side = rules.viewer(state) if rules.has("next_mover") else earlier.turn if earlier else 0  # type: ignore[arg-type]
+        return position.play(self.streams[side].choices(position.codes, position.probabilities)[0])
+
+
+@dataclass(frozen=True)
+class Played:
+    """A finished game. Pairs are by side: player 0, player 1."""
+
+    end: Position
+    result: float  # for player 0
+    analyses: tuple[list[Analysis], list[Analysis]]
+    seconds: tuple[float, float]
+    forfeit: int | None = None  # the side that forfeited
+    reason: str = ""
+
+
+def play_game(
+    seats: Sequence[Seat], opening: Position, seed: int = 0, dice_seed: int = 0, control: Control | None = None
+) -> Played:
+    """`seats[0]` plays as player 0. Afterwards each seat may learn from the game."""
+    position, dice, seconds = opening, Dice(dice_seed), [0.0, 0.0]
+    analyses: tuple[list[Analysis], list[Analysis]] = [], []
+    requests = [dataclasses.replace(seat.request, control=control) for seat in seats]
+    side, forfeit, reason = 0, None, ""
+    try:
+        for side, seat in enumerate(seats):
+            seat.new_game(derive_seed(seed, side))
+        while not position.over:
+            if position.turn == CHANCE:
+                position = dice.roll(position)
+                continue
+            side, began = position.turn, time.perf_counter()
+            analysis = seats[side].think(position, requests[side])
+            seconds[side] += time.perf_counter() - began
+            if control and control.stopped:
+                raise AbandonedError
+            analyses[side].append(analysis)
+            position = position.play(analysis.code)
+    except ForfeitError as error:
+        if control and control.stopped:
+            raise AbandonedError from None
+        forfeit, reason = side, str(error)
+    result = position.result or 0
+    if forfeit is not None:  # the worst result, so that failing never pays
+        result = position.rules.facts.max_result * (2 * forfeit - 1)
+    for side, seat in enumerate(seats):
+        seat.game_over(position, side, result, analyses[side])
+    return Played(position, result, analyses, (seconds[0], seconds[1]), forfeit, reason)

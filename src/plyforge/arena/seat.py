@@ -1,0 +1,75 @@
+"""A player at work: its agent, its evaluator and its limits."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from plyforge.arena.kinds import agent_class
+from plyforge.core.chance import derive_seed
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.game import CHANCE
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.evaluation import Model, load_model
+from plyforge.search.agent import Agent, Analysis, Request
+
+DEFAULT_SECONDS = 1.0
+
+
+class Seat:
+    """It plays one game at a time, in one thread."""
+
+    def __init__(self, rules: Rules, kind: str, settings: Mapping[str, Any], name: str) -> None:
+        self.rules, self.name = rules, name
+        options = dict(settings)
+        limits = {key: options.pop(key) for key in ("depth", "nodes", "time") if key in options}
+        self.request = Request(**limits) if limits else Request(time=DEFAULT_SECONDS)
+        self.seed: int = options.pop("seed", 0)
+        source, book, learn, memory = (options.pop(key, None) for key in ("eval", "book", "learn", "memory"))
+        if learn and not book:
+            raise PlyforgeError(f"learn={learn} needs a book to learn into. Add book=FILE to the player.")
+
+        make: Any = agent_class(kind)
+        if rules.facts.has_chance and not make.handles_chance:
+            raise PlyforgeError(
+                f"{kind} cannot search {rules.name}, which has chance. Use star2, star1, expectiminimax, mcts or best."
+            )
+        self.model: Model | None = None
+        if make.evaluates:
+            self.model = load_model(rules, source or make.default_eval(rules))
+        elif source or memory:
+            raise PlyforgeError(f"{kind} uses no evaluator. Leave out {'eval' if source else 'memory'}.")
+        self.agent: Agent = make(rules, self.model, **options) if self.model else make(rules, **options)
+        self.new_game(0)
+
+    def think(self, position: Position, request: Request | None = None) -> Analysis:
+        """To change one thing about the search, pass `dataclasses.replace(seat.request, ...)`."""
+        if position.over:
+            raise PlyforgeError(
+                f"The game is over in {position.text}, with result {position.result}. Give an earlier position."
+            )
+        if position.turn == CHANCE:
+            raise PlyforgeError(
+                f"Chance decides in {position.text}, so there is no move to choose. "
+                f"Play an outcome first: {', '.join(position.moves[:40])}."
+            )
+        return self.agent.think(position, request or self.request)
+
+    def warm_up(self) -> None:
+        self.agent.warm_up()
+
+    def new_game(self, seed: int) -> None:
+        self.agent.new_game(derive_seed(self.seed, seed))
+
+    def game_over(self, end: Position, side: int, result: float, analyses: list[Analysis]) -> None:
+        self.agent.game_over(end, side, result, analyses)
+
+    def close(self) -> None:
+        self.agent.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()

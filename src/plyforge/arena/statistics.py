@@ -1,0 +1,68 @@
+"""Elo with an interval, and the sequential test, from pairs of games that share an opening.
+
+The pair is the sample, since its two games are not independent. The model and the test are Fishtest's.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+Z95 = 1.959964
+PAIR_SCORES = np.linspace(0, 1, 5)
+ERROR_RATE = 0.05  # of either kind
+LLR_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
+EMPTY_COUNT = 0.001
+
+
+def elo_of(score: float) -> float:
+    return 400 * math.log10(score / (1 - score)) + 0.0
+
+
+def mean_interval(groups: Sequence[Sequence[float]], least: float, most: float) -> tuple[float, float, float]:
+    """The mean of all values, and its 95% interval, when the groups are independent and their values are not."""
+    sums, sizes = np.array([sum(group) for group in groups]), np.array([len(group) for group in groups])
+    mean = float(sums.sum() / sizes.sum())
+    margin = Z95 * float(np.sqrt(np.sum((sums - mean * sizes) ** 2)) / sizes.sum())
+    if margin > 1e-12:
+        return mean, max(mean - margin, least), min(mean + margin, most)
+    unseen = 1 - 0.025 ** (1 / len(groups))  # all were alike: at most this share of groups would differ
+    return mean, mean - unseen * (mean - least), mean + unseen * (most - mean)
+
+
+def elo_interval(pairs: Sequence[Sequence[float]]) -> tuple[float, float, float]:
+    """Elo, least and most. A score beyond what so many games can show is held to half a point from all or none."""
+    edge = 0.5 / (sum(map(len, pairs)) + 1)
+    elo, low, high = (elo_of(min(max(score, edge), 1 - edge)) for score in mean_interval(pairs, 0, 1))
+    return elo, low, high
+
+
+def _likeliest(shares: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """The distribution nearest to `shares` under which `gaps` average zero."""
+    low, high = -1 / gaps.max(), -1 / gaps.min()
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (middle, high) if np.sum(shares * gaps / (1 + middle * gaps)) > 0 else (low, middle)
+    nearest: np.ndarray = shares / (1 + (low + high) / 2 * gaps)
+    return nearest
+
+
+def _under(shares: np.ndarray, elo: float, normalised: bool) -> np.ndarray:
+    if not normalised:
+        return _likeliest(shares, PAIR_SCORES - 1 / (1 + 10 ** (-elo / 400)))
+    t, fitted = elo * math.sqrt(2) * math.log(10) / 800, np.full(5, 0.2)
+    for _ in range(10):
+        mean = fitted @ PAIR_SCORES
+        deviation = math.sqrt(fitted @ (PAIR_SCORES - mean) ** 2)
+        gaps = PAIR_SCORES - 0.5 - t * deviation * (1 + ((PAIR_SCORES - mean) / deviation) ** 2) / 2
+        fitted = _likeliest(shares, gaps)
+    return fitted
+
+
+def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float, normalised: bool = False) -> float:
+    """The GSPRT's evidence for `elo1` over `elo0`. It decides at plus or minus `LLR_BOUND`."""
+    filled = np.array([count or EMPTY_COUNT for count in counts], float)
+    shares = filled / filled.sum()
+    return float(filled @ np.log(_under(shares, elo1, normalised) / _under(shares, elo0, normalised)))

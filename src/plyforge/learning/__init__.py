@@ -1,0 +1,1 @@
+"""Ways to learn an evaluator, and the runs that they make."""

@@ -1,0 +1,107 @@
+"""What a method of learning must offer to `train`, which does the rest: folder, checkpoints, curve and proof."""
+
+from __future__ import annotations
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from plyforge.arena.player import Player, player
+from plyforge.core.errors import unknown
+from plyforge.core.rules import Rules
+from plyforge.evaluation.model import Model, Tensors
+
+# A method's name, and its module and class in this package.
+METHODS = {
+    "selfplay": "selfplay.method:SelfPlay",
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Recipe:
+    """Everything that decides what is learned, but for the budget."""
+
+    method: str
+    model: str
+    seed: int
+    sources: tuple[Path, ...]  # files of games
+    settings: Mapping[str, Any]  # the method's `defaults`, with the user's changes
+
+
+@dataclasses.dataclass
+class Budget:
+    """How much to learn in all, and with what. At most one of `games` and `seconds` is set."""
+
+    games: int | None
+    seconds: float | None
+    workers: int | None = None
+    cluster: Any = None
+    spent: float = 0.0  # seconds, kept up by `train`
+
+    def share(self, games: int) -> float:
+        """How far the run has come, from 0 to 1; always 0 without a limit."""
+        done = games / self.games if self.games else self.spent / self.seconds if self.seconds else 0.0
+        return min(done, 1.0)
+
+
+class Learner(ABC):
+    """With a budget of games and one worker, the model must depend on the recipe alone, however often it resumes."""
+
+    models: ClassVar[tuple[str, ...]]  # what it can learn
+    takes_records: ClassVar[bool] = False
+    default_minutes: ClassVar[float | None] = 2.0  # None for a method that comes to an end by itself
+    files: ClassVar[tuple[str, ...]] = ()  # what else it keeps in the run's folder
+
+    @classmethod
+    def default_model(cls, rules: Rules) -> str:
+        return cls.models[0]
+
+    @classmethod
+    def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
+        """Every setting, with its value for this game: a bool, int, float or str."""
+        return {}
+
+    def __init__(self, rules: Rules, recipe: Recipe, folder: Path) -> None:
+        """Refuse what cannot work, and compile. The folder may not exist yet, and must not be written."""
+        self.rules, self.recipe, self.folder = rules, recipe, folder
+        self.games = 0
+
+    @abstractmethod
+    def learn(self, budget: Budget) -> Generator[None, None, None]:
+        """Yield, at least every second, whenever `state` is whole. It is closed once the budget is spent."""
+
+    @abstractmethod
+    def model(self) -> Model:
+        """What has been learned so far. Later learning must not change it."""
+
+    @abstractmethod
+    def state(self) -> tuple[Tensors, dict[str, Any]]:
+        """All that `restore` needs besides `games`: arrays, and notes as JSON."""
+
+    @abstractmethod
+    def restore(self, tensors: Tensors, notes: dict[str, Any]) -> None: ...
+
+    def metrics(self) -> dict[str, Any]:
+        """Figures for the learning curve. One named `loss` is plotted."""
+        return {}
+
+    def player(self, trained: bool) -> Player:
+        """A quick player that shows what has been learned. The untrained one is asked for before any learning."""
+        return quick_player(self.rules, self.model())
+
+
+def quick_player(rules: Rules, model: Model | str) -> Player:
+    return (
+        player("star2", depth=1, eval=model) if rules.facts.has_chance else player("alphabeta", nodes=1000, eval=model)
+    )
+
+
+def learner_class(method: str) -> type[Learner]:
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    module, _, name = METHODS[method].partition(":")
+    found: type[Learner] = getattr(import_module(f"plyforge.learning.{module}"), name)
+    return found

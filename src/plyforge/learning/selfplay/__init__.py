@@ -1,0 +1,1 @@
+"""The default method: a network learns from its own games, from the rules alone."""
