@@ -176,6 +176,8 @@ def explain(game: Game, move: int | None) -> GameError:
             observe(game) if move is None else after(game, move)
             if hook(type(game), "write_terms"):
                 call(game, "write_terms", np.zeros(len(getattr(game, "term_names", ()))))
+            if hook(type(game), "write_material"):
+                call(game, "write_material", np.zeros(len(getattr(game, "material_names", ()))))
     except GameError as error:
         return GameError(f"{error}\nThis happened in {game!r}" + ("." if move is None else f", playing {move}."))
     return class_fault(

@@ -196,9 +196,9 @@ def rule_entries(game: type[Game], checked: bool) -> Entries:
     }
 
 
-def term_entries(game: type[Game], checked: bool) -> Entries:
+def term_entries(game: type[Game], checked: bool, writer: str = "write_terms", names: str = "term_names") -> Entries:
     """Named terms make a program of their own: they can be large, and few commands want them."""
-    write_terms, count = hook(game, "write_terms"), len(getattr(game, "term_names", ()))
+    write_terms, count = hook(game, writer), len(getattr(game, names, ()))
     window = bounded if checked else _unbounded
 
     def terms(state: Any, out: Any) -> None:

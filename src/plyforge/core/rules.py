@@ -95,6 +95,12 @@ class Rules(Struct):
         """Writes the values of the game's `term_names`, for the viewer."""
         return self._load(f"{self.name}terms", bridge.term_entries(self.game, self.checked))["terms"]
 
+    @functools.cached_property
+    def material_terms(self) -> Callable[[State, Float32s], None]:
+        """The same for its `material_names`."""
+        entries = bridge.term_entries(self.game, self.checked, "write_material", "material_names")
+        return self._load(f"{self.name}material", entries)["terms"]
+
     def has(self, method: str) -> bool:
         return hook(self.game, method) is not None
 

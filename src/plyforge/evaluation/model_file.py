@@ -16,6 +16,8 @@ MODEL_FILE = "model.safetensors"
 # A model's kind, and its module and class in this package.
 KINDS = {
     "network": "network:Network",
+    "polynomial": "polynomial:Polynomial",
+    "material": "polynomial:MaterialPolynomial",
 }
 
 

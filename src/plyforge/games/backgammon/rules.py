@@ -48,6 +48,7 @@ class Backgammon(Game):
     spaces_in_moves = True
     player_names = ("X", "O")
     term_names = evaluation.TERM_NAMES
+    material_names = ("race",)
     input_words = inputs.WORDS
     input_heads = inputs.HEADS
 

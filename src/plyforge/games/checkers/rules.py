@@ -50,6 +50,7 @@ class Checkers(Game):
     max_moves = MOST_MOVES
     evaluation_scale = 0.7
     term_names = terms.NAMES
+    material_names = ("men", "kings")
     input_words = 2
     input_heads = 4
 
@@ -129,6 +130,10 @@ class Checkers(Game):
     def material_balance(self) -> float:
         kings = popcount(self.own & self.kings) - popcount(self.other & self.kings)
         return popcount(self.own) - popcount(self.other) + (KING_VALUE - 1) * kings
+
+    def write_material(self, out: Any) -> None:
+        out[0] = popcount(self.own & ~self.kings) - popcount(self.other & ~self.kings)
+        out[1] = popcount(self.own & self.kings) - popcount(self.other & self.kings)
 
     def write_terms(self, out: Any) -> None:
         active, passive, kings = self.facing(1)

@@ -54,6 +54,7 @@ class Chess(Game):
     max_moves = 15 * 27 + 8  # no position that `fen` admits has more than fifteen free queens and a king
     evaluation_scale = 1.7  # pawns
     term_names = terms.TERM_NAMES
+    material_names = term_names[:5]
     input_words = 12
     input_heads = 4
 
@@ -153,6 +154,11 @@ class Chess(Game):
 
     def material_balance(self) -> int:
         return evaluation.material(self)
+
+    def write_material(self, out: Any) -> None:
+        kinds = planes(self)
+        for piece in range(5):
+            out[piece] = popcount(kinds[piece] & self.own) - popcount(kinds[piece] & self.enemy)
 
     def write_terms(self, out: Any) -> None:
         terms.write_terms(self, out)

@@ -30,6 +30,7 @@ class Othello(Game):
     perft_counts_endings = True
     evaluation_scale = 10.0
     term_names = terms.NAMES
+    material_names = ("discs",)
     input_words = 2
     input_heads = 4
     symmetry_count = 8

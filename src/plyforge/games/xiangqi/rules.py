@@ -59,6 +59,7 @@ class Xiangqi(Game):
     max_moves = MOST_MOVES
     evaluation_scale = evaluation.EVALUATION_SCALE
     term_names = TERM_NAMES
+    material_names = TERM_NAMES[:6]
     input_words = inputs.INPUT_WORDS
     input_heads = inputs.INPUT_HEADS
     symmetry_count = 2
@@ -134,6 +135,10 @@ class Xiangqi(Game):
 
     def material_balance(self) -> float:
         return evaluation.material(self)
+
+    def write_material(self, out: Any) -> None:
+        for index in range(6):
+            out[index] = size(pieces(self, self.turn, ROOK + index)) - size(pieces(self, 1 - self.turn, ROOK + index))
 
     def write_terms(self, out: Any) -> None:
         add_terms(self, out)
