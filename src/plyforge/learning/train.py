@@ -71,15 +71,21 @@ def _recipe(
     return Recipe(method, model, seed, sources, settings)
 
 
+def paths_of(files: FilePath | Iterable[FilePath]) -> tuple[Path, ...]:
+    return tuple(Path(file).expanduser() for file in ([files] if isinstance(files, str | os.PathLike) else files))
+
+
+def digest_of_file(path: Path) -> str:
+    """Files of games go by their content, so a run may move."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    except OSError as error:
+        raise PlyforgeError(f"Cannot read {path}: {error.strerror}. Give a file of games.") from None
+
+
 def _described(recipe: Recipe) -> dict[str, Any]:
-    """Files go by their content, so a run may move."""
-    digests = []
-    for path in recipe.sources:
-        try:
-            with path.open("rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").hexdigest()[:16])
-        except OSError as error:
-            raise PlyforgeError(f"Cannot read {path}: {error.strerror}. Give a file of games.") from None
+    digests = [digest_of_file(path) for path in recipe.sources]
     return {"method": recipe.method, "model": recipe.model, "seed": recipe.seed, "from": digests, **recipe.settings}
 
 
@@ -203,10 +209,7 @@ def train(
     budget = _budget(minutes, games, learner_class(method).default_minutes)
     budget.workers, budget.cluster = worker_count(workers), cluster
     rules, report = load_rules(game), progress or (lambda _share, _words: None)
-    sources = tuple(
-        Path(file).expanduser() for file in ([records] if isinstance(records, str | os.PathLike) else records)
-    )
-    recipe = _recipe(rules, method, model, seed, sources, settings or {})
+    recipe = _recipe(rules, method, model, seed, paths_of(records), settings or {})
     described = json.loads(json.dumps(_described(recipe)))
     folder = Path(tempfile.mkdtemp(prefix="plyforge-run-") if out is None else out).expanduser()
     learner = learner_class(method)(rules, recipe, folder)

@@ -1,0 +1,109 @@
+"""What an experiment works with. It is run again from the top to resume, and skips what it has done.
+
+def run(lab: Lab) -> None:
+    runs = [lab.train(f"td-{seed}", "chess", method="td", games=lab.size(500, 20), seed=seed) for seed in lab.seeds(5, 2)]
+    score = score_of(*(run.gain for run in runs))
+    lab.table("scores", "Against the untrained player", [{"method": "td", "score %": score.times(100)}])
+    with lab.plot("scores", "Scores") as (axes,):
+        draw_bars(axes, {"td": score})
+    lab.claim("TD learns", "it won most games", f"{score:.0%}", score.low > 0.5)
+"""  # noqa: E501
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from plyforge.arena.match import Progress, match
+from plyforge.arena.player import PlayerLike
+from plyforge.arena.result import MatchResult
+from plyforge.core.folder import Journal
+from plyforge.core.plots import new_figure, save_figure
+from plyforge.core.storage import write_atomically
+from plyforge.experiments.report import Claim, Report, Table
+from plyforge.games import GameLike
+from plyforge.learning.run import Run
+from plyforge.learning.train import train
+
+STEPS_FILE = "steps.jsonl"
+
+T = TypeVar("T")
+
+
+class Lab:
+    """Each step, run and match has a name of its own, which must be fit for a folder."""
+
+    def __init__(
+        self, report: Report, sources: tuple[Path, ...], seed: int, workers: int | None, progress: Progress
+    ) -> None:
+        self.report, self.folder, self.quick = report, report.folder, report.quick
+        self.sources, self.seed, self.workers = sources, seed, workers
+        self._progress, self._journal = progress, Journal(self.folder / STEPS_FILE)
+        self._done = {entry["name"]: entry["value"] for entry in self._journal}
+
+    def size(self, full: T, quick: T) -> T:
+        return quick if self.quick else full
+
+    def seeds(self, full: int, quick: int) -> range:
+        """So many seeds, which no other `--seed` shares."""
+        return range(1000 * self.seed, 1000 * self.seed + self.size(full, quick))
+
+    def progress(self, name: str) -> Progress:
+        """Announce a piece of work. Gives what hears how far it has come."""
+        label = f"{self.report.name}, {name}"
+        self._progress(0.0, label)
+        return lambda share, words: self._progress(share, f"{label}: {words}")
+
+    # Work
+
+    def step(self, name: str, work: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        """`work(*arguments, **keywords)`, done once for the folder. What it gives passes through JSON, NumPy's too."""
+        if name not in self._done:
+            self.progress(name)
+            value = json.loads(json.dumps(work(*arguments, **keywords), default=lambda item: item.tolist()))
+            self._journal.append({"name": name, "value": value})
+            self._done[name] = value
+        return self._done[name]
+
+    def train(self, name: str, game: GameLike, **options: Any) -> Run:
+        """`train` in runs/NAME, where it resumes. The same name with a larger budget goes on from there."""
+        options = {"seed": self.seed, "workers": self.workers, "progress": self.progress(name), **options}
+        return train(game, self.folder / "runs" / name, **options)
+
+    def match(
+        self, name: str, game: GameLike, a: PlayerLike, b: PlayerLike, games: int, *, keep: bool = False, **options: Any
+    ) -> MatchResult:
+        """`match` as a step. A long one should `keep` its games: in matches/NAME, where it resumes game by game."""
+
+        def play() -> dict[str, Any]:
+            usual: dict[str, Any] = {"seed": self.seed, "workers": self.workers, "progress": self.progress(name)}
+            out = self.folder / "matches" / name if keep else None
+            return vars(match(game, a, b, games, out=out, **usual | options))
+
+        return MatchResult.from_dict(self.step(f"match {name}", play))
+
+    # Findings
+
+    def claim(self, claim: str, published: str, measured: str, holds: Any) -> None:
+        self.report.claims.append(Claim(claim, published, measured, bool(holds)))
+
+    def note(self, text: str) -> None:
+        """A sentence on the method, or on what was left out."""
+        self.report.notes.append(text)
+
+    def table(self, name: str, title: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Writes NAME.csv and NAME.md."""
+        self.report.tables[name] = table = Table(title, rows)
+        write_atomically(self.folder / f"{name}.csv", table.csv().encode())
+        write_atomically(self.folder / f"{name}.md", table.markdown().encode())
+
+    @contextlib.contextmanager
+    def plot(self, name: str, title: str, columns: int = 1, rows: int = 1) -> Iterator[list[Any]]:
+        """Gives Matplotlib axes, and afterwards writes NAME.png."""
+        figure, axes = new_figure(title, columns, rows)
+        yield axes
+        save_figure(figure, self.folder / f"{name}.png")
+        self.report.plots[f"{name}.png"] = title
