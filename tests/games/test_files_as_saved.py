@@ -5,7 +5,7 @@ import tracemalloc
 from collections import Counter, deque
 
 import pytest
-from support import ROOT
+from support import ROOT, random_line
 
 from plyforge import PlyforgeError
 from plyforge.games import BUILT_IN, load_rules
@@ -81,6 +81,14 @@ def test_what_is_written_reads_back(name, suffix, tmp_path):
     for old, new in zip(games, read_records(rules, path), strict=True):
         assert (new.end.text, new.end.history, new.result) == (old.end.text, old.end.history, old.result)
         assert (new.players, new.ratings, new.comments) == (old.players, old.ratings, old.comments)
+
+
+@pytest.mark.parametrize("game", BUILT_IN)
+def test_no_tag_makes_a_written_game_unreadable(game, tmp_path):
+    rules, path = load_rules(game), tmp_path / "copy"
+    record = Record(random_line(game, 0, 4)[-1], tags={"": "empty", "N" * 20_000: "x", "Long": '"' * 20_000})
+    write_records(rules, [record], path)
+    assert essence(read_records(rules, path))[0][:2] == essence([record])[0][:2]
 
 
 @pytest.mark.parametrize("name", [name for name in TEXTS if name != "checkers/ballots.json"])

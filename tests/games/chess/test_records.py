@@ -73,7 +73,6 @@ def test_games_without_a_gap_or_without_moves(read_text):
     ("faulty", "line", "reason"),
     [
         ('[Event "x"]\n\n1. e4 e5\n2. Ke3 *', 12, "'Ke3' is not a legal move"),
-        ('[Event "x"]\n\n1. e4 -- *', 11, "null move"),
         ('[Variant "Crazyhouse"]\n\n1. e4 *', 9, "Crazyhouse"),
         ('[Variant "Chess960"]\n\n1. e4 *', 9, "Chess960"),
         ('[FEN "8/8/8/8/8/8/8/8 w"]\n\n*', 9, "one king"),
@@ -85,6 +84,17 @@ def test_a_faulty_game_is_skipped_in_its_place(read_text, faulty, line, reason):
     assert (first.end.history, last.end.history, last.number) == (MOVES, MOVES, 3)
     assert (skipped.file[-9:], skipped.game, skipped.line) == ("games.pgn", 2, line)
     assert reason in skipped.reason
+
+
+def test_a_game_is_kept_up_to_a_null_move(read_text):
+    (game,) = read_text('[Event "x"]\n\n1. e4 {best} -- 2. d4 {late} 1-0')
+    assert (game.end.history, game.result) == (["e2e4"], 1)
+    assert game.comments == {1: "best The record goes on with a null move: -- d4"}
+
+
+def test_an_opening_book_is_not_taken_for_games():
+    (item,) = read_records(load_rules("chess"), data("chess/gm2001.bin"))
+    assert "binary" in item.reason
 
 
 def test_a_file_cut_short_keeps_its_first_games(read_text):
@@ -159,7 +169,8 @@ def test_answers_survive_conversion(written, read_text, name):
         ("pgn/chess-com-export.pgn", 23, 6),
         ("pgn/lichess-clocks-crazyhouse.pgn", 0, 1),
         ("pgn/utf8-bom.pgn", 2, 0),
-        ("pgn/z0.pgn", 0, 1),
+        ("pgn/z0.pgn", 1, 0),
+        ("pgn/anastasian-lewis.pgn", 1, 0),
     ],
 )
 def test_public_files(name, records, skipped):

@@ -32,6 +32,13 @@ def _start(rules: Rules, game: Tagged) -> Position:
     return Position.parse(rules, game.tag("FEN").strip() or "start")
 
 
+def _cut_at_null_move(game: Tagged, ply: int) -> None:
+    """No rule allows one, but databases use it where a score sheet has a gap. What follows becomes a comment."""
+    rest = " ".join(name for name, _ in game.moves[ply:])
+    game.comments = {at: text for at, text in game.comments.items() if at <= ply}
+    game.comments[ply] = f"{game.comments.get(ply, '')} The record goes on with a null move: {rest}".lstrip()
+
+
 def replay(rules: Rules, game: Tagged, file: str, number: int, start: Position | None = None) -> Record | Skipped:
     """One game, or why not, with the line of the fault."""
     line = game.line
@@ -39,9 +46,10 @@ def replay(rules: Rules, game: Tagged, file: str, number: int, start: Position |
         position = start or _start(rules, game)
         if game.fault:
             return Skipped(file, number, line, game.fault)
-        for name, line in game.moves:
+        for name, line in game.moves:  # noqa: B007
             if name in NULL_MOVES:
-                return Skipped(file, number, line, f"the main line has a null move ({name}), which no rule allows")
+                _cut_at_null_move(game, position.ply)
+                break
             position = position.after(name)
         best, avoid = answers(position, game.tag(BEST_TAG)), answers(position, game.tag(AVOID_TAG))
     except (MoveError, PositionError) as error:

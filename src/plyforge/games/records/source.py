@@ -89,6 +89,8 @@ def _encoding(head: bytes) -> str:
     even, odd = head[::2].count(0), head[1::2].count(0)
     if max(even, odd) > len(head) // 8 and min(even, odd) <= max(even, odd) // 8:
         return "utf-16-be" if even > odd else "utf-16-le"
+    if sum(byte < 8 for byte in head.rstrip(b"\0")) > len(head) // 8:
+        raise DamagedFileError("this is a binary file, such as a book or a model; give a file of games or positions", 1)
     return "utf-8"
 
 

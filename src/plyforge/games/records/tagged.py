@@ -180,6 +180,7 @@ class _Splitter:
 
 
 _LONGEST_TAG = 10_000
+_LONGEST_WRITTEN_VALUE = 4_800  # so that a tag fits even if every character is escaped
 _ONCE = {"event", "fen", "game", "white", "black", "red"}  # a second one begins the next game
 
 
@@ -210,8 +211,8 @@ def format_game(tags: dict[str, str], words: Iterable[str]) -> str:
     """Tags, then the words of the moves, numbers and result included, in lines of 80."""
     lines = []
     for name, value in tags.items():
-        escaped = one_line(value).replace("\\", "\\\\").replace('"', '\\"')
-        lines.append(f'[{re.sub(r"[^A-Za-z0-9_]", "_", name)} "{escaped}"]')
+        escaped = one_line(value)[:_LONGEST_WRITTEN_VALUE].replace("\\", "\\\\").replace('"', '\\"')
+        lines.append(f'[{re.sub(r"[^A-Za-z0-9_]", "_", name[:255]) or "_"} "{escaped}"]')
     body = textwrap.wrap(" ".join(words), 80, break_long_words=False, break_on_hyphens=False)
     # A comment's word at the start of a line must not look like an escape or a tag.
     body = [re.sub(r"^\[(?=Event)", "(", f" {line}" if line[0] == "%" else line, flags=re.I) for line in body]
