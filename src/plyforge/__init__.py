@@ -7,6 +7,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from plyforge.api.analysis import Finding as Finding
+    from plyforge.api.analysis import Review as Review
+    from plyforge.api.analysis import analyse as analyse
+    from plyforge.api.analysis import analyse_file as analyse_file
+    from plyforge.api.bench import Bench as Bench
+    from plyforge.api.bench import bench as bench
+    from plyforge.api.checking import Check as Check
+    from plyforge.api.checking import check as check
+    from plyforge.api.positions import perft as perft
+    from plyforge.api.positions import position as position
+    from plyforge.api.positions import show as show
+    from plyforge.api.records import RecordCount as RecordCount
+    from plyforge.api.records import read_records as read_records
+    from plyforge.api.records import records as records
+    from plyforge.api.records import write_records as write_records
+    from plyforge.arena.match import match as match
+    from plyforge.arena.player import Player as Player
+    from plyforge.arena.player import player as player
+    from plyforge.arena.result import MatchResult as MatchResult
     from plyforge.core.errors import GameError as GameError
     from plyforge.core.errors import MoveError as MoveError
     from plyforge.core.errors import PlyforgeError as PlyforgeError
@@ -18,6 +37,7 @@ if TYPE_CHECKING:
     from plyforge.core.fields import numbers as numbers
     from plyforge.core.game import CHANCE as CHANCE
     from plyforge.core.game import Game as Game
+    from plyforge.core.limits import Control as Control
     from plyforge.core.native.primitives import duplicate as duplicate
     from plyforge.core.native.primitives import highest_bit as highest_bit
     from plyforge.core.native.primitives import lowest_bit as lowest_bit
@@ -25,11 +45,33 @@ if TYPE_CHECKING:
     from plyforge.core.native.primitives import scratch as scratch
     from plyforge.core.native.primitives import table as table
     from plyforge.core.native.primitives import unsigned as unsigned
+    from plyforge.core.perft import Perft as Perft
     from plyforge.core.position import Position as Position
+    from plyforge.games.records import Record as Record
+    from plyforge.games.records import Skipped as Skipped
+    from plyforge.learning.run import Run as Run
+    from plyforge.learning.train import StoppedError as StoppedError
+    from plyforge.learning.train import train as train
+    from plyforge.search.agent import Analysis as Analysis
+    from plyforge.search.agent import Line as Line
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "api.analysis": "Finding Review analyse analyse_file",
+    "api.bench": "Bench bench",
+    "api.checking": "Check check",
+    "api.positions": "perft position show",
+    "api.records": "RecordCount read_records records write_records",
+    "arena.match": "match",
+    "arena.player": "Player player",
+    "arena.result": "MatchResult",
+    "core.limits": "Control",
+    "core.perft": "Perft",
+    "games.records": "Record Skipped",
+    "learning.run": "Run",
+    "learning.train": "StoppedError train",
+    "search.agent": "Analysis Line",
     "core.errors": "GameError MoveError PlyforgeError PositionError",
     "core.fields": "bitboard bitboards cells number numbers",
     "core.game": "CHANCE Game",

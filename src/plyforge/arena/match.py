@@ -137,8 +137,8 @@ def match(
     rules, players = load_rules(game), (player(a), player(b))
     if openings is not None and not isinstance(openings, str | os.PathLike):
         openings = list(openings)
-    if any(hasattr(bot := each.settings.get("path"), "choose") and not isinstance(bot, type) for each in players):
-        workers = 1  # one object cannot play two games at once
+    if workers is None:
+        workers = players[0].most_workers or players[1].most_workers
     tally = Tally((str(players[0]), str(players[1])), rules.facts.max_result, sprt)
     series = openings_for(rules, openings, seed)
     job = _Games(

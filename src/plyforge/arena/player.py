@@ -51,6 +51,14 @@ class Player:
         """Put it to work on a game. Close the seat afterwards."""
         return Seat(rules, self.kind, self.settings, str(self))
 
+    @property
+    def most_workers(self) -> int | None:
+        """1 for an object, which cannot play two games at once, and for a search that takes several cores itself."""
+        bot = self.settings.get("path")
+        return (
+            1 if (hasattr(bot, "choose") and not isinstance(bot, type)) or self.settings.get("threads", 1) > 1 else None
+        )
+
     def for_travel(self, rules: Rules) -> Player:
         """With its model in hand, for a machine that lacks the file."""
         source = self.settings.get("eval")

@@ -45,6 +45,10 @@ class Seat:
 
     def think(self, position: Position, request: Request | None = None) -> Analysis:
         """To change one thing about the search, pass `dataclasses.replace(seat.request, ...)`."""
+        self.check(position)
+        return self.agent.think(position, request or self.request)
+
+    def check(self, position: Position) -> None:
         if position.over:
             raise PlyforgeError(
                 f"The game is over in {position.text}, with result {position.result}. Give an earlier position."
@@ -54,7 +58,6 @@ class Seat:
                 f"Chance decides in {position.text}, so there is no move to choose. "
                 f"Play an outcome first: {', '.join(position.moves[:40])}."
             )
-        return self.agent.think(position, request or self.request)
 
     def warm_up(self) -> None:
         self.agent.warm_up()

@@ -7,6 +7,7 @@ import dataclasses
 import hashlib
 import json
 import linecache
+import logging
 import sys
 import threading
 from pathlib import Path
@@ -43,6 +44,8 @@ def _facts(rules: Rules) -> Facts:
     if rules.checked:
         checker.compare(rules, QUICK_GAMES, QUICK_SECONDS)
     facts = sample_facts(rules)
+    if not facts.ends and rules.max_plies == Game.max_plies:
+        logging.getLogger("plyforge").warning("%s", checker.endless(rules))
     write_cache(name, json.dumps(dataclasses.asdict(facts)).encode())
     return facts
 

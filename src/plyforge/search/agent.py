@@ -98,6 +98,11 @@ class Analysis:
         """By move, for as many moves as were asked for."""
         return {self.position.name_of(line.codes[0]): line.value for line in self.lines}
 
+    def as_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        names = "move", "value", "exact", "depth", "nodes", "seconds", "pv", "win_chance", "reason"
+        return {"position": self.position.text} | {name: getattr(self, name) for name in names}
+
     def __str__(self) -> str:
         value = "" if self.value is None else f" ({self.value:+.4g}{', exact' if self.exact else ''})"
         return f"{self.move}{value}, depth {self.depth}, {self.nodes:,} nodes: {' '.join(self.pv)}"

@@ -1,0 +1,68 @@
+"""How fast this machine counts and searches, on one core."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import dataclass
+
+from plyforge.api.analysis import is_decision
+from plyforge.api.checking import playout_rate
+from plyforge.arena.player import player
+from plyforge.core.facts import random_move
+from plyforge.core.perft import perft
+from plyforge.core.position import Position
+from plyforge.games import GameLike, load_rules
+
+POSITIONS = 6
+PERFT_SECONDS = 0.1  # the first depth that takes so long is the last
+DEEPEST_PERFT = 40
+NODES = 300_000  # in each position
+PLAYOUT_SECONDS = 0.4
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Rates are for a second. The signature changes only when the rules, a search or an evaluator does."""
+
+    game: str
+    perft: float
+    search: float  # nodes of alphabeta, or with chance of star2
+    best: float
+    playouts: float
+    signature: int
+
+
+def _positions(start: Position) -> list[Position]:
+    """Early positions of seeded random games."""
+    generator, found = random.Random(0), []
+    for attempt in range(20 * POSITIONS):
+        position = start
+        while not position.over and (position.ply < attempt % POSITIONS * 3 or not is_decision(position)):
+            position = position.play(random_move(start.rules, position.state, list(position.codes), generator))
+        if not position.over and len(position.codes) > 1:
+            found.append(position)
+    return found[:POSITIONS]
+
+
+def _search(kind: str, positions: list[Position]) -> tuple[float, int]:
+    """Nodes a second, and a number that sums up the answers."""
+    with player(kind, nodes=NODES).start(positions[0].rules) as seat:
+        analyses = [seat.think(position) for position in positions]
+    summary = sum(each.depth * 1000 + hash(each.lines[0].codes) % 1000 for each in analyses)
+    return sum(each.nodes for each in analyses) / sum(each.seconds for each in analyses), summary
+
+
+def bench(game: GameLike) -> Bench:
+    start = Position(load_rules(game))
+    counted = perft(start, 1)
+    for depth in range(2, DEEPEST_PERFT):
+        if counted.seconds > PERFT_SECONDS or not (deeper := perft(start, depth)).leaves:
+            break
+        counted = deeper
+    positions = _positions(start)
+    search, plain = (
+        _search("star2" if start.rules.facts.has_chance else "alphabeta", positions) if positions else (0, 0)
+    )
+    best, strong = _search("best", positions) if positions else (0, 0)
+    playouts = playout_rate(start, PLAYOUT_SECONDS)
+    return Bench(start.rules.name, counted.leaves / counted.seconds, search, best, playouts, plain + strong)

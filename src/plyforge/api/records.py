@@ -1,0 +1,79 @@
+"""Checking and converting files of games."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.rules import Rules
+from plyforge.games import GameLike, load_rules
+from plyforge.games import records as formats
+from plyforge.games.records import Record, Skipped
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+log = logging.getLogger("plyforge")
+
+
+@dataclass
+class RecordCount:
+    games: int
+    plies: int
+    skipped: list[Skipped]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"games": self.games, "plies": self.plies, "skipped": [vars(each) for each in self.skipped]}
+
+
+def read_records(game: GameLike, file: FilePath) -> Iterator[Record | Skipped]:
+    """A file's games, one at a time. A faulty one is reported in its place."""
+    return formats.read_records(load_rules(game), file)
+
+
+def write_records(game: GameLike, games: Iterable[Record], file: FilePath) -> None:
+    """Write in the format that the file's name asks for, else in the game's usual one."""
+    formats.write_records(load_rules(game), games, file)
+
+
+def readable(
+    rules: Rules, files: Iterable[FilePath], on_skip: Callable[[Skipped], None] = lambda each: log.warning("%s", each)
+) -> Iterator[Record]:
+    """The files' sound games. It is an error if there is none."""
+    files, count, first = list(files), 0, None
+    for file in files:
+        for item in formats.read_records(rules, file):
+            if isinstance(item, Skipped):
+                first = first or item
+                on_skip(item)
+            else:
+                count += 1
+                yield item
+    if not count:
+        cause = f"{first.file}:{first.line}: {first.reason.rstrip('.')}" if first else "it holds none"
+        raise PlyforgeError(
+            f"No game could be read from {', '.join(map(str, files))} ({cause}). "
+            f"Give a file of {rules.name} games or positions."
+        )
+
+
+def records(game: GameLike, *files: FilePath, out: FilePath | None = None) -> RecordCount:
+    """Check every game of the files, and write the sound ones to `out`."""
+    rules, count = load_rules(game), RecordCount(0, 0, [])
+    if out is not None and os.path.exists(out) and any(os.path.exists(f) and os.path.samefile(f, out) for f in files):
+        raise PlyforgeError(f"{out} is also being read, and would lose its faulty games. Write to another file.")
+
+    def counted() -> Iterator[Record]:
+        for record in readable(rules, files, count.skipped.append):
+            count.games, count.plies = count.games + 1, count.plies + record.end.ply
+            yield record
+
+    if out is None:
+        for _ in counted():
+            pass
+    else:
+        formats.write_records(rules, counted(), out)
+    return count

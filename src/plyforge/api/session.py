@@ -1,0 +1,75 @@
+"""A game between a person and a player, for any front end."""
+
+from __future__ import annotations
+
+import dataclasses
+import secrets
+
+from plyforge.arena.referee import Dice
+from plyforge.arena.seat import Seat
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.game import CHANCE
+from plyforge.core.limits import Control
+from plyforge.core.position import Position
+from plyforge.games.records import Record
+from plyforge.search.agent import Analysis
+
+PERSON = "You"
+
+
+class Session:
+    """Call `step` until it is the person's turn, then `play`. When the game ends the seat may learn from it, once."""
+
+    def __init__(self, start: Position, seat: Seat, person: int, seed: int | None = None) -> None:
+        seed = secrets.randbits(62) if seed is None else seed
+        self.position, self.seat, self.person = start, seat, person
+        self.first_ply, self.resigned = start.ply, False
+        self._dice, self._analyses, self._learned = Dice(seed), list[Analysis](), False
+        seat.new_game(seed)
+
+    @property
+    def result(self) -> float | None:
+        """For player 0."""
+        return (2 * self.person - 1) if self.resigned else self.position.result
+
+    @property
+    def waits_for_person(self) -> bool:
+        return self.result is None and self.position.turn == self.person
+
+    def step(self, control: Control | None = None) -> Analysis | None:
+        """Roll the dice, or have the player move."""
+        if self.position.turn == CHANCE:
+            self._reach(self._dice.roll(self.position))
+            return None
+        analysis = self.seat.think(self.position, dataclasses.replace(self.seat.request, control=control))
+        self._analyses.append(analysis)
+        self._reach(self.position.play(analysis.code))
+        return analysis
+
+    def play(self, move: str) -> None:
+        if not self.waits_for_person:
+            raise PlyforgeError("The game is over." if self.result is not None else "It is not your turn.")
+        self._reach(self.position.after(move))
+
+    def undo(self) -> None:
+        """Go back to the person's last choice."""
+        earlier = self.position.line()[self.first_ply : None if self.resigned else -1]
+        own = [position for position in earlier if position.turn == self.person]
+        if not own:
+            raise PlyforgeError("There is no move of yours to take back.")
+        self.position, self.resigned = ([each for each in own if len(each.codes) > 1] or own)[-1], False
+        self._analyses = [each for each in self._analyses if each.position.ply < self.position.ply]
+
+    def resign(self) -> None:
+        self.resigned = self.resigned or self.result is None
+        self._reach(self.position)
+
+    def _reach(self, position: Position) -> None:
+        self.position = position
+        if self.result is not None and not self._learned:
+            self._learned = True
+            self.seat.game_over(position, 1 - self.person, self.result, self._analyses)
+
+    def record(self) -> Record:
+        names = (self.seat.name, PERSON) if self.person else (PERSON, self.seat.name)
+        return Record(self.position, self.result, names)

@@ -1,0 +1,110 @@
+"""The analyse command."""
+
+import dataclasses
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import plyforge as pf
+from plyforge.cli.common import DEFAULT_PLAYER, Game, Json, Moves, PlayerText, PositionText, WorkerCount, command
+from plyforge.cli.output import emit, say, table
+from plyforge.core.errors import PlyforgeError
+
+
+def _number(value: float | None, form: str = "+.3f") -> str:
+    if value is None:
+        return ""
+    return f"{value:+d}" if isinstance(value, int) and "%" not in form else format(value, form)
+
+
+def _described(analysis: "pf.Analysis", terms: dict[str, float] | None) -> str:
+    rows = []
+    for line in analysis.lines:
+        names = line.names(analysis.position)
+        value = _number(line.value) + " exact" * line.exact
+        rows.append((names[0], value, _number(line.win_chance, ".0%"), ", ".join(names[1:])))
+    work = f"Depth {analysis.depth}, {analysis.nodes:,} nodes in {analysis.seconds:.3f} s"
+    parts = [table(("Move", "Value", "Chance", "Then"), rows, left=4), f"{work}: {analysis.reason or 'done'}."]
+    if terms:
+        shares = sorted(((name, share) for name, share in terms.items() if share), key=lambda item: -abs(item[1]))
+        parts += ["", table(("Term", "Share"), ((name, f"{share:+.4f}") for name, share in shares))]
+    return "\n".join(parts)
+
+
+def _review_text(review: "pf.Review") -> str:
+    record, rows = review.record, []
+    for finding in review.findings:
+        analysis = finding.analysis
+        row = [analysis.move, _number(analysis.value), _number(analysis.win_chance, ".0%")]
+        if finding.played is None:
+            verdict = {None: "", True: "  correct", False: f"  wrong ({', '.join(record.best) or 'to be avoided'})"}
+            values = "".join(f"  {move} {_number(value)}" for move, value in list(analysis.values.items())[1:])
+            return f"{record.number}. {analysis.position.text}  {' '.join(row)}{verdict[finding.correct]}{values}"
+        lost = _number(-finding.loss) if finding.loss else ""
+        rows.append([analysis.position.ply + 1, finding.played + finding.mark, *row, lost, "worst" * finding.worst])
+    title = f"Game {record.number}" + (": {} - {}".format(*record.players) if any(record.players) else "")
+    return f"{title}\n{table(('Ply', 'Played', 'Best', 'Value', 'Chance', 'Lost', ''), rows, left=3)}\n"
+
+
+def _analyse_file(game: str, file: Path, player: "pf.Player", all_moves: bool, workers: int | None, json: bool) -> None:
+    count, answers = 0, []
+    for review in pf.analyse_file(game, file, player, all_moves=all_moves, workers=workers):
+        for finding in review.findings:
+            count += 1
+            answers += [] if finding.correct is None else [finding.correct]
+            if json:
+                where = {"game": review.record.number, "ply": finding.analysis.position.ply}
+                emit(json, finding.as_dict() | where | _values(finding.analysis, all_moves), "")
+        if not review.findings:
+            print(f"{file}:{review.record.line}: game {review.record.number} has no move to choose")
+        elif not json:
+            say(_review_text(review))
+    if not count:
+        raise PlyforgeError(f"{file} holds no position with a move to choose. Give unfinished positions, or games.")
+    if answers and not json:
+        say(f"{sum(answers)} of {len(answers)} correct.")
+
+
+def _values(analysis: "pf.Analysis", all_moves: bool) -> dict[str, Any]:
+    return {"values": analysis.values} if all_moves else {}
+
+
+@command()
+def analyse(
+    game: Game,
+    position: PositionText = None,
+    moves: Moves = "",
+    file: Annotated[Path | None, typer.Option(help="Analyse every game or position in this file.")] = None,
+    player: PlayerText = DEFAULT_PLAYER,
+    all_moves: Annotated[bool, typer.Option("--all-moves", help="Give a true value for every move.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show a polynomial's value term by term.")] = False,
+    tree: Annotated[Path | None, typer.Option(help="Write the searched tree to this .json or .svg file.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The player's seed.")] = None,
+    workers: WorkerCount = None,
+    json: Json = False,
+) -> None:
+    """Find the best move in a position, or the worst moves of games."""
+    from plyforge.search.agent import ALL_MOVES
+
+    analyst = pf.player(player, seed=seed)
+    if file is not None:
+        if position is not None or moves or tree or explain:
+            raise PlyforgeError("--position, --moves, --tree and --explain are for one position. Leave out --file.")
+        return _analyse_file(game, file, analyst, all_moves, workers, json)
+    start = pf.position(game, position, moves)
+    with analyst.start(start.rules) as seat:
+        seat.check(start)
+        terms = seat.model.explain(start) if seat.model else None
+        if explain and terms is None:
+            raise PlyforgeError("Only a polynomial has terms to explain. Train one with --model polynomial, as eval.")
+        request = dataclasses.replace(seat.request, lines=ALL_MOVES if all_moves else 1)
+        if tree:
+            from plyforge.search.trees import traced
+
+            analysis, searched = traced(seat.agent, start, request)
+            searched.save(tree)
+        else:
+            analysis = seat.think(start, request)
+    content = analysis.as_dict() | _values(analysis, all_moves) | ({"terms": terms} if terms is not None else {})
+    emit(json, content, _described(analysis, terms if explain else None))
