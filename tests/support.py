@@ -25,6 +25,8 @@ def lacking(reason):
 
 
 def data(name):
+    if os.environ.get("PLYFORGE_DATA") == "none":
+        pytest.skip("needs the public game data, and PLYFORGE_DATA is none", allow_module_level=True)
     if not (DATA / name).exists():
         lacking(f"needs the public game data ({name}); set PLYFORGE_DATA to its folder")
     return DATA / name
