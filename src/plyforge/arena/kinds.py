@@ -13,7 +13,7 @@ KINDS = {
     "mcts": "search.mcts:MonteCarlo",
     "minimax": "search.minimax:Minimax",
     "alphabeta": "search.alphabeta:AlphaBeta",
-    "pvs": "search.pvs:PrincipalVariation",
+    "pvs": "search.tournament:Tournament",
     "expectiminimax": "search.minimax:Expectiminimax",
     "star1": "search.star:Star1",
     "star2": "search.star:Star2",

@@ -124,7 +124,8 @@ def _watching(kind: Any) -> Any:
 
 def _watch(agent: DeepeningSearch, position: Position, request: Request, capacity: int) -> tuple[Analysis, Any]:
     """Search as a twin of the agent, which then takes over whatever the twin has learned."""
-    kind, size = _watching(type(agent)), layout_of(type(agent)).size
+    plain: Any = type(agent)
+    kind, size = _watching(plain), layout_of(plain).size
     twin, own = kind.__new__(kind), ("memory", "address", "visit_log", "logs")
     twin.memory[:size] = agent.memory
     vars(twin).update({name: value for name, value in vars(agent).items() if name not in own})

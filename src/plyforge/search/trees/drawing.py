@@ -107,7 +107,7 @@ def draw(tree: dict[str, Any]) -> str:
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height}" '
-            f'viewBox="0 0 {width:.0f} {height}" font-family="ui-monospace, monospace" xml:space="preserve" role="img">',
+            f'viewBox="0 0 {width:.0f} {height}" font-family="monospace" xml:space="preserve" role="img">',
             f'<title>{_safe(title)}</title><rect width="100%" height="100%" fill="white"/>',
             _text(MARGIN, 24, title, 15),
             _text(MARGIN, 44, subtitle),

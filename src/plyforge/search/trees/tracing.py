@@ -5,10 +5,12 @@ from __future__ import annotations
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
 from plyforge.core.position import Position
-from plyforge.search.agent import Agent, Analysis, Request
+from plyforge.search.agent import Agent, Analysis, Request, Wrapper
 from plyforge.search.deepening import DeepeningSearch
 from plyforge.search.mcts import MonteCarlo
+from plyforge.search.selective.best_first import BestFirst
 from plyforge.search.trees.depth_first import trace_depth_first
+from plyforge.search.trees.expansions import trace_best_first
 from plyforge.search.trees.playouts import trace_playouts
 from plyforge.search.trees.tree import Tree, tidy
 from plyforge.search.trees.typed_text import MOST_NODES as MOST_LISTED_WHOLE
@@ -56,8 +58,12 @@ def traced(
         raise PlyforgeError(f"Nobody is to move in {position.text}, so there is nothing to search. {way_out}")
     tree = Tree(position, name or type(agent).__name__, most_nodes)
     _list_whole_game(tree)
+    while isinstance(agent, Wrapper):
+        agent = agent.inner
     if isinstance(agent, DeepeningSearch):
         return trace_depth_first(agent, position, request, tree), tree
     if isinstance(agent, MonteCarlo):
         return trace_playouts(agent, position, request, tree), tree
+    if isinstance(agent, BestFirst):
+        return trace_best_first(agent, position, request, tree), tree
     return _trace_lines(agent, position, request, tree), tree

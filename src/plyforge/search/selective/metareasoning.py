@@ -1,0 +1,78 @@
+"""What the MGSS family shares: a step is worth the improvement that it is expected to make to the move played."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar
+
+from plyforge.core.native import inline
+from plyforge.core.rules import Rules
+from plyforge.evaluation import Model
+from plyforge.search.agent import Request
+from plyforge.search.selective.best_first import BARRIER, NOT_WORTH_IT, BestFirst, Shared, within
+from plyforge.search.selective.growth import NOWHERE, Node
+
+NODES_A_SECOND = 4e6  # about the fastest that any game is searched
+UNLIMITED_BUDGET = 100_000  # the cost of a search that has only a depth is that for so many nodes
+LEAST_PROOF_NODES, PROOF_SHARE = 256, 0.05
+
+
+def cost_for(budget: float) -> float:
+    """A cost, in usual errors, at which clear choices stop early and close ones use the budget.
+
+    The nodes that `mgss-sets` takes on Othello grow about as the fourth power of -log(cost); this is that curve
+    for a search a few times larger than the budget.
+    """
+    return math.exp(-1.0 - 1.4 * budget**0.25)
+
+
+class Metareasoner(BestFirst):
+    cost: float  # of a step, in the evaluator's units
+    fallback: bool
+    pick: int  # the node that the last call of `weigh` would expand
+
+    options: ClassVar[Mapping[str, type]] = {**BestFirst.options, "cost": float, "fallback": bool}
+    notes_each: ClassVar[int] = 2  # for rising and for falling, since the best move changes often
+    worth_name: ClassVar[str] = "gain"
+
+    def __init__(
+        self, rules: Rules, model: Model, cost: float | None = None, fallback: bool = False, **shared: Shared
+    ) -> None:
+        super().__init__(rules, model, **shared)
+        self.stated_cost = None if cost is None else self.in_own_units(within("cost", cost, 0))
+        self.fallback = fallback
+
+    def prepare(self, request: Request) -> None:
+        seconds = request.aim or request.time
+        budgets = [budget for budget in (request.nodes, seconds and seconds * NODES_A_SECOND) if budget]
+        budget = min(budgets, default=UNLIMITED_BUDGET)
+        self.cost = self.deviation * cost_for(budget) if self.stated_cost is None else self.stated_cost
+        self.proof_nodes = max(int(min(budget, 1e15) * PROOF_SHARE), LEAST_PROOF_NODES)
+
+    def shown_worth(self) -> float:
+        return self.worth / self.in_own_units(1)
+
+    def weigh_move(self, index: int, way: int, threshold: float) -> float:
+        """The best gain from a step below a root move whose value, times `way`, must pass a threshold. Sets `pick`."""
+        raise NotImplementedError
+
+    @inline
+    def note_index(self, node: Node, way: int) -> int:
+        return 2 * node.note + (way < 0)
+
+    def select(self) -> int:
+        """Another move must rise above the best, or the best must fall below the second."""
+        root = self.nodes[0]
+        best = self.best_child(root, NOWHERE)
+        alpha, beta = self.nodes[best].value, self.nodes[self.best_child(root, best)].value
+        chosen, self.worth = NOWHERE, 0.0
+        for index in range(root.first, root.first + root.count):
+            gain = self.weigh_move(index, -1 if index == best else 1, -beta if index == best else alpha)
+            if gain > self.worth:
+                chosen, self.worth = self.pick, gain
+        if self.worth > self.cost:
+            return chosen
+        reason = BARRIER if chosen == NOWHERE else NOT_WORTH_IT
+        chosen, self.worth = self.principal_leaf() if self.fallback else NOWHERE, 0.0
+        return self.halt(reason) if chosen == NOWHERE else chosen

@@ -1,0 +1,75 @@
+"""Min/max approximation (Rivest, 1987): expand the leaf on which a smoothed root value depends most.
+
+An edge weighs more the further its child falls short of the best one, and the leaf at the end of the lightest path
+is expanded. Values are mapped onto 1 to 1023. The default weight is that of the paper's experiments; `power` gives
+the derivative of the power mean instead. An outcome of chance weighs -log of its probability, which is our addition.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar
+
+from plyforge.core.native import Struct, Vector, inline
+from plyforge.core.rules import Rules
+from plyforge.evaluation import Model
+from plyforge.search.scores import INFINITY
+from plyforge.search.selective.best_first import BestFirst, Shared, within
+from plyforge.search.selective.growth import CLOSED, Node
+
+EDGE_WEIGHT = 0.05
+MIDDLE, HALF_RANGE = 512.0, 511.0
+
+
+class Penalty(Struct):
+    penalty: float  # the least weight of a path to an open leaf
+    pick: int
+
+
+class Rivest(BestFirst):
+    notes: Vector[Penalty]
+    power: float  # 0 for the experiments' weights
+    edge: float
+    scale: float
+
+    options: ClassVar[Mapping[str, type]] = {**BestFirst.options, "power": float, "edge": float}
+    handles_chance: ClassVar[bool] = True
+    note: ClassVar[type] = Penalty
+    worth_name: ClassVar[str] = "penalty"
+
+    def __init__(
+        self, rules: Rules, model: Model, power: float | None = None, edge: float = EDGE_WEIGHT, **shared: Shared
+    ) -> None:
+        super().__init__(rules, model, **shared)
+        self.power = 0 if power is None else within("power", power, 1, 1e12)
+        self.edge, self.scale = within("edge", edge, 0, 1e12), HALF_RANGE / self.measured.reach
+
+    @inline
+    def positive(self, value: float) -> float:
+        return MIDDLE + min(max(value * self.scale, -HALF_RANGE), HALF_RANGE)
+
+    def revise(self, node: Node) -> None:
+        note, best = self.notes[node.note], self.positive(node.value)
+        base, factor = (math.log(node.count), self.power - 1) if self.power else (self.edge, 1.0)
+        note.penalty = INFINITY
+        for index in range(node.first, node.first + node.count):
+            child = self.nodes[index]
+            below = self.notes[child.note].penalty if child.count else 0.0
+            if child.flags & CLOSED or below >= note.penalty:
+                continue
+            if node.sign:
+                # A logarithm is slow, and most children are too far off to need it: it exceeds their relative gap.
+                value = self.positive(child.value)
+                if below + base + factor * abs(best - value) / max(best, value) > note.penalty:
+                    continue
+                penalty = below + base + factor * abs(math.log(best / value))
+            else:
+                penalty = below - math.log(child.probability)
+            if penalty < note.penalty:
+                note.penalty, note.pick = penalty, self.notes[child.note].pick if child.count else index
+
+    def select(self) -> int:
+        note = self.notes[self.nodes[0].note]
+        self.worth = note.penalty
+        return note.pick
