@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from plyforge.api.agreement import agree as agree
     from plyforge.api.analysis import Finding as Finding
     from plyforge.api.analysis import Review as Review
     from plyforge.api.analysis import analyse as analyse
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from plyforge.api.records import read_records as read_records
     from plyforge.api.records import records as records
     from plyforge.api.records import write_records as write_records
+    from plyforge.arena.agreement import Agreement as Agreement
     from plyforge.arena.match import match as match
     from plyforge.arena.player import Player as Player
     from plyforge.arena.player import player as player
@@ -47,6 +49,8 @@ if TYPE_CHECKING:
     from plyforge.core.native.primitives import unsigned as unsigned
     from plyforge.core.perft import Perft as Perft
     from plyforge.core.position import Position as Position
+    from plyforge.experiments.report import Reproduction as Reproduction
+    from plyforge.experiments.reproduce import reproduce as reproduce
     from plyforge.games.records import Record as Record
     from plyforge.games.records import Skipped as Skipped
     from plyforge.learning.run import Run as Run
@@ -58,16 +62,20 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "api.agreement": "agree",
     "api.analysis": "Finding Review analyse analyse_file",
     "api.bench": "Bench bench",
     "api.checking": "Check check",
     "api.positions": "perft position show",
     "api.records": "RecordCount read_records records write_records",
+    "arena.agreement": "Agreement",
     "arena.match": "match",
     "arena.player": "Player player",
     "arena.result": "MatchResult",
     "core.limits": "Control",
     "core.perft": "Perft",
+    "experiments.report": "Reproduction",
+    "experiments.reproduce": "reproduce",
     "games.records": "Record Skipped",
     "learning.run": "Run",
     "learning.train": "StoppedError train",

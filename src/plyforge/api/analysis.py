@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyforge.api.positions import position
-from plyforge.api.records import readable
 from plyforge.arena.player import DEFAULT_PLAYER, Player, PlayerLike
 from plyforge.arena.player import player as make_player
 from plyforge.arena.seat import Seat
@@ -20,7 +19,7 @@ from plyforge.core.limits import Control
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games import GameLike, load_rules
-from plyforge.games.records import Record
+from plyforge.games.records import Record, readable
 from plyforge.search.agent import ALL_MOVES, Analysis, Request
 
 MARKS = ((0.2, "??"), (0.1, "?"), (0.05, "?!"))  # by the chance of winning that a move gives away

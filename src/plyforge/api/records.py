@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
 from plyforge.games import GameLike, load_rules
 from plyforge.games import records as formats
-from plyforge.games.records import Record, Skipped
+from plyforge.games.records import Record, Skipped, readable
 
 FilePath: TypeAlias = str | os.PathLike[str]
-
-log = logging.getLogger("plyforge")
 
 
 @dataclass
@@ -37,27 +33,6 @@ def read_records(game: GameLike, file: FilePath) -> Iterator[Record | Skipped]:
 def write_records(game: GameLike, games: Iterable[Record], file: FilePath) -> None:
     """Write in the format that the file's name asks for, else in the game's usual one."""
     formats.write_records(load_rules(game), games, file)
-
-
-def readable(
-    rules: Rules, files: Iterable[FilePath], on_skip: Callable[[Skipped], None] = lambda each: log.warning("%s", each)
-) -> Iterator[Record]:
-    """The files' sound games. It is an error if there is none."""
-    files, count, first = list(files), 0, None
-    for file in files:
-        for item in formats.read_records(rules, file):
-            if isinstance(item, Skipped):
-                first = first or item
-                on_skip(item)
-            else:
-                count += 1
-                yield item
-    if not count:
-        cause = f"{first.file}:{first.line}: {first.reason.rstrip('.')}" if first else "it holds none"
-        raise PlyforgeError(
-            f"No game could be read from {', '.join(map(str, files))} ({cause}). "
-            f"Give a file of {rules.name} games or positions."
-        )
 
 
 def records(game: GameLike, *files: FilePath, out: FilePath | None = None) -> RecordCount:

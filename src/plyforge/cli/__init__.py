@@ -13,6 +13,8 @@ MODULES = (
     "match",
     "play",
     "records",
+    "agree",
+    "reproduce",
     "bench",
 )
 

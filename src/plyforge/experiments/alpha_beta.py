@@ -124,10 +124,11 @@ def _chance(lab: Lab) -> None:
         axes.legend()
     slope = math.log(nodes[-1] / nodes[-2]) / math.log(ROLLS[-1] / ROLLS[-2])
     real = [lab.step(f"backgammon {seed}", _backgammon_nodes, seed) for seed in lab.seeds(12, 4)]
+    factor = _geometric(second / first for first, second in real)
     lab.claim(
         "Each further decision multiplies expectiminimax's work by the number of rolls, n",
         f"growth as n^{DICE_DEPTH - 1} at depth {DICE_DEPTH}; in backgammon 21 rolls of about 20 plays each",
-        f"n^{slope:.2f}; in backgammon a second decision costs {_geometric(b / a for a, b in real):.0f} times the first",
+        f"n^{slope:.2f}; in backgammon a second decision costs {factor:.0f} times the first",
         abs(slope - (DICE_DEPTH - 1)) < 0.2,
     )
 

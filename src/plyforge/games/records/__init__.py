@@ -8,6 +8,7 @@ the games before. Every game can also use the format in `plain`.
 from __future__ import annotations
 
 import gzip
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
@@ -15,6 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeAlias
 
+from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.core.storage import replacing
 from plyforge.games import BUILT_IN
@@ -22,9 +24,11 @@ from plyforge.games.records import plain
 from plyforge.games.records.record import Record, Skipped
 from plyforge.games.records.source import DamagedFileError, suffix_of
 
-__all__ = ["Record", "Skipped", "read_records", "record_suffix", "write_records", "writer_for"]
+__all__ = ["Record", "Skipped", "read_records", "readable", "record_suffix", "write_records", "writer_for"]
 
 Writer: TypeAlias = Callable[[Record], str]
+
+log = logging.getLogger("plyforge")
 
 
 def _formats(rules: Rules, path: Path | None = None) -> ModuleType:
@@ -50,6 +54,29 @@ def read_records(rules: Rules, file: str | os.PathLike[str]) -> Iterator[Record 
     else:
         if not count:
             yield Skipped(str(path), 1, 1, "the file holds no games or positions")
+
+
+def readable(
+    rules: Rules,
+    files: Iterable[str | os.PathLike[str]],
+    on_skip: Callable[[Skipped], None] = lambda each: log.warning("%s", each),
+) -> Iterator[Record]:
+    """The files' sound games. It is an error if there is none."""
+    files, count, first = list(files), 0, None
+    for file in files:
+        for item in read_records(rules, file):
+            if isinstance(item, Skipped):
+                first = first or item
+                on_skip(item)
+            else:
+                count += 1
+                yield item
+    if not count:
+        cause = f"{first.file}:{first.line}: {first.reason.rstrip('.')}" if first else "it holds none"
+        raise PlyforgeError(
+            f"No game could be read from {', '.join(map(str, files))} ({cause}). "
+            f"Give a file of {rules.name} games or positions."
+        )
 
 
 def writer_for(rules: Rules, path: Path) -> Writer:
