@@ -1,35 +1,35 @@
-"""The strongest search and model that we have for a game."""
+"""The strongest search and model that we have for a game, at full strength or at a level."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from plyforge.core.position import Position
+from plyforge.arena.levels import TOP_LEVEL, Handicapped
+from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model, shipped_file
-from plyforge.search.agent import Agent, Analysis, Request
-from plyforge.search.pvs import PrincipalVariation
-from plyforge.search.star import Star2
+from plyforge.search.agent import Agent, Wrapper
+from plyforge.search.filtered import Filtered
+from plyforge.search.tournament import Tournament
+from plyforge.search.unaided import Unaided
 
 
-class Best(Agent):
-    options: ClassVar[Mapping[str, type]] = PrincipalVariation.options
+class Best(Wrapper):
+    options: ClassVar[Mapping[str, type]] = {**Tournament.options, "level": int}
 
     @staticmethod
     def default_eval(rules: Rules) -> str | None:
         return "shipped" if shipped_file(rules) else None
 
-    def __init__(self, rules: Rules, model: Model, **options: Any) -> None:
-        self.search: Agent = (
-            Star2(rules, model) if rules.facts.has_chance else PrincipalVariation(rules, model, **options)
-        )
-
-    def think(self, position: Position, request: Request) -> Analysis:
-        return self.search.think(position, request)
-
-    def warm_up(self) -> None:
-        self.search.warm_up()
-
-    def new_game(self, seed: int) -> None:
-        self.search.new_game(seed)
+    def __init__(self, rules: Rules, model: Model, level: int = TOP_LEVEL, **options: Any) -> None:
+        if not 1 <= level <= TOP_LEVEL:
+            raise PlyforgeError(f"level must be from 1 to {TOP_LEVEL}, not {level}.")
+        search: Agent
+        if model.kind == "zero":
+            search = Unaided(rules, model)
+        elif rules.facts.has_chance:
+            search = Filtered(rules, model)
+        else:
+            search = Tournament(rules, model, **options)
+        super().__init__(search if level == TOP_LEVEL else Handicapped(rules, search, level))

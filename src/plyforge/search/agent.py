@@ -146,5 +146,27 @@ class Agent:
         self.close()
 
 
+class Wrapper(Agent):
+    """An agent that passes everything on to another. A subclass changes what it likes."""
+
+    def __init__(self, inner: Agent) -> None:
+        self.inner = inner
+
+    def think(self, position: Position, request: Request) -> Analysis:
+        return self.inner.think(position, request)
+
+    def warm_up(self) -> None:
+        self.inner.warm_up()
+
+    def new_game(self, seed: int) -> None:
+        self.inner.new_game(seed)
+
+    def game_over(self, end: Position, side: int, result: float, analyses: list[Analysis]) -> None:
+        self.inner.game_over(end, side, result, analyses)
+
+    def close(self) -> None:
+        self.inner.close()
+
+
 class ForfeitError(PlyforgeError):
     """A player hung, died, raised or moved illegally. In a match it loses that game and plays on."""

@@ -9,14 +9,15 @@ measured from the evaluator. A position that recurs within the search counts as 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from typing import ClassVar
 
 import numpy as np
 
+from plyforge.core.limits import Control
 from plyforge.core.native import Floats, Int8s, Int32s, Ints, entry, inline
+from plyforge.core.position import Position
 from plyforge.core.rules import TACTICAL, Rules
 from plyforge.evaluation import Model
+from plyforge.search.agent import Request
 from plyforge.search.alphabeta import (
     HINT_WEIGHT,
     HISTORY_BITS,
@@ -26,8 +27,9 @@ from plyforge.search.alphabeta import (
     move_hash,
     nudge,
 )
-from plyforge.search.deepening import ESTIMATED, LINE_LENGTH, NO_MOVE
+from plyforge.search.deepening import ESTIMATED, LINE_LENGTH, MAX_DEPTH, NO_MOVE, DeepeningSearch
 from plyforge.search.path import GOES_ON, MAX_PLY
+from plyforge.search.probcut import shallow_depth
 from plyforge.search.scores import DECISIVE, INFINITY, moved_away
 from plyforge.search.table import DEFAULT_MEGABYTES, EXACT, LOWER, PROVEN_DEPTH, UPPER
 
@@ -43,7 +45,6 @@ REVERSE_FUTILITY, REVERSE_FUTILITY_DEPTH = 75.0, 8
 FUTILITY_BASE, FUTILITY, FUTILITY_DEPTH = 120.0, 90.0, 7
 QUIET_EXCHANGE, TACTICAL_EXCHANGE = -0.6, -1.0  # pawns a ply
 HISTORY_PER_PLY = 10_000
-PROBCUT_DEPTH = 3
 REDUCTIONS = np.array([[0.75 + math.log(d or 1) * math.log(n or 1) / 2.3 for n in range(64)] for d in range(64)])
 
 
@@ -60,8 +61,6 @@ class PrincipalVariation(AlphaBeta):
     excluded: Ints
     last_score: float
 
-    options: ClassVar[Mapping[str, type]] = {"hash": float}
-
     def __init__(self, rules: Rules, model: Model, hash: float = DEFAULT_MEGABYTES) -> None:
         super().__init__(rules, model, hash=hash)
         self.grain = UNITS_PER_LOGIT / model.scale
@@ -76,6 +75,18 @@ class PrincipalVariation(AlphaBeta):
     def new_game(self, seed: int) -> None:
         super().new_game(seed)
         self.follow_ups[:], self.estimates[:], self.expects_cut[:], self.played[:], self.last_score = 0, 0, 0, 0, 0
+
+    def assist(self, position: Position, among: tuple[int, ...], nodes: int | None, control: Control) -> None:
+        """Search until stopped, to fill a table that another thread's search shares."""
+        with self.limits.running(nodes, None, control):
+            DeepeningSearch.prepare(self, position, Request(among=among))
+            self.deepen_quietly()
+
+    @entry
+    def deepen_quietly(self) -> None:
+        for depth in range(1, MAX_DEPTH + 1):
+            if self.iterate(depth) < self.root_count:
+                break
 
     def to_estimate(self, score: float) -> float:
         return score if abs(score) >= DECISIVE else score / self.grain
@@ -194,8 +205,7 @@ class PrincipalVariation(AlphaBeta):
             if depth >= 2 and guess >= beta and self.played[ply - 1] != NO_MOVE:
                 return self.try_passing(ply, depth - 4 - depth // 4 - min(int(guess - beta) // 200, 3), beta, top)
         elif margin := self.probcut_margins[depth]:
-            shallow = depth // 4 * 2 + (depth & 1) if depth > 3 else depth - 2
-            high, low = beta + margin, beta - 1 - margin
+            shallow, high, low = shallow_depth(depth), beta + margin, beta - 1 - margin
             if guess >= beta and self.search(ply, side, shallow, high - 1, high, top) >= high:
                 return beta
             if guess < beta and self.search(ply, side, shallow, low, low + 1, top) <= low:
