@@ -80,6 +80,7 @@ def analyse(
     all_moves: Annotated[bool, typer.Option("--all-moves", help="Give a true value for every move.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show a polynomial's value term by term.")] = False,
     tree: Annotated[Path | None, typer.Option(help="Write the searched tree to this .json or .svg file.")] = None,
+    tree_nodes: Annotated[int, typer.Option(help="The most nodes that --tree keeps.")] = 500,
     seed: Annotated[int | None, typer.Option(help="The player's seed.")] = None,
     workers: WorkerCount = None,
     json: Json = False,
@@ -101,8 +102,10 @@ def analyse(
         request = dataclasses.replace(seat.request, lines=ALL_MOVES if all_moves else 1)
         if tree:
             from plyforge.search.trees import traced
+            from plyforge.search.trees.tree import check_suffix
 
-            analysis, searched = traced(seat.agent, start, request)
+            check_suffix(tree)
+            analysis, searched = traced(seat.agent, start, request, tree_nodes, str(analyst))
             searched.save(tree)
         else:
             analysis = seat.think(start, request)

@@ -19,7 +19,7 @@ from plyforge.core.native.kinds import layout_of
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
-from plyforge.search.agent import Analysis, Request
+from plyforge.search.agent import Analysis, Line, Request
 from plyforge.search.path import MAX_PLY
 from plyforge.search.scores import DECISIVE, INFINITY, line_of, result_score
 from plyforge.search.selective.errors import Errors
@@ -180,7 +180,7 @@ class BestFirst(GrowingTree):
         if not root.count:
             return self.unsearched(position, self.nodes[1].move, self.why())
         self.rate_moves(self.merits)
-        lines = []
+        lines: list[Line] = []
         for index in (root.first + np.argsort(-self.merits[: root.count], kind="stable")[: request.lines]).tolist():
             value, flags = float(array["value"][index]), array["flags"][index if lines or request.lines > 1 else 0]
             codes = tuple(self.moves[: self.write_line(index)].tolist())

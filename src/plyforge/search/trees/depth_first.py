@@ -22,9 +22,7 @@ from plyforge.search.deepening import DeepeningSearch
 from plyforge.search.path import MAX_PLY
 from plyforge.search.scores import line_of
 from plyforge.search.trees.drawing import SIGNS, number
-from plyforge.search.trees.tree import Fields, Tree, Units, tidy
-
-NOWHERE = -1
+from plyforge.search.trees.tree import Ending, Fields, Tree, Units, tidy
 
 
 class Entry(Struct):
@@ -114,10 +112,14 @@ def _watching(kind: Any) -> Any:
             return value
 
         def depths(self, request: Request) -> Iterable[int]:
-            for depth in super().depths(request):
-                self.visit_log = Log(self.visit_log.capacity)
-                self.logs.append((depth, self.visit_log))
-                yield depth
+            capacity = self.visit_log.capacity
+            try:
+                for depth in super().depths(request):
+                    self.visit_log = Log(capacity)
+                    self.logs.append((depth, self.visit_log))
+                    yield depth
+            finally:
+                self.visit_log = Log(capacity)  # what follows, such as an endgame solver, is no iteration
 
     return Watched
 
@@ -126,7 +128,7 @@ def _watch(agent: DeepeningSearch, position: Position, request: Request, capacit
     """Search as a twin of the agent, which then takes over whatever the twin has learned."""
     plain: Any = type(agent)
     kind, size = _watching(plain), layout_of(plain).size
-    twin, own = kind.__new__(kind), ("memory", "address", "visit_log", "logs")
+    twin, own = kind.__new__(kind), ("memory", "address", "think", "visit_log", "logs")
     twin.memory[:size] = agent.memory
     vars(twin).update({name: value for name, value in vars(agent).items() if name not in own})
     twin.visit_log, twin.logs = Log(capacity), []
@@ -223,7 +225,9 @@ class _Replay:
         tree.step("cut" if skipped else "leave", node, f"{text}.", changes)
 
 
-def trace_depth_first(agent: DeepeningSearch, position: Position, request: Request, tree: Tree) -> Analysis:
+def record_depth_first(
+    agent: DeepeningSearch, position: Position, request: Request, tree: Tree
+) -> tuple[Analysis, Ending]:
     analysis, logs = _watch(agent, position, request, 2 * tree.most_nodes)
     iterations, plies = _worth_showing([_iteration(*pair) for pair in logs], analysis.depth, tree)
 
@@ -234,5 +238,4 @@ def trace_depth_first(agent: DeepeningSearch, position: Position, request: Reque
     replay = _Replay(tree, units, spare=tree.most_nodes - 1 - len(searched))
     for iteration in iterations:
         replay.iteration(iteration, plies)
-    tree.conclude(analysis)
-    return analysis
+    return analysis, {}

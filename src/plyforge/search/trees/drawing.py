@@ -15,8 +15,8 @@ SHAPES = {
     "end": ("M-6-6H6V6H-6Z", "#52606d"),
 }
 SIGNS = {"lower": "≥", "upper": "≤"}
-LEGEND = "▲ max  ▼ min  ● chance  ■ game over   orange: expected line   dashed: not searched"
-KEY = "#: order of search   α β: window   [ ]: bounds   gain: value of computation   +n: nodes not shown"
+LEGEND = "▲ max · ▼ min · ● chance · ■ game over · orange: expected line · dashed: not searched"
+KEY = "#: order of search · α, β: window · [ ]: bounds · gain: value of computation · +n: nodes not shown"
 NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
@@ -34,6 +34,7 @@ def _captions(node: dict[str, Any]) -> tuple[str, str]:
     if "probability" in node:
         main.append(f"({node['probability']:.3g})")
     if (value := node.get("value", node.get("result"))) is not None:
+        value = round(value, 9) + 0
         main.append(f"{SIGNS.get(node.get('bound', ''), '=')} {number(value)}")
     small = [f"#{node['order']}"] if "order" in node else []
     small += [f"{sign}{number(node[key])}" for key, sign in (("alpha", "α "), ("beta", "β ")) if key in node]
@@ -43,7 +44,7 @@ def _captions(node: dict[str, Any]) -> tuple[str, str]:
     small += [f"{node[key]:,} {key}" for key in ("conspirators", "visits") if key in node]
     small += [f"{node['skipped']} cut off"] if node.get("skipped") else []
     small += [f"+{node['hidden']:,}"] if node.get("hidden") else []
-    return " ".join(main), " ".join(small)
+    return " ".join(main), ", ".join(small)
 
 
 def _rows(nodes: list[dict[str, Any]]) -> tuple[dict[int, float], int]:
@@ -107,7 +108,7 @@ def draw(tree: dict[str, Any]) -> str:
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height}" '
-            f'viewBox="0 0 {width:.0f} {height}" font-family="monospace" xml:space="preserve" role="img">',
+            f'viewBox="0 0 {width:.0f} {height}" font-family="monospace" role="img">',
             f'<title>{_safe(title)}</title><rect width="100%" height="100%" fill="white"/>',
             _text(MARGIN, 24, title, 15),
             _text(MARGIN, 44, subtitle),

@@ -8,7 +8,7 @@ from plyforge.search.scores import line_of
 from plyforge.search.selective.best_first import BestFirst
 from plyforge.search.selective.growth import NOWHERE
 from plyforge.search.trees.drawing import number
-from plyforge.search.trees.tree import Fields, Tree, tidy
+from plyforge.search.trees.tree import Ending, Fields, Tree, tidy
 
 
 class _Recorder:
@@ -61,7 +61,7 @@ class _Recorder:
         tree.step("expand", node, f"Expand {tree.label(node)}{why}: its value {moved}.", changes)
         return not tree.truncated
 
-    def at_the_end(self) -> dict[int, Fields]:
+    def at_the_end(self) -> Ending:
         if not self.tree.truncated:
             self.list_below(0)
         changes = {node: self.fields(index) for index, node in self.listed.items()}
@@ -71,11 +71,10 @@ class _Recorder:
         return changes
 
 
-def trace_best_first(agent: BestFirst, position: Position, request: Request, tree: Tree) -> Analysis:
+def record_best_first(agent: BestFirst, position: Position, request: Request, tree: Tree) -> tuple[Analysis, Ending]:
     agent.watcher = recorder = _Recorder(agent, tree)
     try:
-        analysis = agent.think(position, request)
+        analysis = type(agent).think(agent, position, request)
     finally:
         agent.watcher = None
-    tree.conclude(analysis, recorder.at_the_end() if tree.steps else None)
-    return analysis
+    return analysis, recorder.at_the_end() if tree.steps else {}

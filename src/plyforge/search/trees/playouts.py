@@ -7,11 +7,11 @@ import heapq
 from plyforge.core.position import Position
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.mcts import MonteCarlo
-from plyforge.search.trees.tree import Fields, Tree, tidy
+from plyforge.search.trees.tree import Ending, Fields, Tree, tidy
 
 
-def trace_playouts(agent: MonteCarlo, position: Position, request: Request, tree: Tree) -> Analysis:
-    analysis, nodes = agent.think(position, request), agent.nodes.array
+def record_playouts(agent: MonteCarlo, position: Position, request: Request, tree: Tree) -> tuple[Analysis, Ending]:
+    analysis, nodes = type(agent).think(agent, position, request), agent.nodes.array
     scale = agent.rules.facts.typical_result * (1 - 2 * position.turn)
     expansions: list[tuple[int, int, dict[int, Fields]]] = []
     pending = [(0, 0, 0)] if analysis.nodes else []
@@ -35,5 +35,4 @@ def trace_playouts(agent: MonteCarlo, position: Position, request: Request, tree
     for order, (_, node, changes) in enumerate(sorted(expansions, key=lambda expansion: expansion[0]), 1):
         changes[node] = {"state": "done", "order": order}
         tree.step("expand", node, f"Expand {tree.label(node)}.", changes)
-    tree.conclude(analysis)
-    return analysis
+    return analysis, {}

@@ -2,49 +2,55 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Iterator
+from typing import Any, cast
+
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
 from plyforge.core.position import Position
-from plyforge.search.agent import Agent, Analysis, Request, Wrapper
+from plyforge.search.agent import Agent, Analysis, Request
 from plyforge.search.deepening import DeepeningSearch
 from plyforge.search.mcts import MonteCarlo
 from plyforge.search.selective.best_first import BestFirst
-from plyforge.search.trees.depth_first import trace_depth_first
-from plyforge.search.trees.expansions import trace_best_first
-from plyforge.search.trees.playouts import trace_playouts
-from plyforge.search.trees.tree import Tree, tidy
+from plyforge.search.trees.depth_first import record_depth_first
+from plyforge.search.trees.expansions import record_best_first
+from plyforge.search.trees.playouts import record_playouts
+from plyforge.search.trees.tree import Ending, Tree, tidy
 from plyforge.search.trees.typed_text import MOST_NODES as MOST_LISTED_WHOLE
 
 DEFAULT_NODES, MOST_NODES = 500, 100_000
 
 
-def _list_whole_game(tree: Tree) -> None:
+def _blank_tree(root: Position, name: str, most_nodes: int) -> Tree:
     """A small game tree is listed in full and in its own order, so that two searches of it share their ids."""
-    positions = [tree.positions[0]]
+    tree, positions = Tree(root, name, most_nodes), [root]
     for position in positions:
         codes = () if position.over else position.codes
         if len(positions) + len(codes) > min(tree.most_nodes, MOST_LISTED_WHOLE):
-            return
+            return tree
         positions.extend(map(position.play, codes))
     for node, position in enumerate(tree.positions):
         for code in () if position.over else position.codes:
             tree.child(node, code)
+    return tree
 
 
-def _trace_lines(agent: Agent, position: Position, request: Request, tree: Tree) -> Analysis:
+def _searches(agent: Agent) -> Iterator[Agent]:
+    """Those that we can record, within a player that may wrap them in books, levels or threads."""
+    if isinstance(agent, DeepeningSearch | MonteCarlo | BestFirst):
+        yield agent
+    else:
+        for part in {id(part): part for part in vars(agent).values() if isinstance(part, Agent)}.values():
+            yield from _searches(part)
+
+
+def _list_lines(tree: Tree, analysis: Analysis) -> None:
     """Of a player that shows nothing of its search, the lines that it answers with."""
-    analysis = agent.think(position, request)
     for line in analysis.lines:
-        nodes = [0]
-        for code in line.codes:
-            if (node := tree.child(nodes[-1], code)) is None:
-                break
-            nodes.append(node)
-        changes = {node: {"state": "done", "value": tidy(line.value)} for node in nodes[1:]}
-        if changes:
-            tree.step("expand", nodes[1], f"Expect {' '.join(line.names(position))}.", changes)
-    tree.conclude(analysis)
-    return analysis
+        if nodes := tree.line(line.codes):
+            changes = {node: {"state": "done", "value": tidy(line.value)} for node in nodes}
+            tree.step("expand", nodes[0], f"Expect {' '.join(line.names(analysis.position))}.", changes)
 
 
 def traced(
@@ -56,14 +62,28 @@ def traced(
     if position.over or position.turn == CHANCE:
         way_out = "Take a move back." if position.over else "Add the outcome to the moves."
         raise PlyforgeError(f"Nobody is to move in {position.text}, so there is nothing to search. {way_out}")
-    tree = Tree(position, name or type(agent).__name__, most_nodes)
-    _list_whole_game(tree)
-    while isinstance(agent, Wrapper):
-        agent = agent.inner
-    if isinstance(agent, DeepeningSearch):
-        return trace_depth_first(agent, position, request, tree), tree
-    if isinstance(agent, MonteCarlo):
-        return trace_playouts(agent, position, request, tree), tree
-    if isinstance(agent, BestFirst):
-        return trace_best_first(agent, position, request, tree), tree
-    return _trace_lines(agent, position, request, tree), tree
+    blank = functools.partial(_blank_tree, position, name or type(agent).__name__, most_nodes)
+    recorded: list[tuple[Tree, Ending]] = []
+
+    def think(search: Any, asked: Position, wanted: Request) -> Analysis:
+        record: Any = record_depth_first if isinstance(search, DeepeningSearch) else record_playouts
+        record = record_best_first if isinstance(search, BestFirst) else record
+        if asked is not position:
+            return cast(Analysis, type(search).think(search, asked, wanted))
+        analysis, ending = record(search, asked, wanted, tree := blank())
+        recorded.append((tree, ending))
+        return cast(Analysis, analysis)
+
+    searches = list(_searches(agent))
+    try:
+        for search in searches:
+            vars(search)["think"] = functools.partial(think, search)
+        analysis = agent.think(position, request)
+    finally:
+        for search in searches:
+            vars(search).pop("think", None)
+    tree, ending = recorded[-1] if recorded else (blank(), {})
+    if not tree.steps:
+        _list_lines(tree, analysis)
+    tree.conclude(analysis, ending)
+    return analysis, tree

@@ -19,6 +19,7 @@ from plyforge.search.trees.drawing import draw
 FORMAT = 1
 SUFFIXES = (".json", ".svg")
 Fields: TypeAlias = dict[str, Any]
+Ending: TypeAlias = dict[int, Fields]  # the changes that the last step makes, by node
 
 
 def tidy(value: float | None) -> float | None:
@@ -83,6 +84,15 @@ class Tree:
             return None
         return self._add(self.positions[parent].play(code), parent)
 
+    def line(self, codes: tuple[int, ...]) -> list[int]:
+        """The nodes along some moves from the root, as far as there is room."""
+        nodes = [0]
+        for code in codes:
+            if (node := self.child(nodes[-1], code)) is None:
+                break
+            nodes.append(node)
+        return nodes[1:]
+
     def below(self, node: int) -> list[int]:
         """A node and all that is listed under it."""
         found = [node]
@@ -104,14 +114,12 @@ class Tree:
             kept += [{"id": index, **new}] if new else []
         self.steps.append({"action": action, "node": node, "text": text, "changes": kept})
 
-    def conclude(self, analysis: Analysis, more: dict[int, Fields] | None = None) -> None:
+    def conclude(self, analysis: Analysis, changes: Ending) -> None:
         """The last step: mark the expected line, and say why the search stopped."""
-        changes, node = more or {}, 0
-        for code in analysis.lines[0].codes:
-            if code not in self.children[node]:
-                break
-            node = self.children[node][code]
+        for node in self.line(analysis.lines[0].codes):
             changes.setdefault(node, {})["best"] = True
+            if self.nodes[node]["state"] in ("unseen", "pruned"):
+                changes[node].setdefault("state", "done")
         changes.setdefault(0, {}).update(state="done", best=True, value=tidy(analysis.value))
         reason = analysis.reason or "it does not say why"
         self.step("stop", 0, f"Stop ({reason}) and play {analysis.move}.", changes)
