@@ -1,0 +1,64 @@
+"""A small program that stands between us and an engine, so that no engine outlives us.
+
+The first line of its input is the engine's command, as JSON; the rest goes on to the engine, whose output is
+ours directly. The system closes that input however we end, and the keeper then ends the engine.
+"""
+
+import contextlib
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from typing import IO
+
+SECONDS_TO_QUIT = 0.5
+
+
+def end(engine: subprocess.Popen[bytes]) -> None:
+    """With its children, since an engine is often started by a script."""
+    with contextlib.suppress(OSError):
+        if sys.platform != "win32":
+            os.killpg(engine.pid, signal.SIGKILL)
+        elif engine.poll() is None:
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(engine.pid)], capture_output=True)
+
+
+def listen(lines: queue.SimpleQueue[bytes], engine: subprocess.Popen[bytes]) -> None:
+    """Never waits for the engine, which may have stopped reading."""
+    for line in sys.stdin.buffer:
+        lines.put(line)
+    lines.put(b"")
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        engine.wait(SECONDS_TO_QUIT)
+    end(engine)
+
+
+def forward(lines: queue.SimpleQueue[bytes], pipe: IO[bytes]) -> None:
+    with contextlib.suppress(OSError), pipe:
+        while line := lines.get():
+            pipe.write(line)
+            pipe.flush()
+
+
+def main() -> int:
+    try:
+        engine = subprocess.Popen(
+            json.loads(sys.stdin.buffer.readline()), stdin=subprocess.PIPE, start_new_session=True
+        )
+    except (OSError, ValueError) as error:
+        print(error, file=sys.stderr, flush=True)
+        return 127
+    signal.signal(signal.SIGTERM, lambda *_: end(engine))
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=listen, args=(lines, engine), daemon=True).start()
+    threading.Thread(target=forward, args=(lines, engine.stdin), daemon=True).start()
+    status = engine.wait()
+    end(engine)
+    return status if status >= 0 else 128 - status
+
+
+if __name__ == "__main__":
+    os._exit(main())  # an orderly exit would wait for the thread that is reading

@@ -1,0 +1,73 @@
+"""The words of the Universal Chess Interface that an engine writes: options, moves and `info` lines."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from plyforge.core.errors import PlyforgeError
+
+_OPTION = re.compile(r"option\s+name\s+(.+?)\s+type\s+(\w+)(.*)")
+_RANGE = re.compile(r"\bmin\s+(-?\d+)\s+max\s+(-?\d+)")
+_NUMBER = re.compile(r"\b(depth|nodes|multipv|cp|mate)\s+([-+]?\d{1,18})\b")
+_MOVE = re.compile(r"[a-i]\d\d?[a-i]\d\d?[nbrq]?", re.IGNORECASE)
+SWITCH = dict.fromkeys(("true", "yes", "on", "1"), "true") | dict.fromkeys(("false", "no", "off", "0"), "false")
+
+
+def shift_ranks(move: str, by: int) -> str:
+    """Xiangqi's ranks are 0-9 to us and to most engines, and 1-10 to some."""
+    return re.sub(r"\d{1,2}", lambda rank: str(int(rank[0]) + by), move) if by else move
+
+
+@dataclass(frozen=True)
+class Option:
+    """One that an engine declares."""
+
+    name: str
+    kind: str
+    span: tuple[int, int] | None
+    choices: tuple[str, ...]
+
+    @classmethod
+    def read(cls, line: str) -> Option | None:
+        if not (parts := _OPTION.match(line)):
+            return None
+        span = _RANGE.search(parts[3])
+        choices = tuple(choice.strip() for choice in re.split(r"\svar\s", parts[3])[1:])
+        return cls(" ".join(parts[1].split()), parts[2], (int(span[1]), int(span[2])) if span else None, choices)
+
+    def command(self, value: str) -> str:
+        """Engines ignore a bad value in silence, which would spoil a match, so it is refused here."""
+        sent, wanted = value, "one line of plain text"
+        if self.kind == "button":
+            return f"setoption name {self.name}"
+        if self.kind == "check":
+            sent, wanted = SWITCH.get(value.lower(), ""), "true or false"
+        elif self.kind == "combo" and self.choices:
+            sent = next((choice for choice in self.choices if choice.lower() == value.lower()), "")
+            wanted = f"one of {', '.join(self.choices)}"
+        elif self.kind == "spin" and self.span:
+            fits = re.fullmatch(r"[-+]?[0-9]{1,18}", value) and self.span[0] <= int(value) <= self.span[1]
+            sent, wanted = value if fits else "", "a whole number from {} to {}".format(*self.span)
+        elif not value:
+            sent = "<empty>"
+        if not sent or not sent.isprintable():
+            raise PlyforgeError(f"The engine's option {self.name} must be {wanted}, not {value[:80]!r}.")
+        return f"setoption name {self.name} value {sent}"
+
+
+@dataclass(frozen=True)
+class Info:
+    numbers: dict[str, int]  # those given, of depth, nodes, multipv, cp and mate
+    pv: tuple[str, ...]
+    bound: bool  # the score is only a bound
+
+    @classmethod
+    def read(cls, line: str) -> Info:
+        text = f"{' '.join(line.split())} ".partition(" string ")[0]
+        pv = []
+        for word in text.partition(" pv ")[2].split():
+            if not _MOVE.fullmatch(word):
+                break
+            pv.append(word)
+        return cls({key: int(value) for key, value in _NUMBER.findall(text)}, tuple(pv), "erbound" in text)
