@@ -10,6 +10,7 @@ from typing import Any
 from plyforge.core import audit, notation
 from plyforge.core.errors import MoveError, PositionError
 from plyforge.core.game import CHANCE, blank, pack
+from plyforge.core.pictures import picture_of
 from plyforge.core.rules import Rules
 
 MOVES_SHOWN = 40
@@ -219,6 +220,9 @@ class Position:
 
     def __repr__(self) -> str:
         return f"<{self._rules.name} position {self.text!r}>"
+
+    def _repr_svg_(self) -> str:
+        return picture_of(self.game).svg()
 
     def __str__(self) -> str:
         return str(

@@ -1,0 +1,20 @@
+"""A position as SVG, for a page and a notebook alike, and the clicks that make a move on it."""
+
+from __future__ import annotations
+
+from plyforge.core import audit
+from plyforge.core.game import Game, hook
+from plyforge.core.pictures import default
+from plyforge.core.pictures.picture import Picture, Step
+
+__all__ = ["Picture", "Step", "picture_of"]
+
+
+def picture_of(game: Game, flipped: bool = False, taken: tuple[Step, ...] = ()) -> Picture:
+    """By the game's `board_picture`, else from its fields. `taken` is the part of a move that has been played."""
+    picture = Picture(flipped, taken, carries=not hook(type(game), "next_steps"))
+    if hook(type(game), "board_picture"):
+        audit.call(game, "board_picture", picture)
+    else:
+        default.draw(game, picture)
+    return picture

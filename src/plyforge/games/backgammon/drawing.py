@@ -1,0 +1,91 @@
+"""The board as a picture. The player at the bottom, X unless it is flipped, bears off at the lower right."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from plyforge.core.pictures.picture import BLACK, WHITE, Picture
+from plyforge.games.backgammon.board import BAR, OFF
+from plyforge.games.backgammon.steps import Part, dice_of, part_played, spot_name
+
+if TYPE_CHECKING:
+    from plyforge.games.backgammon.rules import Backgammon
+
+POINT, LENGTH, EDGE, MIDDLE, RADIUS, STACK = 76, 350, 36, 110, 35, 5
+HALF, HEIGHT = 6 * POINT, 2 * (EDGE + LENGTH) + MIDDLE
+BAR_X, TRAY_X = EDGE / 2 + HALF + POINT / 2, EDGE + 2 * HALF + 1.5 * POINT
+COLOURS, NAMES = (WHITE, BLACK), ("X", "O")
+FELT, INK = "#2c6654", "#ecd9b8"
+PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}  # places in a grid of three by three
+
+
+def _down(top: bool, distance: float) -> float:
+    return EDGE + distance if top else HEIGHT - EDGE - distance
+
+
+def _point_x(point: int) -> float:
+    """By the number that the player at the bottom gives it."""
+    column = point - 13 if point > 12 else 12 - point
+    return EDGE / 2 + POINT * (column + 0.5 + (column >= 6))
+
+
+def _draw_board(picture: Picture, near: int) -> None:
+    picture.frame(TRAY_X + POINT / 2 + EDGE / 2, HEIGHT, "#4a3122")
+    for left in (EDGE / 2, EDGE / 2 + HALF + POINT):
+        picture.shape("rect", x=left, y=EDGE, width=HALF, height=HEIGHT - 2 * EDGE, fill=FELT)
+    for point in range(1, BAR):
+        x, top = _point_x(point), point > 12
+        outline = f"M{x - POINT / 2 + 2} {_down(top, 0)}h{POINT - 4}L{x} {_down(top, LENGTH - 10)}z"
+        picture.shape("path", d=outline, fill="#d9bf8f" if point % 2 else "#b5533a")
+        picture.text(x, _down(top, -EDGE / 2), point, 22, fill=INK)
+        picture.spot(spot_name(near, point), x, _down(top, LENGTH / 2), POINT, LENGTH, f"point {point}")
+    for side in range(2):
+        top = side != near
+        y = min(_down(top, 0), _down(top, LENGTH))
+        picture.shape("rect", x=TRAY_X - POINT / 2, y=y, width=POINT, height=LENGTH, rx=6, fill="#6d4c35")
+        picture.spot(spot_name(side, OFF), TRAY_X, _down(top, LENGTH / 2), POINT, LENGTH, f"{NAMES[side]}'s tray")
+        picture.spot(spot_name(side, BAR), BAR_X, _down(not top, LENGTH / 2), POINT, LENGTH, f"{NAMES[side]}'s bar")
+
+
+def _draw_checkers(picture: Picture, side: int, row: tuple[int, ...], near: int) -> None:
+    for place, count in enumerate(row[: BAR + 1]):
+        name = spot_name(side, place)
+        x, top = picture.spots[name].x, picture.spots[name].y < HEIGHT / 2
+        for index in range(count):
+            height = RADIUS * (2 * min(index, STACK - 1) + 1)
+            distance = 14 + 23 * index if place == OFF else LENGTH - height if place == BAR else height
+            with picture.piece(name, f"checker of {NAMES[side]}", (x, _down(top, distance))):
+                if place == OFF:
+                    picture.shape("rect", x=-33, y=-10, width=66, height=20, rx=6, fill=COLOURS[side])
+                elif index < STACK:
+                    picture.disc(COLOURS[side], RADIUS - 1)
+                    picture.ring(25)
+                else:
+                    picture.shape("circle", r=RADIUS - 2, fill=COLOURS[side])
+                    picture.text(0, 0, index + 1, 34, fill=COLOURS[1 - side], font_weight=600)
+    pips = sum(place * count for place, count in enumerate(row))
+    picture.text(TRAY_X, _down(side != near, LENGTH + 24), pips, 24, fill=INK)
+
+
+def _draw_dice(picture: Picture, roll: int, part: Part, near: int) -> None:
+    dice, unused = dice_of(roll), list(part.dice)
+    centre = BAR_X + (HALF + POINT) / 2 * (1 if part.side == near else -1)
+    for index, die in reversed(list(enumerate(dice))):
+        x, opacity = centre + 88 * (index - (len(dice) - 1) / 2), 1 if die in unused else 0.3
+        if die in unused:
+            unused.remove(die)
+        box = {"x": x - 36, "y": HEIGHT / 2 - 36, "width": 72, "height": 72, "rx": 14}
+        picture.shape("rect", **box, fill=COLOURS[part.side], opacity=opacity, data_die=die)
+        for row, column in (divmod(int(place), 3) for place in PIPS[die]):
+            pip = {"cx": x + 19 * (column - 1), "cy": HEIGHT / 2 + 19 * (row - 1), "r": 7}
+            picture.shape("circle", **pip, fill=COLOURS[1 - part.side], opacity=opacity)
+
+
+def draw(game: Backgammon, picture: Picture) -> None:
+    picture.facing, picture.colours = True, COLOURS
+    part, near = part_played(game, picture.taken), int(picture.flipped)
+    assert part is not None
+    _draw_board(picture, near)
+    _draw_checkers(picture, part.side, part.own, near)
+    _draw_checkers(picture, 1 - part.side, part.other, near)
+    _draw_dice(picture, game.roll, part, near)
