@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from plyforge.api.analysis import analyse_file as analyse_file
     from plyforge.api.bench import Bench as Bench
     from plyforge.api.bench import bench as bench
+    from plyforge.api.books import BookReport as BookReport
+    from plyforge.api.books import book_build as book_build
+    from plyforge.api.books import book_export as book_export
+    from plyforge.api.books import book_grow as book_grow
+    from plyforge.api.books import book_learn as book_learn
+    from plyforge.api.books import book_reset as book_reset
+    from plyforge.api.books import book_show as book_show
     from plyforge.api.checking import Check as Check
     from plyforge.api.checking import check as check
     from plyforge.api.positions import perft as perft
@@ -56,6 +63,7 @@ if TYPE_CHECKING:
     from plyforge.learning.run import Run as Run
     from plyforge.learning.train import StoppedError as StoppedError
     from plyforge.learning.train import train as train
+    from plyforge.memory.book.entries import BookMove as BookMove
     from plyforge.search.agent import Analysis as Analysis
     from plyforge.search.agent import Line as Line
 
@@ -65,6 +73,8 @@ _HOMES = {
     "api.agreement": "agree",
     "api.analysis": "Finding Review analyse analyse_file",
     "api.bench": "Bench bench",
+    "api.books": "BookReport book_build book_export book_grow book_learn book_reset book_show",
+    "memory.book.entries": "BookMove",
     "api.checking": "Check check",
     "api.positions": "perft position show",
     "api.records": "RecordCount read_records records write_records",

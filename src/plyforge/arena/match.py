@@ -130,13 +130,18 @@ def match(
     """Play `games` games, or with `sprt` until one of its two Elo differences is accepted.
 
     With `seconds`, the match also ends at the first pair of games that is finished after that time.
-    `openings` is a file, some positions or "none"; by default they are generated. The folder `out` keeps every
+    `openings` is a file, some positions or "none"; by default they are generated, unless a player has a book.
+    The folder `out` keeps every
     game: the same call resumes it, and may ask for more games.
     """
     _check(games, sprt)
     rules, players = load_rules(game), (player(a), player(b))
     if openings is not None and not isinstance(openings, str | os.PathLike):
         openings = list(openings)
+    if openings is None and any("book" in each.settings for each in players):
+        openings = "none"  # generated openings would lie outside the book
+    if workers is None and any("learn" in each.settings for each in players):
+        workers = 1  # so that each game knows what the last one taught
     if workers is None:
         workers = players[0].most_workers or players[1].most_workers
     tally = Tally((str(players[0]), str(players[1])), rules.facts.max_result, sprt)

@@ -61,8 +61,15 @@ class Player:
 
     def for_travel(self, rules: Rules) -> Player:
         """With its model in hand, for a machine that lacks the file."""
-        source = self.settings.get("eval")
-        return Player(self.kind, {**self.settings, "eval": load_model(rules, source)}) if source else self
+        settings = dict(self.settings)
+        if source := settings.get("eval"):
+            settings["eval"] = load_model(rules, source)
+        if file := settings.get("book"):  # it stays where it is, on a disk that the machines share
+            from plyforge.memory.book.player import SharedPath, open_for_player
+
+            open_for_player(rules, file, settings.get("learn")).close()
+            settings["book"] = SharedPath(Path(file).expanduser().resolve())
+        return Player(self.kind, settings)
 
     def __str__(self) -> str:
         settings = ",".join(f"{key}={_written(value)}" for key, value in self.settings.items())

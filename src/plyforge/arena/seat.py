@@ -41,12 +41,25 @@ class Seat:
         elif source or memory:
             raise PlyforgeError(f"{kind} uses no evaluator. Leave out {'eval' if source else 'memory'}.")
         self.agent: Agent = make(rules, self.model, **options) if self.model else make(rules, **options)
+        self.mover = self.agent  # the agent behind its book, if it has one
+        if book:
+            self._add_book(book, learn)
         self.new_game(0)
+
+    def _add_book(self, file: str, rule: str | None) -> None:
+        from plyforge.memory.book.player import BookPlayer, open_for_player
+
+        try:
+            book = open_for_player(self.rules, file, rule)
+        except BaseException:
+            self.agent.close()
+            raise
+        self.mover = BookPlayer(self.agent, book, rule, self.model, self.request, self.name)
 
     def think(self, position: Position, request: Request | None = None) -> Analysis:
         """To change one thing about the search, pass `dataclasses.replace(seat.request, ...)`."""
         self.check(position)
-        return self.agent.think(position, request or self.request)
+        return self.mover.think(position, request or self.request)
 
     def check(self, position: Position) -> None:
         if position.over:
@@ -60,16 +73,16 @@ class Seat:
             )
 
     def warm_up(self) -> None:
-        self.agent.warm_up()
+        self.mover.warm_up()
 
     def new_game(self, seed: int) -> None:
-        self.agent.new_game(derive_seed(self.seed, seed))
+        self.mover.new_game(derive_seed(self.seed, seed))
 
     def game_over(self, end: Position, side: int, result: float, analyses: list[Analysis]) -> None:
-        self.agent.game_over(end, side, result, analyses)
+        self.mover.game_over(end, side, result, analyses)
 
     def close(self) -> None:
-        self.agent.close()
+        self.mover.close()
 
     def __enter__(self) -> Self:
         return self

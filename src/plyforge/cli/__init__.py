@@ -14,6 +14,7 @@ MODULES = (
     "play",
     "records",
     "agree",
+    "book",
     "reproduce",
     "bench",
 )

@@ -13,7 +13,8 @@ from plyforge.core.fields import bitboard, number
 from plyforge.core.game import Game
 from plyforge.core.native import inline
 from plyforge.core.native.primitives import popcount, reverse_bits, scratch, swap_bytes, table
-from plyforge.games.chess import evaluation, exchange, fen, generation, notation, terms
+from plyforge.core.pictures import Picture, Step
+from plyforge.games.chess import drawing, evaluation, exchange, fen, generation, notation, terms
 from plyforge.games.chess.attacks import beside, in_check
 from plyforge.games.chess.board import (
     KING_HOME,
@@ -189,3 +190,17 @@ class Chess(Game):
 
     def board_text(self) -> str:
         return fen.diagram(self)
+
+    @staticmethod
+    def __polyglot__() -> Any:
+        """How books read and write Polyglot files."""
+        from plyforge.games.chess import polyglot
+
+        return polyglot
+
+    def board_picture(self, picture: Picture) -> None:
+        drawing.draw(picture, fen.write(self).split()[0], "Kk"[self.turn] if self.must_respond() else "")
+
+    def move_steps(self, move: int) -> list[Step]:
+        name = notation.move_name(move)
+        return [(name[:2], name[2:4])]

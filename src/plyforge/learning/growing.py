@@ -1,0 +1,204 @@
+"""Grows a book by search, with Lincke's drop-out expansion (2000).
+
+The book's side keeps to its best moves. The opponent may play any, but the more a move gives away, the sooner its
+line drops out. The two sides take turns to be the book's. Lincke values every move of a node; here, as in Buro's
+book, a node has a leaf only for its best untried move, and gets the next when that one is expanded. The order of
+expansion is the same, since a worse move never comes before a better one.
+
+Each expansion is one transaction, and the book is the whole state: to resume is to run again.
+"""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import dataclasses
+import itertools
+import math
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import Any, TypeAlias
+
+from plyforge.arena.match import Progress
+from plyforge.arena.player import Player
+from plyforge.arena.workers import Job, start_workers, wait_for
+from plyforge.core.game import CHANCE
+from plyforge.core.limits import Control
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.memory.book.book import Book
+from plyforge.memory.book.entries import TIE
+from plyforge.memory.book.graph import DRAW, ESTIMATE, Edge, Graph, Leaf, for_mover, node_value, score_of
+from plyforge.memory.book.judge import Judge, Survey, centipawns, survey_of
+
+DROP_OUT = 10.0  # centipawns that cost a line one ply
+
+Found: TypeAlias = list[list[Leaf]]
+
+
+class Priorities:
+    """For each node and side: in plies, how far off the next leaf to expand is."""
+
+    def __init__(self, graph: Graph, drop_out: float) -> None:
+        self.graph, self.drop_out = graph, drop_out
+        self._closed: set[tuple[int, str]] = set()
+        self._known: tuple[dict[int, float], dict[int, float]] = {}, {}
+
+    def _costs(self, edges: list[Edge], side: int) -> Iterator[tuple[float, Edge]]:
+        """What choosing each edge adds to the priority of what lies below it."""
+        turn, best = edges[0].turn, node_value(edges)
+        likeliest = max(edge.probability or 0 for edge in edges)
+        for edge in edges:
+            if turn == CHANCE:
+                if edge.probability:
+                    yield math.log2(likeliest / edge.probability), edge
+            elif turn != side:
+                given_away = centipawns(for_mover(best, turn)) - centipawns(for_mover(edge.value, turn))
+                yield given_away / self.drop_out, edge
+            elif abs(edge.value - best) <= TIE:
+                yield 0.0, edge
+
+    def _below(self, edge: Edge, side: int) -> float:
+        if edge.child is not None:
+            return self._known[side][edge.child]
+        return 0.0 if edge.kind == ESTIMATE and (edge.position, edge.move) not in self._closed else math.inf
+
+    def best(self, key: int, side: int) -> Edge | None:
+        """The first move on the way to the next leaf, if there is one."""
+        known, waiting, chosen = self._known[side], [key], None
+        while waiting:
+            costs = list(self._costs(edges, side)) if (edges := self.graph.edges(waiting[-1])) else []
+            if unknown := [edge.child for _, edge in costs if edge.child is not None and edge.child not in known]:
+                waiting += unknown
+                continue
+            options = [(cost + self._below(edge, side), cost, edge) for cost, edge in costs]
+            priority, _, chosen = min(options, key=lambda option: option[:2], default=(math.inf, 0, None))
+            known[waiting.pop()] = 1 + priority
+        return chosen if known[key] < math.inf else None
+
+    def close(self, edge: Edge) -> None:
+        """Pass over a leaf from now on."""
+        self._closed.add((edge.position, edge.move))
+        self.changed(edge.position)
+
+    def changed(self, key: int) -> None:
+        for node, known in itertools.product(self.graph.ancestors([key]), self._known):
+            known.pop(node, None)
+
+
+@dataclasses.dataclass(frozen=True)
+class Expansion:
+    position: Position  # the new node
+    edge: Edge | None  # the leaf that it replaces, unless it is the root
+    surveys: list[Survey]
+
+
+@dataclasses.dataclass
+class _Searches(Job[list[Survey], Found]):
+    rules: Rules
+    player: Player
+    seed: int
+
+    def worker(self, resources: contextlib.ExitStack, control: Control) -> Callable[[list[Survey]], Found]:
+        seat = resources.enter_context(self.player.start(self.rules))
+        judge = Judge(self.rules, seat.model, dataclasses.replace(seat.request, control=control), seat.think)
+
+        def search(surveys: list[Survey]) -> Found:
+            seat.new_game(self.seed)
+            return [judge.leaves(survey) for survey in surveys]
+
+        return search
+
+
+class Grower:
+    def __init__(self, book: Book, root: Position, plies: int, drop_out: float = DROP_OUT) -> None:
+        self.book, self.graph, self.root, self.plies = book, book.graph, root, plies
+        self.priorities, self._root_begun = Priorities(book.graph, drop_out), False
+
+    def _expansion(self, position: Position, edge: Edge | None) -> Expansion:
+        surveys, parent = [], position.parent
+        if edge and parent and parent.turn != CHANCE:
+            surveys.append(survey_of(parent, self.book.lookup(parent), [position.last_code]))
+        if position.turn != CHANCE and not position.over and not self.graph.edges(position.identity):
+            surveys.append(survey_of(position, self.book.lookup(position)))
+        return Expansion(position, edge, surveys)
+
+    def choose(self, side: int) -> Expansion | None:
+        """The next expansion for the book of one side. It is not offered again."""
+        with self.book.database.transaction(writing=False):
+            if not self._root_begun and not self.graph.edges(self.root.identity):
+                self._root_begun = True
+                return self._expansion(self.root, None)
+            position = self.root
+            while (edge := self.priorities.best(position.identity, side)) or position is not self.root:
+                if edge is None:  # another process has changed the graph
+                    self.priorities.changed(position.identity)
+                    position = self.root
+                    continue
+                position = position.after(edge.move)
+                if edge.child is None:
+                    self.priorities.close(edge)
+                    if position.ply - self.root.ply < self.plies:
+                        return self._expansion(position, edge)
+                    position = self.root
+        return None
+
+    def record(self, expansion: Expansion, found: Found) -> None:
+        graph, position, edge, key = self.graph, expansion.position, expansion.edge, expansion.position.identity
+        with self.book.database.transaction():
+            is_new = not graph.edges(key)
+            for survey, leaves in zip(expansion.surveys, found, strict=True):
+                graph.add_leaves(survey.position, leaves, grown=True)
+            if position.turn == CHANCE and not position.over:
+                graph.add_outcomes(position, edge.value if edge else DRAW, grown=True)
+            is_node = not position.over and bool(graph.edges(key))
+            if edge and position.result is not None:
+                graph.end(edge.position, edge.move, score_of(position.result))
+            elif edge and is_node:
+                graph.link(edge.position, edge.move, key)
+            graph.back_up([key, edge.position] if edge else [key])
+            if is_new and is_node and position.turn != CHANCE:
+                self.book.database.set_note("grown", self.book.grown_positions() + 1)
+            self.book.database.set_note("rule", "buro")
+        self.priorities.changed(key)
+        if edge:
+            self.priorities.changed(edge.position)
+
+
+def grow(
+    grower: Grower,
+    player: Player,
+    positions: int | None,
+    seconds: float | None,
+    seed: int = 0,
+    workers: int | None = None,
+    cluster: Any = None,
+    progress: Progress | None = None,
+) -> str:
+    """Until growing has given the book so many positions in all, or for so long. Gives why it stopped."""
+    book, rules, began = grower.book, grower.book.rules, 0.0
+    job = _Searches(rules, player if cluster is None else player.for_travel(rules), seed)
+    pending: collections.deque[tuple[Expansion, Future[Found]]] = collections.deque()
+    with start_workers(job, workers, cluster) as pool:
+        room = 2 * pool.count if pool.count > 1 or pool.is_remote else 1
+        while True:
+            grown, spent = book.grown_positions(), began and time.monotonic() - began
+            if progress:
+                progress(
+                    min(max(grown / (positions or math.inf), spent / (seconds or math.inf)), 1), f"{grown:,} positions"
+                )
+            if positions is not None and grown >= positions:
+                return "enough positions"
+            if seconds is not None and spent >= seconds:
+                return "time is up"
+            while len(pending) < min(room, (positions or math.inf) - grown):
+                side = (grown + len(pending)) % 2
+                if not (expansion := grower.choose(side) or grower.choose(1 - side)):
+                    break
+                pending.append((expansion, pool.submit(expansion.surveys)))
+            if not pending:
+                return "no line is left to extend"
+            expansion, future = pending.popleft()
+            grower.record(expansion, wait_for(future))
+            began = began or time.monotonic()  # compiling is over

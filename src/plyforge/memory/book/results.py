@@ -1,0 +1,31 @@
+"""The rules that need only a game's result: probability lowering, and RomiChess's copying (Sherwin)."""
+
+from __future__ import annotations
+
+from plyforge.memory.book.lesson import Rule
+
+BONUS, LARGEST_BONUS = 2, 50  # centipawns
+
+
+class Lower(Rule):
+    adds_moves = False
+
+    def apply(self) -> None:
+        lesson = self.lesson
+        for side in lesson.experience.sides:
+            for step in () if lesson.score(side) else lesson.book_moves(side):
+                if step.entry and (old := step.entry.weight) > 1:
+                    lesson.set_weight(step, old // 2, f"weight {old} to {old // 2}: the game was lost")
+
+
+class Romi(Rule):
+    """It learns from both sides, whichever it played."""
+
+    def apply(self) -> None:
+        lesson = self.lesson
+        for step in lesson.decisions() if lesson.experience.result else ():
+            won, old = lesson.score(step.position.turn) == 1, step.entry.learn if step.entry else 0
+            if won and not step.in_book:
+                lesson.set_weight(step, 1, "copied from the winner")
+            if (new := min(max(old + (BONUS if won else -BONUS), -LARGEST_BONUS), LARGEST_BONUS)) != old:
+                lesson.set_learn(step, new, f"learn {old:+g} to {new:+g}: the {'winner' if won else 'loser'} played it")
