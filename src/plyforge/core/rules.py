@@ -14,7 +14,7 @@ from plyforge.core import audit, bridge
 from plyforge.core.game import Game, hook, identity_size, pack, unpack
 from plyforge.core.native import Float32s, Floats, Ints, Struct, Words, aligned_zeros, i16, inline
 from plyforge.core.native.digest import digest_of
-from plyforge.core.native.kinds import layout_of
+from plyforge.core.native.kinds import layout_of, signature_of
 from plyforge.core.native.primitives import view
 from plyforge.core.native.program import Entries, Program, load_program
 from plyforge.core.source import fault_from
@@ -81,7 +81,7 @@ class Rules(Struct):
         self.program = self._load(self.name, bridge.rule_entries(game, self.checked))
         for name in self.program.entries:
             setattr(self, name, self.program[name])
-        self._buffers = threading.local()
+        self._buffers, self._methods = threading.local(), dict[str, Any]()
         self._child = ctypes.c_char * self.size
         self.facts: Facts
 
@@ -100,6 +100,13 @@ class Rules(Struct):
         """The same for its `material_names`."""
         entries = bridge.term_entries(self.game, self.checked, "write_material", "material_names")
         return self._load(f"{self.name}material", entries)["terms"]
+
+    def compiled(self, method: str, result: Any, *arguments: Any) -> Any:
+        """An optional method that only one kind of model wants, as a program of its own."""
+        if method not in self._methods:
+            entries = {method: (hook(self.game, method), signature_of([self.game, *arguments], result))}
+            self._methods[method] = self._load(f"{self.name}{method}", entries)[method]
+        return self._methods[method]
 
     def has(self, method: str) -> bool:
         return hook(self.game, method) is not None

@@ -18,6 +18,10 @@ KINDS = {
     "network": "network:Network",
     "polynomial": "polynomial:Polynomial",
     "material": "polynomial:MaterialPolynomial",
+    "signature": "signature:Signature",
+    "blend": "blend:Blend",
+    "patterns": "patterns:Patterns",
+    "td-gammon": "td_gammon:TDGammonNetwork",
 }
 
 

@@ -17,6 +17,12 @@ from plyforge.evaluation.model import Model, Tensors
 # A method's name, and its module and class in this package.
 METHODS = {
     "selfplay": "selfplay.method:SelfPlay",
+    "book": "imitation.method:BookMoves",
+    "td": "temporal.methods:TD",
+    "tdleaf": "temporal.methods:TDLeaf",
+    "treestrap": "temporal.methods:TreeStrap",
+    "td-gammon": "temporal.td_gammon:TDGammon",
+    "fit": "results:FitToResults",
 }
 
 

@@ -7,15 +7,18 @@ A side that cannot move has lost. Both draws, by repetition and by forty moves, 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from plyforge.core.fields import bitboard, number
 from plyforge.core.game import Game
 from plyforge.core.native.primitives import popcount, scratch, unsigned
+from plyforge.core.pictures import Picture, Step
 from plyforge.core.rules import TACTICAL
-from plyforge.games.checkers import evaluation, notation, terms
+from plyforge.games.checkers import drawing, evaluation, notation, terms
 from plyforge.games.checkers.board import (
     BACK_ROWS,
+    BIT_OF,
     BOARD,
     CENTRE,
     MOST_MOVES,
@@ -36,6 +39,14 @@ KING_VALUE = 1.5
 PIECES_PER_HEAD = 6
 CAPTURE_PRIORITY, KING_CAPTURE_PRIORITY, CROWNING_PRIORITY = 100, 50, 40
 
+# For pattern tables: diamonds, triangles of six either way up, neighbouring bits, and one table for any single square.
+_FIGURES = ((0, 4, 5, 9), (0, 4, 5, 8, 9, 10), (0, 1, 2, 5, 6, 10), (0, 1))
+_PLACED = ([first + step for step in figure] for figure in _FIGURES for first in BIT_OF.values())
+PATTERN_SHAPES = (
+    *([bits] for bits in _PLACED if all(BOARD >> bit & 1 for bit in bits)),
+    [[bit] for bit in BIT_OF.values()],
+)
+
 
 class Checkers(Game):
     own = bitboard()  # the pieces of the side to move
@@ -51,6 +62,7 @@ class Checkers(Game):
     evaluation_scale = 0.7
     term_names = terms.NAMES
     material_names = ("men", "kings")
+    pattern_shapes = PATTERN_SHAPES
     input_words = 2
     input_heads = 4
 
@@ -163,3 +175,9 @@ class Checkers(Game):
 
     def board_text(self) -> str:
         return notation.board_text(*self.sides(), self.kings)
+
+    def board_picture(self, picture: Picture) -> None:
+        drawing.draw(picture, *self.sides(), self.kings)
+
+    def move_steps(self, move: int) -> list[Step]:
+        return list(pairwise(map(str, notation.route(move, self.own))))

@@ -11,7 +11,8 @@ from typing import Any
 from plyforge.core.fields import bitboard
 from plyforge.core.game import Game
 from plyforge.core.native.primitives import lowest_bit, popcount
-from plyforge.games.othello import evaluation, notation, terms
+from plyforge.core.pictures import Picture, Step
+from plyforge.games.othello import drawing, evaluation, notation, patterns, terms
 from plyforge.games.othello.board import DISCS, NAMES, PASS, flips, legal_squares, squares, transformed
 
 DISCS_PER_HEAD = 15
@@ -34,6 +35,8 @@ class Othello(Game):
     input_words = 2
     input_heads = 4
     symmetry_count = 8
+    pattern_shapes = patterns.SHAPES
+    pattern_stages = patterns.STAGES
 
     # Rules
 
@@ -94,6 +97,9 @@ class Othello(Game):
         out[0], out[1] = self.own, self.other
         return max(popcount(self.own | self.other) - 5, 0) // DISCS_PER_HEAD
 
+    def pattern_stage(self) -> int:
+        return max(popcount(self.own | self.other) - 5, 0) // patterns.DISCS_PER_STAGE
+
     def apply_symmetry(self, index: int) -> None:
         self.own, self.other = transformed(self.own, index), transformed(self.other, index)
 
@@ -118,3 +124,9 @@ class Othello(Game):
 
     def board_text(self) -> str:
         return notation.board_text(*self.sides())
+
+    def board_picture(self, picture: Picture) -> None:
+        drawing.draw(picture, *self.sides())
+
+    def move_steps(self, move: int) -> list[Step]:
+        return [] if move == PASS else [(None, NAMES[move])]

@@ -21,7 +21,8 @@ from typing import Any
 from plyforge.core.fields import bitboards, cells, number, numbers
 from plyforge.core.game import Game
 from plyforge.core.native.primitives import scratch
-from plyforge.games.xiangqi import evaluation, fen, inputs, notation
+from plyforge.core.pictures import Picture, Step
+from plyforge.games.xiangqi import drawing, evaluation, fen, inputs, notation
 from plyforge.games.xiangqi.attacks import army, either, in_check, occupancy, pieces, size, some
 from plyforge.games.xiangqi.fen import LARGEST_COUNT
 from plyforge.games.xiangqi.moves import can_move, count_moves, index_board, move_piece, open_squares, write_moves_to
@@ -63,6 +64,7 @@ class Xiangqi(Game):
     input_words = inputs.INPUT_WORDS
     input_heads = inputs.INPUT_HEADS
     symmetry_count = 2
+    pattern_width = FILES
 
     def setup(self) -> None:
         fen.read_fen(self, fen.START)
@@ -170,3 +172,10 @@ class Xiangqi(Game):
 
     def board_text(self) -> str:
         return fen.picture(self)
+
+    def board_picture(self, picture: Picture) -> None:
+        drawing.draw(picture, self.board.tolist(), self.generals[self.turn] if self.must_respond() else None)
+
+    def move_steps(self, move: int) -> list[Step]:
+        name = notation.move_name(move)
+        return [(name[:2], name[2:])]

@@ -1,14 +1,15 @@
-"""Workers play games with the latest weights; this thread keeps their positions in a ring, and fits the network."""
+"""Workers play games with the latest weights; this thread keeps their positions in a ring, and fits the model."""
 
 from __future__ import annotations
 
 import collections
 import contextlib
 import dataclasses
+import math
 from collections.abc import Callable, Generator, Mapping
 from concurrent import futures
 from pathlib import Path
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -20,92 +21,113 @@ from plyforge.core.native import program_of
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation.model import Model, Tensors
-from plyforge.evaluation.network import TILE, Network
-from plyforge.learning.fitting import NetworkFitter
+from plyforge.evaluation.network import TILE
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.selfplay.descent import Descent
 from plyforge.learning.selfplay.harvest import Batch, Harvest
 from plyforge.learning.selfplay.rolling import Rolling
 from plyforge.learning.selfplay.searching import Searching
+from plyforge.learning.temporal.players import PositionStudent
+from plyforge.learning.trainable import MODELS, check_limits, model_defaults, new_fitter
 
 STYLES: dict[str, Any] = {"descent": Descent, "search": Searching, "greedy": Rolling}
 LONGEST_DESCENT = 100  # typical plies
 RING_BYTES = 160 << 20  # the most that the default ring takes
 FIRST_FIT = 2000  # positions
+IGNORANT_POSITIONS = 100_000
+SHALLOW_POSITIONS = 1_000_000
 LAST_RATE = 0.02  # of the first
 TASK_NODES = 200_000  # at least: some tens of milliseconds
 REMOTE_FACTOR = 20
 LIMITS = {
-    "hidden": (TILE, 4096),
     "nodes": (1, 10**8),
     "trace": (0, 1),
     "exploration": (0, 1),
     "opening": (0, 1000),
     "ring": (1, 10**8),
     "reuse": (0.01, 1000),
-    "batch": (1, 10**5),
-    "rate": (0, 1),
-    "decay": (0, 10),
 }
 
-Task: TypeAlias = tuple[Model, int, int]  # weights, seed, games
+
+class Task(NamedTuple):
+    model: Model
+    seed: int
+    games: int
+    positions: int  # learned so far
 
 
 @dataclasses.dataclass
 class _Playing(Job[Task, Batch]):
     rules: Rules
     settings: Mapping[str, Any]
+    style: Any  # the player's class
+    options: Any  # what it takes after the harvest and the model
 
     def worker(self, resources: contextlib.ExitStack, control: Control) -> Callable[[Task], Batch]:
         settings, players = self.settings, list[Any]()
         harvest = Harvest(self.rules, settings["opening"], settings["exploration"], settings["trace"])
 
         def play(task: Task) -> Batch:
-            model, seed, games = task
+            if self.style in STYLES.values():
+                # An ignorant network learns only from results. A good one learns most from deeper searches.
+                harvest.trace = 1 - (1 - settings["trace"]) * (1 - math.exp(-task.positions / IGNORANT_POSITIONS))
+                harvest.nodes = int(self.options * math.sqrt(max(task.positions / SHALLOW_POSITIONS, 1)))
             if not players:
-                players.append(STYLES[settings["style"]](harvest, model, settings["nodes"]))
+                players.append(self.style(harvest, task.model, self.options))
             player = players[0]
-            player.use(model, seed)
+            player.use(task.model, task.seed)
             player.limits.start()
             player.limits.hears_signals = False
             with harvest.watch.running(control=control):
-                player.play_games(games)
+                player.play_games(task.games)
             return harvest.take(player.limits.nodes)
 
         return play
 
 
 class SelfPlay(Learner):
-    models: ClassVar[tuple[str, ...]] = ("network",)
+    models: ClassVar[tuple[str, ...]] = MODELS
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
         facts = rules.facts
-        settings = {"style": "descent", "hidden": TILE, "nodes": 200, "trace": 0.7, "exploration": 0.1}
+        settings = {"style": "descent", "hidden": TILE, "nodes": 20, "trace": 0.7, "exploration": 0.1}
         settings |= {"opening": min(8, int(facts.typical_plies / 2)), "ring": 200_000, "reuse": 1.0}
         settings |= {"batch": 256, "rate": 0.001, "decay": 0.1}
         if facts.has_chance:
             settings |= {"style": "greedy", "exploration": 0.03, "trace": 0.5, "opening": 0, "decay": 0.01}
         elif facts.cycles or rules.has_quiescence or facts.typical_plies > LONGEST_DESCENT:
             settings |= {"style": "search", "exploration": 0.02, "ring": 500_000, "reuse": 8.0, "decay": 0.03}
+        if model != "network":
+            del settings["hidden"]
+            settings |= model_defaults(rules, model)
         return settings | {"ring": min(int(str(settings["ring"])), RING_BYTES // rules.size)}
 
     def __init__(self, rules: Rules, recipe: Recipe, folder: Path) -> None:
         super().__init__(rules, recipe, folder)
         self.settings = settings = recipe.settings
         _check(rules, settings)
-        network = Network.untrained(rules, settings["hidden"], derive_seed("weights", recipe.seed))
-        self.fitter = NetworkFitter(network, settings["decay"], "batches", recipe.seed)
+        self.fitter = new_fitter(rules, recipe)
+        self.job = _Playing(rules, settings, *self.style())
         self.states, self.targets = rules.new_states(settings["ring"] + 1), np.zeros(settings["ring"], np.float32)
         self.tasks = self.positions = self.nodes = 0  # so far
         self.owed = 0.0  # samples that the fitter has yet to take
         self.squares, self.samples = 0.0, 0  # since the last look at the metrics
-        network.evaluator()
-        for program in (NetworkFitter, STYLES[settings["style"]]):
-            program_of(program)
+        program_of(self.job.style)
+
+    def style(self) -> tuple[Any, Any]:
+        """The class that plays the games, and its options."""
+        name = self.settings["style"]
+        if name not in STYLES:
+            raise unknown("style", name, STYLES)
+        if self.rules.facts.has_chance != (name == "greedy"):
+            raise PlyforgeError("Games with chance learn with style=greedy, and others with style=descent or search.")
+        if name == "greedy" and self.recipe.model != "network":  # it may have to look past the dice
+            return PositionStudent, {}
+        return STYLES[name], self.settings["nodes"]
 
     def model(self) -> Model:
-        return self.fitter.network()
+        return self.fitter.model()
 
     def games_per_task(self, is_remote: bool) -> int:
         """Enough to outweigh copying the weights, and few enough to fit in a harvest."""
@@ -118,13 +140,15 @@ class SelfPlay(Learner):
     def learn(self, budget: Budget) -> Generator[None, None, None]:
         pending: collections.deque[futures.Future[Batch]] = collections.deque()
         promised = self.games
-        with start_workers(_Playing(self.rules, self.settings), budget.workers, budget.cluster) as pool:
+        with start_workers(self.job, budget.workers, budget.cluster) as pool:
             ahead = 1 if pool.count == 1 and not pool.is_remote else 2 * pool.count
             while True:
-                model = self.model()
+                model = self.fitter.playing_model()
                 while len(pending) < ahead and promised != budget.games:
                     games = min(self.games_per_task(pool.is_remote), (budget.games or promised + 10**9) - promised)
-                    pending.append(pool.submit((model, derive_seed(self.recipe.seed, self.tasks), games)))
+                    pending.append(
+                        pool.submit(Task(model, derive_seed(self.recipe.seed, self.tasks), games, self.positions))
+                    )
                     self.tasks, promised = self.tasks + 1, promised + games
                 for done in futures.wait(pending, 0.5, futures.FIRST_COMPLETED).done:
                     pending.remove(done)
@@ -168,14 +192,6 @@ class SelfPlay(Learner):
 
 
 def _check(rules: Rules, settings: Mapping[str, Any]) -> None:
-    if settings["style"] not in STYLES:
-        raise unknown("style", settings["style"], STYLES)
-    if rules.facts.has_chance != (settings["style"] == "greedy"):
-        raise PlyforgeError("Games with chance learn with style=greedy, and others with style=descent or search.")
-    for key, (least, most) in LIMITS.items():
-        if not least <= settings[key] <= most:
-            raise PlyforgeError(f"The setting {key} must be from {least} to {most}, not {settings[key]}.")
-    if settings["hidden"] % TILE:
-        raise PlyforgeError(f"The setting hidden must be a multiple of {TILE}, not {settings['hidden']}.")
+    check_limits(settings, LIMITS)
     if Position(rules).over:
         raise PlyforgeError(f"{rules.name} is over before its first move, so there is nothing to learn. Check `moves`.")

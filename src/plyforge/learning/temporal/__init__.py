@@ -1,0 +1,1 @@
+"""Temporal-difference learning: TD(lambda), TDLeaf(lambda), TreeStrap, and their classic experiments."""

@@ -1,0 +1,81 @@
+"""The models that learn by gradient from positions and targets: their settings, and a fitter for each."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from plyforge.core.chance import derive_seed
+from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.native import program_of
+from plyforge.core.rules import Rules
+from plyforge.evaluation.network import TILE, Network
+from plyforge.evaluation.patterns import Patterns
+from plyforge.evaluation.polynomial import MaterialPolynomial, Polynomial
+from plyforge.evaluation.term_inputs import describe_term_inputs
+from plyforge.evaluation.terms import terms_of
+from plyforge.learning.fitting import Fitter, NetworkFitter
+from plyforge.learning.learner import Recipe
+from plyforge.learning.linear_fitting import PatternFitter, PolynomialFitter
+
+MODELS = ("network", "patterns", "polynomial", "material")
+POLYNOMIALS = {"polynomial": Polynomial, "material": MaterialPolynomial}
+CHOICES = {"inputs": ("board", "terms"), "start": ("material", "equal", "zero"), "loss": ("entropy", "squared")}
+LIMITS = {"hidden": (TILE, 4096), "batch": (1, 10**5), "rate": (0, 1), "decay": (0, 10), "slope": (1e-9, 1e9)}
+
+
+def check_limits(settings: Mapping[str, Any], limits: Mapping[str, tuple[float, float]]) -> None:
+    for key, (least, most) in limits.items():
+        if key in settings and not least <= settings[key] <= most:
+            raise PlyforgeError(f"The setting {key} must be from {least} to {most}, not {settings[key]}.")
+
+
+def model_defaults(rules: Rules, model: str) -> dict[str, Any]:
+    facts = rules.facts
+    if model == "network":
+        return {"inputs": "board", "hidden": TILE, "batch": 256, "rate": 0.001, "decay": 0.03, "loss": "entropy"}
+    if model == "patterns":
+        return {"batch": 64, "rate": 0.02, "decay": 0.0, "loss": "entropy"}
+    if model == "polynomial":
+        start = "material" if rules.has("material_balance") and rules.has_quiescence else "zero"
+    else:
+        start = "equal" if rules.has("write_material") and terms_of(rules, True).count > 1 else "zero"
+    settings = {"start": start, "batch": 64, "rate": 0.001, "decay": 0.0, "loss": "entropy"}
+    if not facts.has_chance:  # with chance, the sum is an expected result
+        settings["slope"] = round(1 / (2 * getattr(rules.game, "evaluation_scale", 0) or facts.typical_result), 6)
+    return settings
+
+
+def starting_polynomial(rules: Rules, model: str, start: str) -> Polynomial:
+    if start == "material":
+        if not rules.has("material_balance"):
+            raise PlyforgeError(f"start=material needs `material_balance`, which {rules.name} lacks. Use start=zero.")
+        return POLYNOMIALS[model].from_material(rules)
+    polynomial = POLYNOMIALS[model](rules)
+    polynomial.weights[list(polynomial.terms.material)] = start == "equal"
+    return polynomial
+
+
+def new_fitter(rules: Rules, recipe: Recipe) -> Fitter:
+    """It holds the untrained model, whose evaluator is now compiled."""
+    settings, seed = recipe.settings, ("batches", recipe.seed)
+    fitter: Fitter
+    check_limits(settings, LIMITS)
+    for key, choices in CHOICES.items():
+        if key in settings and settings[key] not in choices:
+            raise unknown(key, settings[key], choices)
+    if recipe.model == "network":
+        if settings["hidden"] % TILE:
+            raise PlyforgeError(f"The setting hidden must be a multiple of {TILE}, not {settings['hidden']}.")
+        inputs = describe_term_inputs(rules) if settings.get("inputs") == "terms" else None
+        network = Network.untrained(rules, settings["hidden"], derive_seed("weights", recipe.seed), inputs)
+        fitter = NetworkFitter(network, settings["decay"], *seed)
+    elif recipe.model == "patterns":
+        fitter = PatternFitter(Patterns.untrained(rules), settings["decay"], *seed)
+    else:
+        start, slope = starting_polynomial(rules, recipe.model, settings["start"]), settings.get("slope")
+        fitter = PolynomialFitter(start, slope or 1 / rules.facts.max_result, settings["decay"], *seed)
+    fitter.squared = settings.get("loss") == "squared"
+    fitter.model().evaluator()
+    program_of(type(fitter))
+    return fitter
