@@ -71,10 +71,12 @@ class AlphaBeta(DeepeningSearch):
     def depths(self, request: Request) -> Iterable[int]:
         return range(1, min(request.depth or MAX_DEPTH, MAX_DEPTH) + 1) if self.uses_table else super().depths(request)
 
-    def prepare(self, position: Position, request: Request) -> None:
+    def reserve(self, request: Request) -> None:
         if self.uses_table:
             self.table.fit(request)
-            self.table.next_search()
+
+    def prepare(self, position: Position, request: Request) -> None:
+        self.table.next_search()
         super().prepare(position, request)
 
     def order_root(self, count: int) -> None:

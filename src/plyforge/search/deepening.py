@@ -71,6 +71,9 @@ class DeepeningSearch(PathSearch):
         last = min(request.depth or MAX_DEPTH, MAX_DEPTH)
         return [last] if request.depth and request.nodes is None and request.time is None else range(1, last + 1)
 
+    def reserve(self, request: Request) -> None:
+        """Take the memory that the search will need, before its clock starts."""
+
     def prepare(self, position: Position, request: Request) -> None:
         self.place(position)
         codes = request.among or position.codes
@@ -84,6 +87,7 @@ class DeepeningSearch(PathSearch):
 
     def think(self, position: Position, request: Request) -> Analysis:
         self.warm_up()
+        self.reserve(request)
         with self.limits.running(request.nodes, request.time, request.control):
             self.prepare(position, request)
             if self.root_count == 1 and request.lines == 1 and not request.always_search:

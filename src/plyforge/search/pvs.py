@@ -17,7 +17,7 @@ from plyforge.core.native import Floats, Int8s, Int32s, Ints, entry, inline
 from plyforge.core.position import Position
 from plyforge.core.rules import TACTICAL, Rules
 from plyforge.evaluation import Model
-from plyforge.search.agent import Request
+from plyforge.search.agent import Line, Request
 from plyforge.search.alphabeta import (
     HINT_WEIGHT,
     HISTORY_BITS,
@@ -44,6 +44,7 @@ ASPIRATION = 20.0
 REVERSE_FUTILITY, REVERSE_FUTILITY_DEPTH = 75.0, 8
 FUTILITY_BASE, FUTILITY, FUTILITY_DEPTH = 120.0, 90.0, 7
 QUIET_EXCHANGE, TACTICAL_EXCHANGE = -0.6, -1.0  # pawns a ply
+HASTE_DEPTH = 4
 HISTORY_PER_PLY = 10_000
 REDUCTIONS = np.array([[0.75 + math.log(d or 1) * math.log(n or 1) / 2.3 for n in range(64)] for d in range(64)])
 
@@ -87,6 +88,10 @@ class PrincipalVariation(AlphaBeta):
         for depth in range(1, MAX_DEPTH + 1):
             if self.iterate(depth) < self.root_count:
                 break
+
+    def is_solved(self, lines: tuple[Line, ...], depth: int) -> bool:
+        """Reductions may hide a quicker win for a while."""
+        return super().is_solved(lines, depth // 2 - 1)
 
     def to_estimate(self, score: float) -> float:
         return score if abs(score) >= DECISIVE else score / self.grain
@@ -303,7 +308,8 @@ class PrincipalVariation(AlphaBeta):
             if move == excluded:
                 index += 1
                 continue
-            if self.prunes and not forced and best > -DECISIVE:
+            hastens = floor >= DECISIVE and depth <= HASTE_DEPTH  # a quicker win may begin with any move
+            if self.prunes and not forced and best > -DECISIVE and not hastens:
                 if index >= quiet_limit and rank < KILLER_RANK:
                     doubts |= ESTIMATED
                     break
@@ -321,7 +327,7 @@ class PrincipalVariation(AlphaBeta):
                 self.expects_cut[ply + 1] = not on_main_line and not self.expects_cut[ply]
                 value = self.visit(ply, move, side, depth - 1 + (1 if only else extension), floor, beta, top + count)
             else:
-                if depth < 3 or rank >= TACTICAL_RANK or index < 1 + on_main_line:
+                if depth < 3 or hastens or rank >= TACTICAL_RANK or index < 1 + on_main_line:
                     reduction = 0
                 elif self.prunes:
                     reduction += self.expects_cut[ply] + (not improving) - on_main_line - forced

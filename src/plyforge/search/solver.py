@@ -48,6 +48,10 @@ class Solver(PrincipalVariation):
         super().new_game(seed)
         self.bounds.forget()
 
+    def reserve(self, request: Request) -> None:
+        super().reserve(request)
+        self.bounds.fit(request)
+
     # Python: when to solve, and the series of tests.
 
     def is_time_to_solve(self, request: Request, depth: int) -> bool:
@@ -66,7 +70,6 @@ class Solver(PrincipalVariation):
         guess = super().deepen(position, request)
         if guess.exact or self.limits.stopped or not self.is_time_to_solve(request, guess.depth):
             return guess
-        self.bounds.fit(request)
         self.bounds.next_search()
         moves = self.root.array["move"][: self.root_count].tolist()
         groups = [moves] if self.wanted == 1 else [[move] for move in moves]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from plyforge.core.errors import PlyforgeError
 from plyforge.core.native import Struct, Vector, f32, i8, i16, inline
 from plyforge.core.native.primitives import prefetch
 from plyforge.search.agent import Request
@@ -11,6 +12,8 @@ EXACT = LOWER | UPPER
 PROVEN_DEPTH = 127
 DEFAULT_MEGABYTES = 64
 SLOT_BYTES = 32
+PAGE_SLOTS = 128
+MOST_MEGABYTES = 65_536
 FASTEST_RATE = 8e6  # stores a second, to size the table for a short search
 
 
@@ -33,17 +36,24 @@ class Table(Struct):
     age: int
 
     def __init__(self, megabytes: float = DEFAULT_MEGABYTES) -> None:
+        if megabytes > MOST_MEGABYTES:
+            raise PlyforgeError(f"hash is in megabytes, and may be at most {MOST_MEGABYTES}, not {megabytes:g}.")
         self.most = max(int(megabytes * 2**20) // SLOT_BYTES, 2)
         self.salt = 1
         self._resize(2)
 
     def _resize(self, slots: int) -> None:
         self.slots = Vector(Slot, slots)
+        self.slots.memory[::PAGE_SLOTS] = 0  # the first touch of a page is slow, so it must not fall in a search
         self.mask = slots - 2
 
     def fit(self, request: Request) -> None:
         """Grow to suit the search, since a small table stays in the processor's cache."""
-        limits = request.nodes, request.time and request.time * FASTEST_RATE, request.depth and 8**request.depth
+        limits = (
+            request.nodes,
+            request.time and request.time * FASTEST_RATE,
+            request.depth and 8 ** min(request.depth, 20),
+        )
         wanted = min([self.most, *(max(4 * limit, 1 << 14) for limit in limits if limit)])
         if (slots := 1 << int(wanted).bit_length() - 1) > len(self.slots):
             self._resize(slots)

@@ -59,7 +59,7 @@ class Tournament(Wrapper):
         if not self.pool or (len(position.codes) == 1 and not request.always_search):
             return self.search.think(position, request)
         self.warm_up()
-        self.search.table.fit(request)  # it must not move while they use it
+        self.search.reserve(request)  # the table must not move while they use it
         share, control = request.nodes and max(request.nodes // (1 + len(self.helpers)), 1), Control()
         for helper in self.helpers:
             helper.limits.start(share)

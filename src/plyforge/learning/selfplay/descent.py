@@ -33,7 +33,7 @@ class Descent(PathSearch):
     used: int
     trail: Ints
 
-    def __init__(self, harvest: Harvest, model: Model, nodes: int) -> None:
+    def __init__(self, harvest: Harvest, model: Model, _options: object) -> None:
         super().__init__(harvest.rules)
         self.harvest, self.nodes = harvest, Vector(Node, CAPACITY + self.rules.max_moves)
         self.trail = np.zeros(MAX_PLY + 2, np.int64)

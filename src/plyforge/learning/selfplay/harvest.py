@@ -42,6 +42,7 @@ class Harvest(Struct):
     opening: int  # the most random plies that open a game
     exploration: float  # the share of later moves that are random
     trace: float  # lambda
+    nodes: int  # for a move's search; no iteration begins beyond them
 
     # The game in play: for each step, player 0's value, how much later steps count, and its place in `states`.
     values: Floats

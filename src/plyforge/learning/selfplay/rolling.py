@@ -14,12 +14,13 @@ class Rolling(Greedy):
     harvest: Harvest
     sees_dice: bool  # whether a position looks different to the network once the dice have fallen
 
-    def __init__(self, harvest: Harvest, model: Model, nodes: int) -> None:
+    def __init__(self, harvest: Harvest, model: Model, _options: object) -> None:
         super().__init__(model.evaluator())
-        self.harvest, self.sees_dice = harvest, "fields" in model.settings()["inputs"]
+        self.harvest = harvest
 
     def use(self, model: Model, seed: int) -> None:
         self.evaluator, self.random = model.evaluator(), Random(seed)
+        self.sees_dice = "fields" in model.settings()["inputs"]
 
     def play_game(self) -> float:
         """Gives the last target, for player 0."""

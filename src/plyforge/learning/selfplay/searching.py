@@ -17,6 +17,7 @@ from plyforge.search.pvs import UNITS_PER_LOGIT, PrincipalVariation
 from plyforge.search.scores import DECISIVE, result_of
 
 OVERRUN = 20  # an iteration may take so many times the nodes of a move before it is cut short
+TABLE_NODES = 4096
 LONGEST_GAME = 400  # plies; the last score then stands in for the result
 HOPELESS, HOPELESS_PLIES = 0.98, 8  # as it does after so many plies beyond this value...
 PLAYED_OUT = 0.2  # ...in all but this share of games
@@ -24,13 +25,12 @@ PLAYED_OUT = 0.2  # ...in all but this share of games
 
 class Searching(PrincipalVariation):
     harvest: Harvest
-    allowance: int  # nodes; no iteration begins beyond it
 
-    def __init__(self, harvest: Harvest, model: Model, nodes: int) -> None:
+    def __init__(self, harvest: Harvest, model: Model, _options: object) -> None:
         super().__init__(harvest.rules, Zero(harvest.rules), hash=8)
-        self.harvest, self.allowance = harvest, nodes
+        self.harvest = harvest
         self.grain = 2 * UNITS_PER_LOGIT  # tanh(output) spans twice what a chance does
-        self.table.fit(Request(nodes=4 * nodes))
+        self.table.fit(Request(nodes=TABLE_NODES))
 
     def use(self, model: Model, seed: int) -> None:
         self.evaluator = model.evaluator()
@@ -40,11 +40,11 @@ class Searching(PrincipalVariation):
     def deepen_root(self, count: int) -> bool:
         """Search the `count` moves in `moves`. Gives whether any depth was finished."""
         limits, began = self.limits, self.limits.nodes
-        limits.max_nodes = limits.next_poll = began + OVERRUN * self.allowance
+        limits.max_nodes = limits.next_poll = began + OVERRUN * self.harvest.nodes
         self.table.next_search()
         self.set_root(count)
         depth = 0
-        while depth < MAX_DEPTH and limits.nodes - began < self.allowance and self.iterate(depth + 1) == count:
+        while depth < MAX_DEPTH and limits.nodes - began < self.harvest.nodes and self.iterate(depth + 1) == count:
             depth += 1
             if abs(self.last_score) >= DECISIVE or not self.root[0].doubts & ESTIMATED:
                 break
