@@ -1,7 +1,6 @@
 """What the best-first searches share: the loop that picks a leaf and expands it, and the answer that it gives.
 
-A subclass writes `select`. Once a win or loss is proven, no estimate matters any more, and a plain proof search
-takes over to find the largest and shortest one.
+A subclass writes `select`, and keeps its notes up to date in `revise`.
 """
 
 from __future__ import annotations
@@ -21,9 +20,10 @@ from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.search.agent import Analysis, Line, Request
 from plyforge.search.path import MAX_PLY
-from plyforge.search.scores import DECISIVE, INFINITY, line_of, result_score
+from plyforge.search.scores import DECISIVE, INFINITY, line_of
 from plyforge.search.selective.errors import Errors
-from plyforge.search.selective.growth import ALL, CLOSED, NOWHERE, SOLVED, GrowingTree, Node
+from plyforge.search.selective.growth import ALL, CLOSED, NOWHERE, SOLVED, Node
+from plyforge.search.selective.proofs import ProvingTree
 from plyforge.search.selective.sampling import calibration_of
 
 DEFAULT_MEGABYTES = 512
@@ -57,7 +57,7 @@ def within(name: str, value: float, low: float, high: float = INFINITY) -> float
     return value
 
 
-class BestFirst(GrowingTree):
+class BestFirst(ProvingTree):
     reason: int
     chosen: int  # the node that was last expanded
     worth: float  # and the figure for which it was chosen
@@ -65,10 +65,6 @@ class BestFirst(GrowingTree):
     deviation: float  # the usual error of an estimate
     rework: int
     slack: float  # how far a threshold may move before what rests on it is worked out again
-    proof_nodes: int  # at least so many may go into bettering a proven result
-    proof_end: int
-    proof_is_whole: bool
-    horizon_was_met: bool
 
     options: ClassVar[Mapping[str, type]] = {"quiescence": bool, "probe": int, "tempo": bool, "hash": float}
     note: ClassVar[type]  # a record, of which each expanded node has `notes_each`
@@ -240,7 +236,8 @@ class BestFirst(GrowingTree):
         while self.reason == GOING and limits.nodes < pause and steps > 0:
             index, steps = NOWHERE, steps - 1
             if abs(root.value) >= DECISIVE:
-                self.reason = self.perfect()
+                self.perfect()
+                self.reason = PROVEN
             elif root.flags & CLOSED:
                 self.reason = PROVEN if root.flags & SOLVED == SOLVED else EXHAUSTED
             elif root.moves == 1:
@@ -249,6 +246,8 @@ class BestFirst(GrowingTree):
             else:
                 self.slack = self.deviation * max((self.rework - FREE_REWORK) / self.used - REWORK_PER_NODE, 0.0)
                 index = self.select()
+                if index == NOWHERE and self.loses_sooner():
+                    self.reason = GOING
             if index != NOWHERE:
                 self.chosen, node = index, self.nodes[index]
                 affordable = limits.nodes + min(self.step_size, node.moves - node.count) <= limits.max_nodes
@@ -280,44 +279,6 @@ class BestFirst(GrowingTree):
         for index in range(first, first + count):
             total += self.count_nodes(self.nodes[index].first, self.nodes[index].count)
         return total
-
-    # After a proof
-
-    def perfect(self) -> int:
-        """Look ever deeper for a larger or shorter win than the one that is proven, whoever's it is."""
-        root, horizon = self.nodes[0], 1
-        self.proof_end = self.limits.nodes + max(self.limits.nodes, self.proof_nodes)
-        while self.limits.nodes < self.proof_end and not (self.limits.stopped or self.full):
-            self.proof_is_whole, self.horizon_was_met = True, False
-            if self.can_better(0, 1 if root.value > 0 else -1, abs(root.value), horizon):
-                continue
-            if not self.horizon_was_met:
-                root.flags |= SOLVED if self.proof_is_whole else 0
-                break
-            horizon += 1 + horizon // 4
-        return PROVEN
-
-    def can_better(self, index: int, winner: int, score: float, horizon: int) -> bool:
-        node = self.nodes[index]
-        if winner * node.value > score:
-            return True
-        if node.count == 0 and node.flags & CLOSED:
-            self.proof_is_whole &= node.flags & SOLVED == SOLVED
-            return False
-        if self.greatest < INFINITY and result_score(self.greatest, node.ply + 1) <= score:
-            return False
-        if node.ply >= horizon:
-            self.horizon_was_met = True
-            return False
-        if node.count < node.moves and (self.limits.nodes >= self.proof_end or not self.expand(index, ALL)):
-            self.proof_is_whole = False
-            return False
-        best, is_winners = self.best_child(node, NOWHERE), node.sign == winner
-        for step in range(node.count):
-            child = best if step == 0 else node.first + step - (node.first + step <= best)
-            if self.can_better(child, winner, score, horizon) == is_winners:
-                return is_winners
-        return not is_winners
 
 
 Shared = Any  # the options of `BestFirst`, which a subclass passes on

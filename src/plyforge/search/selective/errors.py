@@ -24,7 +24,7 @@ QUIET, FORCED, ROLL = range(3)
 KINDS, MOBILITIES, VALUES, PHASES, MOST_PHASES = 3, 6, 6, 6, 256
 MOST_MOVES = 255  # more moves than this fall in the same bucket
 PRIOR_SAMPLES = 30.0  # a bucket's own figures count half once it has so many
-LEAST_DEVIATION = 0.1  # of the pooled one
+LEAST_DEVIATION = 0.05  # of the pooled one
 TINY = 1e-12
 
 
@@ -52,7 +52,7 @@ class Calibration:
     """What was measured, in the evaluator's units. The lists are by bucket."""
 
     mean: float
-    deviation: float
+    deviation: float  # of a typical leaf: the median over the samples
     reach: float  # few estimates are larger; a result counts as this much
     phase_range: tuple[float, float]
     phases: int
@@ -125,7 +125,8 @@ def fit(samples: NDArray[Any], rules: Rules) -> Calibration:
         for square in (squares, np.minimum(samples["spread"], reach) ** 2)
     )
     found = {"means": means.tolist(), "deviations": deviations, "spreads": spreads}
-    return dataclasses.replace(frame, mean=float(errors.mean()), deviation=pooled, **found)
+    typical = float(np.median(np.take(deviations, frame.buckets(samples))))
+    return dataclasses.replace(frame, mean=float(errors.mean()), deviation=typical, **found)
 
 
 @functools.lru_cache(maxsize=16)

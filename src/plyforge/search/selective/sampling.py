@@ -21,7 +21,7 @@ from plyforge.search.scores import DECISIVE
 from plyforge.search.selective.errors import Calibration, Errors, Sample, fit
 from plyforge.search.selective.growth import ALL, CLOSED, NOWHERE, GrowingTree, Node
 
-FORMAT = 1
+FORMAT = 2
 SAMPLES, MOST_NODES, MOST_POSITIONS = 40_000, 4_000_000, 200_000
 RANDOM_SHARE = 0.1
 MEGABYTES = 64
