@@ -12,4 +12,5 @@ class Experiment(NamedTuple):
 
 EXPERIMENTS = {
     "alpha-beta": Experiment("alpha_beta", "What pruning, chance, the horizon and noise do to minimax"),
+    "book-learning": Experiment("book_learning", "What opening books learn, and what it costs them", "othello"),
 }

@@ -29,7 +29,7 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import TIE
-from plyforge.memory.book.graph import DRAW, ESTIMATE, Edge, Graph, Leaf, for_mover, node_value, score_of
+from plyforge.memory.book.graph import DRAW, ESTIMATE, Edge, Graph, Leaf, for_mover, game_score, node_value
 from plyforge.memory.book.judge import Judge, Survey, centipawns, survey_of
 
 DROP_OUT = 10.0  # centipawns that cost a line one ply
@@ -154,7 +154,7 @@ class Grower:
                 graph.add_outcomes(position, edge.value if edge else DRAW, grown=True)
             is_node = not position.over and bool(graph.edges(key))
             if edge and position.result is not None:
-                graph.end(edge.position, edge.move, score_of(position.result))
+                graph.end(edge.position, edge.move, game_score(position.result))
             elif edge and is_node:
                 graph.link(edge.position, edge.move, key)
             graph.back_up([key, edge.position] if edge else [key])

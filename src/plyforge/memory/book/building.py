@@ -14,7 +14,7 @@ from plyforge.core.storage import cannot_write
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.database import check_writable
-from plyforge.memory.book.graph import Edge, for_mover, score_of
+from plyforge.memory.book.graph import Edge, for_mover, game_score
 
 BATCH = 100_000  # moves counted in memory before they go to disk
 
@@ -32,7 +32,7 @@ class Counter:
 
     def add(self, end: Position, result: float | None, sides: Collection[int]) -> None:
         line, size, counts, seen = end.line()[: self.plies + 1], end.rules.identity_size, self._counts, set()
-        points = [0 if result is None else round(2 * for_mover(score_of(result), side)) for side in (0, 1)]
+        points = [0 if result is None else round(2 * for_mover(game_score(result), side)) for side in (0, 1)]
         self._one_sided |= len(sides) < 2
         for position, after in zip(line, line[1:], strict=False):
             move = state, code = position.state[:size], after.last_code

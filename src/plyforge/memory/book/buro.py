@@ -6,7 +6,7 @@ import collections
 import dataclasses
 
 from plyforge.core.game import CHANCE
-from plyforge.memory.book.graph import DRAW, RESULT, Leaf, for_mover, score_of
+from plyforge.memory.book.graph import DRAW, RESULT, Leaf, for_mover, game_score
 from plyforge.memory.book.judge import survey_of
 from plyforge.memory.book.lesson import LONGEST_LINE, Lesson, Rule, Step
 
@@ -36,7 +36,7 @@ class Buro(Rule):
         return next((edge.value for edge in self.lesson.book.graph.edges(step.key) if edge.move == step.name), None)
 
     def apply(self) -> None:
-        lesson, graph, score = self.lesson, self.lesson.book.graph, score_of(self.lesson.experience.result)
+        lesson, graph, score = self.lesson, self.lesson.book.graph, game_score(self.lesson.experience.result)
         before, estimate = [self._value(step) for step in self.steps], DRAW
         for step in self.steps:
             if step.position.turn == CHANCE:

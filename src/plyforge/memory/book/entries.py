@@ -10,7 +10,7 @@ BAD, PREFERRED = -80, 100  # Crafty's thresholds on `learn`
 WIDTH = 5  # Crafty draws one of so many best moves
 EVALUATION_WEIGHT = 0.1  # in Crafty's ranking, beside 1 for frequency and 1 for `learn`
 LEAST_RANK = 0.01  # so that the last of the five has a chance
-ROMI_DOUBLING = 10  # centipawns of `learn` that double a move's weight
+HALVING = 10  # under `romi` and `lower`, so much less `learn` halves a move's chance
 TIE = 1e-9
 
 
@@ -57,6 +57,11 @@ def _by_weight(moves: Sequence[BookMove]) -> Odds:
     return {move.move: move.weight for move in moves if move.playable}
 
 
+def _by_bent_weight(moves: Sequence[BookMove]) -> Odds:
+    most = max((move.learn for move in moves if move.playable), default=0)
+    return {move.move: move.weight * 2 ** ((move.learn - most) / HALVING) for move in moves if move.playable}
+
+
 def _by_value(moves: Sequence[BookMove]) -> Odds:
     values = [(move, move.value) for move in moves if move.value is not None and not move.banned]
     best = max((value for _, value in values), default=0)
@@ -91,8 +96,7 @@ def _by_record(moves: Sequence[BookMove]) -> Odds:
     """The copied move that has scored best, if above 50%. Otherwise the book as it was given, bent by the bonuses."""
     if winning := [move for move in moves if is_winning_line(move)]:
         return {max(winning, key=lambda move: (move.played_points + 1) / (move.played + 1)).move: 1}
-    given = [move for move in moves if move.playable and move.given_weight]
-    return {move.move: move.weight * 2 ** (move.learn / ROMI_DOUBLING) for move in given}
+    return _by_bent_weight([move for move in moves if move.given_weight])
 
 
 def set_shares(moves: Sequence[BookMove], rule: str, evaluate: Evaluate | None = None) -> None:
@@ -101,6 +105,8 @@ def set_shares(moves: Sequence[BookMove], rule: str, evaluate: Evaluate | None =
         odds = _by_rank(moves, evaluate)
     elif rule == "romi":
         odds = _by_record(moves)
+    elif rule == "lower":
+        odds = _by_bent_weight(moves)
     else:
         odds = (_by_value(moves) if rule == "buro" else {}) or _by_weight(moves)
     odds = odds or _by_value(moves)

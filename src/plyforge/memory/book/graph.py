@@ -42,7 +42,7 @@ def for_mover(value: float, turn: int) -> float:
     return 1 - value if turn == 1 else value
 
 
-def score_of(result: float) -> float:
+def game_score(result: float) -> float:
     return (1 + (result > 0) - (result < 0)) / 2
 
 

@@ -11,7 +11,7 @@ from plyforge.core.game import CHANCE
 from plyforge.core.position import Position
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import BookMove
-from plyforge.memory.book.graph import for_mover, score_of
+from plyforge.memory.book.graph import for_mover, game_score
 from plyforge.memory.book.judge import Judge, centipawns
 from plyforge.search.agent import Analysis
 
@@ -90,7 +90,7 @@ class Lesson:
         return list({(step.key, step.name): step for step in steps}.values())
 
     def score(self, side: int) -> float:
-        return for_mover(score_of(self.experience.result), side)
+        return for_mover(game_score(self.experience.result), side)
 
     def own(self, side: int) -> list[Step]:
         return [step for step in self.steps if step.own and step.position.turn == side]

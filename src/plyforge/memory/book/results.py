@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from plyforge.memory.book.entries import HALVING
 from plyforge.memory.book.lesson import Rule
 
 BONUS, LARGEST_BONUS = 2, 50  # centipawns
 
 
 class Lower(Rule):
+    """A weight stops at 1, and `learn` takes the halvings from there. Else, in a book that loses often, all
+    weights would soon be 1, and the one line that wins would be no likelier than the rest."""
+
     adds_moves = False
 
     def apply(self) -> None:
@@ -16,6 +20,9 @@ class Lower(Rule):
             for step in () if lesson.score(side) else lesson.book_moves(side):
                 if step.entry and (old := step.entry.weight) > 1:
                     lesson.set_weight(step, old // 2, f"weight {old} to {old // 2}: the game was lost")
+                elif step.entry and step.alternatives:
+                    learn = step.entry.learn - HALVING
+                    lesson.set_learn(step, learn, f"learn {step.entry.learn:+g} to {learn:+g}: the game was lost")
 
 
 class Romi(Rule):
