@@ -3,6 +3,7 @@
 import dataclasses
 import os
 
+import psutil
 import pytest
 from support import engine, position, random_line, random_positions
 
@@ -11,7 +12,7 @@ from plyforge.arena.match import match
 from plyforge.arena.player import player
 from plyforge.core.limits import Control
 from plyforge.games import load_rules
-from plyforge.search.agent import ALL_MOVES, Request
+from plyforge.search.agent import ALL_MOVES, ForfeitError, Request
 
 MATE_IN_TWO = "7k/8/5K2/8/8/8/8/R7 w - - 0 1"
 ENGINES = [
@@ -118,3 +119,15 @@ def test_gnubg_counts_gammons_and_looks_ahead():
         for end in ends:
             last = seat.think(end.parent)
             assert (last.value, last.depth) == (abs(end.result), 2)
+
+
+def test_gnubg_is_restarted_after_a_death_and_also_answers_on_a_port(monkeypatch):
+    opening = position("backgammon", moves="31")
+    with seated(*ENGINES[5]) as seat:
+        [gnubg] = psutil.Process(seat.agent.child._process.pid).children()
+        gnubg.kill()
+        with pytest.raises(ForfeitError, match="gnubg closed"):
+            seat.think(opening)
+        monkeypatch.delattr("socket.AF_UNIX", raising=False)
+        seat.new_game(1)
+        assert seat.think(opening).move == "8/5 6/5"

@@ -1,68 +1,116 @@
-"""GNU Backgammon, playing cubeless money games. Its 0-ply is our depth 1."""
+"""GNU Backgammon, playing cubeless money games. Its 0-ply is our depth 1.
+
+We use its `external` interface, a local socket: its commands and its Python sleep for 10 ms in every evaluation.
+"""
 
 from __future__ import annotations
 
-import json
+import contextlib
+import re
+import socket
+import tempfile
+import time
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from plyforge.arena.engines import gnubg_script
-from plyforge.arena.engines.gnubg_script import MARK
+from plyforge.arena.engines.child import GLANCE, LONGEST_LINE
 from plyforge.arena.engines.outside import OutsideEngine
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.games.backgammon.board import BAR, OFF
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request
 
 TIMEOUT = 30.0
 USUAL_PLIES, MOST_PLIES = 2, 4
-PLAYS_A_QUESTION = 20
 PLY_COST = 21  # a ply looks at every roll
+SETTING = "set evaluation chequerplay evaluation"
+LOOPBACK = "127.0.0.1"
+_PLAIN_PATH = re.compile(r"/[\w/.-]{1,90}", re.ASCII)  # short enough for a socket, and one word to gnubg
+
+
+def fibs_board(position: Position) -> str:
+    """As the player on roll sees it. The cube has been turned, so that no Jacoby rule can discount gammons."""
+    game = position.game
+    rows = game.checkers.tolist()
+    own, other = rows[game.on_roll], rows[1 - game.on_roll]
+    places = [-other[BAR], *(own[point] - other[BAR - point] for point in range(1, BAR)), own[BAR]]
+    score, turn, cube, direction = (0, 0, 0), (1, *divmod(game.roll, 10), 0, 0), (2, 1, 0, 0), (1, -1, OFF, BAR)
+    fields = *score, *places, *turn, *cube, *direction, own[OFF], other[OFF], own[BAR], other[BAR], 0, 0, 0, 0
+    return f"board:own:other:{':'.join(map(str, fields))}"
 
 
 class Gnubg(OutsideEngine):
     options: ClassVar[Mapping[str, type]] = {**OutsideEngine.options, "plies": int}
-    protocol, games, example = "gnubg", ("backgammon",), "gnubg:cmd=gnubg (a build with Python)"
+    protocol, games, example = "gnubg", ("backgammon",), "gnubg:cmd=/usr/games/gnubg"
 
-    def __init__(self, rules: Rules, plies: int | None = None, cmd: str = "gnubg", timeout: float = TIMEOUT) -> None:
-        if plies is not None and not 0 <= plies <= MOST_PLIES:
+    def __init__(self, rules: Rules, plies: int = USUAL_PLIES, cmd: str = "gnubg", timeout: float = TIMEOUT) -> None:
+        if not 0 <= plies <= MOST_PLIES:
             raise PlyforgeError(f"gnubg's plies must be from 0 to {MOST_PLIES}, not {plies}.")
         self.plies = plies
-        super().__init__(rules, cmd, timeout, "-t", "-q", "-r", "-p", gnubg_script.__file__)
+        self.link: socket.socket | None = None
+        super().__init__(rules, cmd, timeout, "-t", "-q", "-r")
 
     def handshake(self) -> None:
-        self.child.until(lambda line: line.startswith(MARK), "new game", self.timeout)
+        prune = "on" if self.plies else "off"
+        self.child.send(f"{SETTING} plies {self.plies}", f"{SETTING} cubeful off", f"{SETTING} prune {prune}")
+        try:
+            with tempfile.TemporaryDirectory(prefix="plyforge-") as folder:
+                self._connect(f"{folder}/gnubg")
+        except OSError as error:
+            raise ForfeitError(f"could not be reached: {error}") from None
 
-    def _question(self, name: str, plies: int, *words: str) -> Any:
-        self.child.send(" ".join([name, str(plies), *words]))
-        seconds = self.timeout * PLY_COST ** max(plies - USUAL_PLIES, 0)
-        line = self.child.until(lambda line: line.startswith(MARK), name, seconds, self.told_to_stop)[-1]
-        return json.loads(line.removeprefix(MARK))
+    def _connect(self, path: str) -> None:
+        """By a socket in a private folder, or where there is no such thing, by a free port of this machine."""
+        address: str | tuple[str, int] = path
+        if hasattr(socket, "AF_UNIX") and _PLAIN_PATH.fullmatch(path):
+            self.link = socket.socket(socket.AF_UNIX)
+        else:
+            with socket.create_server((LOOPBACK, 0)) as free:
+                address = free.getsockname()
+            self.link, path = socket.socket(), f"{LOOPBACK}:{address[1]}"
+        self.child.send(f"external {path}")
+        self.child.until(lambda line: path in line and not line.startswith(path), "external", self.timeout)
+        self.link.connect(address)
+        self.link.settimeout(GLANCE)
+
+    def close(self) -> None:
+        if self.link:
+            self.link.close()
+        super().close()
+
+    def _question(self, text: str) -> str:
+        assert self.link
+        seconds, answer = self.timeout * PLY_COST ** max(self.plies - USUAL_PLIES, 0), b""
+        deadline = time.monotonic() + seconds
+        try:
+            self.link.sendall(f"{text}\n".encode())
+            while b"\n" not in answer:
+                if time.monotonic() > deadline or self.told_to_stop():
+                    raise self.child.silence("board", seconds)
+                with contextlib.suppress(TimeoutError):
+                    if not (more := self.link.recv(LONGEST_LINE)):
+                        raise ConnectionError
+                    answer += more
+        except OSError:
+            raise ForfeitError("closed its connection") from None
+        return answer.decode(errors="replace").strip("\0 \r\n")
 
     def ask(self, position: Position, request: Request) -> Analysis:
-        plies = self.plies
-        if plies is None:
-            plies = min(request.depth - 1, MOST_PLIES) if request.depth else USUAL_PLIES
+        codes = request.among or position.codes
+        if len(codes) > 1 and not request.among and request.lines == 1:
+            codes = (self.legal_move(position, request, self._question(fibs_board(position))),)
+        lines = sorted((self._judge(position, code) for code in codes), key=lambda line: -(line.value or 0))
+        return Analysis(position, tuple(lines[: request.lines]), self.plies + 1, reason=f"gnubg at {self.plies}-ply")
+
+    def _judge(self, position: Position, code: int) -> Line:
+        after = position.play(code)
+        if after.result is not None:
+            return Line((code,), abs(after.result), True, chance=lambda: 1.0)
+        how = f"plies {self.plies} cubeless deterministic{' prune' if self.plies else ''}"
+        answer = self._question(f"evaluation fibsboard {fibs_board(after)} {how}")
         try:
-            if request.among or request.lines > 1:
-                lines = self._judge(position, plies, request.among or position.codes)[: request.lines]
-            else:
-                board, dice, _ = position.text.split()
-                equity, chance, steps = self._question("play", plies, board, *dice)
-                name = " ".join(f"{source}/{target}" for source, target in steps) or "pass"
-                lines = [_line(position, self.legal_move(position, request, name), equity, chance)]
-        except (TypeError, ValueError):
-            raise ForfeitError("gave an answer that cannot be read") from None
-        return Analysis(position, tuple(lines), plies + 1, reason=f"gnubg at {plies}-ply")
-
-    def _judge(self, position: Position, plies: int, codes: tuple[int, ...]) -> list[Line]:
-        lines = []
-        for first in range(0, len(codes), PLAYS_A_QUESTION):
-            some = codes[first : first + PLAYS_A_QUESTION]
-            answers = self._question("judge", plies, *(position.play(code).text.split()[0] for code in some))
-            lines += [_line(position, code, *answer) for code, answer in zip(some, answers, strict=True)]
-        return sorted(lines, key=lambda line: -(line.value or 0))
-
-
-def _line(position: Position, code: int, equity: float, chance: float) -> Line:
-    return Line((code,), float(equity), position.play(code).over, chance=lambda: chance)
+            loss, _, _, _, _, equity = map(float, answer.split())  # both are the opponent's
+        except ValueError:
+            raise ForfeitError(f"gave {answer[:80]!r} for an evaluation") from None
+        return Line((code,), -equity, chance=lambda: 1 - loss)
