@@ -12,6 +12,8 @@ MODULES = (
     "train",
     "match",
     "play",
+    "serve",
+    "uci",
     "records",
     "agree",
     "book",

@@ -1,0 +1,93 @@
+"""Follows the game that the other program is playing. The protocol never says that one has ended, or how."""
+
+from __future__ import annotations
+
+from plyforge.arena.engines.uci_text import shift_ranks
+from plyforge.arena.seat import Seat
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.search.agent import Analysis
+
+CLEAR_CHANCE = 0.9  # a game that stops with this chance of winning, or of losing, was resigned or adjudicated
+
+
+def _continues(later: Position, earlier: Position) -> bool:
+    return later.ply >= earlier.ply and later.line()[earlier.ply] is earlier
+
+
+class Follower:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.position: Position | None = Position(rules)  # None after a faulty command
+        self._start, self._names, self._line = "startpos", list[str](), [Position(rules)]
+        self._analyses: list[Analysis] = []
+        self._reached: Position | None = None  # the last position known to be of the game of those analyses
+
+    def read(self, words: list[str], first_rank: int) -> None:
+        """Obey a `position` command. It repeats the whole game, so only what is new is played."""
+        self.position = None
+        at = words.index("moves") if "moves" in words else len(words)
+        start, names = " ".join(words[:at]), [shift_ranks(name, -first_rank) for name in words[at + 1 :]]
+        if start != "startpos" and not start.startswith("fen "):
+            raise PlyforgeError("Write `position startpos` or `position fen FEN`, and then any `moves`.")
+        if start != self._start:
+            first = Position.parse(self.rules, start.removeprefix("fen "))
+            self._start, self._names, self._line = start, [], [self._known(first)]
+        shared = 0
+        while shared < min(len(names), len(self._names)) and names[shared] == self._names[shared]:
+            shared += 1
+        del self._names[shared:], self._line[shared + 1 :]
+        for name in names[shared:]:
+            self._line.append(self._line[-1].after(name))
+            self._names.append(name)
+        self.position = self._line[-1]
+
+    def _known(self, position: Position) -> Position:
+        """Some programs send each position as a bare FEN. One that the game leads to keeps its history."""
+        if self._analyses:
+            last = self._analyses[-1]
+            moved = last.position.play(last.code)
+            for candidate in (moved, *map(moved.play, moved.codes)):
+                if candidate.state == position.state:
+                    return candidate
+        return position
+
+    def has_left_the_game(self) -> bool:
+        return bool(self._analyses and self.position and not _continues(self.position, self._analyses[-1].position))
+
+    def confirm(self, position: Position | None) -> None:
+        """The position is no guess, as one that is pondered on is."""
+        if self._analyses and position and _continues(position, self._analyses[-1].position):
+            self._reached = position
+
+    def played(self, analysis: Analysis) -> None:
+        self._analyses = [earlier for earlier in self._analyses if earlier.position is not analysis.position]
+        self._analyses.append(analysis)
+        self._reached = analysis.position.play(analysis.code)
+
+    def finish(self, seat: Seat) -> bool:
+        """Let the player learn from the game, if its result is known or clear, and say whether it was."""
+        analyses, end, self._analyses, self._reached = self._analyses, self._reached, [], None
+        if not analyses or end is None:
+            return False
+        result = end.result if end.over else _likely_result(analyses[-1])
+        if result is None:
+            return False
+        line = end.line()
+        made = [each for each in analyses if each.position.ply < end.ply]
+        made = [each for each in made if line[each.position.ply + 1].last_code == each.code]
+        for side in (0, 1):
+            if own := [each for each in made if each.position.turn == side]:
+                seat.game_over(end, side, result, own)
+        return True
+
+
+def _likely_result(last: Analysis) -> float | None:
+    """For player 0."""
+    sign, chance = 1 - 2 * last.position.turn, last.win_chance
+    if last.exact and last.value is not None:
+        return sign * last.value
+    if chance is None or 1 - CLEAR_CHANCE < chance < CLEAR_CHANCE:
+        return None
+    return sign if chance > 0.5 else -sign

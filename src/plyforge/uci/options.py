@@ -1,0 +1,57 @@
+"""The options that the engine offers."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from plyforge.arena.kinds import agent_class
+from plyforge.arena.player import Player, player
+from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.search.table import DEFAULT_MEGABYTES
+
+PLAYER_KEYS = {"Hash": "hash", "Threads": "threads"}
+OTHERS = {"Ponder": "check default false", "Clear Hash": "button"}
+
+
+@dataclass
+class Spin:
+    value: int
+    least: int
+    most: int
+
+
+class Options:
+    def __init__(self, game: str, who: Player) -> None:
+        self.player = who
+        self.spins = {
+            "Hash": Spin(max(round(who.settings.get("hash", DEFAULT_MEGABYTES)), 1), 1, 1 << 16),
+            "Threads": Spin(who.settings.get("threads", 1), 1, 256),
+            "MultiPV": Spin(1, 1, 256),
+            "Move Overhead": Spin(30, 0, 10_000),
+        }
+        if game == "xiangqi":
+            self.spins["First Rank"] = Spin(0, 0, 1)
+        self.declarations = [
+            *(f"option name {n} type spin default {s.value} min {s.least} max {s.most}" for n, s in self.spins.items()),
+            *(f"option name {name} type {kind}" for name, kind in OTHERS.items()),
+        ]
+
+    def __getitem__(self, name: str) -> int:
+        return self.spins[name].value if name in self.spins else 0
+
+    def set(self, words: list[str]) -> str:
+        """Obey `name NAME [value VALUE]`, and give the name. A number out of range is taken as the nearest within."""
+        written, _, value = " ".join(words).removeprefix("name ").partition(" value ")
+        names = {name.lower(): name for name in (*self.spins, *OTHERS)}
+        if not (name := names.get(written.lower())):
+            raise unknown("option", written, names.values())
+        if spin := self.spins.get(name):
+            if not re.fullmatch(r"[-+]?[0-9]{1,18}", value):
+                raise PlyforgeError(f"{name} must be a whole number from {spin.least} to {spin.most}, not {value!r}.")
+            before, spin.value = spin.value, min(max(int(value), spin.least), spin.most)
+            if (key := PLAYER_KEYS.get(name)) and spin.value != before:
+                if key not in agent_class(self.player.kind).options:
+                    raise PlyforgeError(f"{name} has no effect, as {self.player.kind} has no key {key}.")
+                self.player = player(self.player, **{key: spin.value})
+        return name

@@ -1,0 +1,113 @@
+"""One `go`, from its arrival to its `bestmove`. `stop` and `ponderhit` reach it from the thread that reads."""
+
+from __future__ import annotations
+
+import dataclasses
+import threading
+import time
+from collections.abc import Callable
+
+from plyforge.arena.engines.uci_text import shift_ranks
+from plyforge.arena.seat import Seat
+from plyforge.core.errors import MoveError, PlyforgeError
+from plyforge.core.limits import Control
+from plyforge.core.position import Position
+from plyforge.search.agent import Analysis, ForfeitError, Line, Request
+from plyforge.uci.go import Go
+from plyforge.uci.info import best_move, info_lines, moves_to_mate
+from plyforge.uci.options import Options
+
+REPORT_SECONDS = 0.05  # against a clock, the least between reports, since writing them takes time too
+LEAST_AFTER_PONDERING = 0.25  # of the aim; the time spent pondering counts for the rest
+
+
+class Search:
+    def __init__(self, go: Go, say: Callable[[str], None]) -> None:
+        self.go, self.say, self.control = go, say, Control()
+        self.arrived = time.perf_counter()
+        self.is_a_move = not go.flags  # rather than analysis, or a guess at the opponent's move
+        self.answered = False
+        self._released = threading.Event()  # may `bestmove` be given?
+        self._lock = threading.Lock()
+        self._hit: float | None = None
+        self._aim: float | None = None
+        self._reported = 0.0
+        if self.is_a_move:
+            self._released.set()
+
+    def stop(self) -> None:
+        self.control.stop()
+        self._released.set()
+
+    def stop_if_endless(self) -> None:
+        if not self._released.is_set():
+            self.stop()
+
+    def ponder_hit(self) -> None:
+        if self.go.flags == {"ponder"} and not self._released.is_set():
+            self._hit, self.is_a_move = time.perf_counter(), True
+            self._start_the_clock()
+            self._released.set()
+
+    def _start_the_clock(self) -> None:
+        """Once both the hit and the aim are known, whichever comes first."""
+        with self._lock:
+            if self._hit and self._aim:
+                left = max(self._aim - (self._hit - self.arrived), LEAST_AFTER_PONDERING * self._aim)
+                self.control.stop_after(self._hit + left - time.perf_counter())
+
+    def run(self, seat: Seat, position: Position | None, options: Options) -> Analysis | None:
+        """Always answers, with a legal move if there is one. Gives the analysis if its move was played."""
+        analysis, first_rank = None, options["First Rank"]
+        if position is None:
+            self.say("info string There is no position to search. Send a legal one first.")
+        elif not position.codes:
+            self.say(f"info depth 0 score {'mate' if position.result else 'cp'} 0")
+        else:
+            request = self._request(seat, position, options)
+            try:
+                # A draw that nobody has claimed does not end the game for the other program.
+                analysis = (seat.mover if position.over else seat).think(position, request)
+            except (ForfeitError, PlyforgeError, MemoryError) as error:
+                self.say(f"info string The player failed, so any move is played: {error}")
+                analysis = Analysis(position, (Line((request.among or position.codes)[:1]),))
+            for line in info_lines(analysis, first_rank):
+                self.say(line)
+        while not self._released.wait(1):  # in steps, as Ctrl-C does not end a wait everywhere
+            pass
+        self.answered = True
+        self.say(best_move(analysis, first_rank) if analysis else "bestmove (none)")
+        return analysis if self.is_a_move else None
+
+    def _request(self, seat: Seat, position: Position, options: Options) -> Request:
+        pondering, first_rank = "ponder" in self.go.flags, options["First Rank"]
+        late = 0 if pondering else time.perf_counter() - self.arrived
+        own_time, overhead = options.player.settings.get("time"), options["Move Overhead"] / 1e3
+        limits = self.go.limits(seat.request, own_time, position.turn, overhead, late)
+        hurried = limits.aim is not None
+        if pondering:
+            self._aim, limits = limits.aim or limits.time, Request(limits.depth, limits.nodes)
+            self._start_the_clock()
+
+        def report(analysis: Analysis) -> None:
+            if pondering or not hurried or analysis.seconds >= self._reported + REPORT_SECONDS:
+                self._reported = analysis.seconds
+                for line in info_lines(analysis, first_rank):
+                    self.say(line)
+            if 0 < (moves_to_mate(analysis.lines[0]) or 0) <= self.go.numbers.get("mate", 0):
+                self.control.stop()
+
+        among = []
+        for name in self.go.searchmoves:
+            try:
+                among.append(position.code_of(shift_ranks(name, -first_rank)))
+            except MoveError as error:
+                self.say(f"info string {error}")
+        return dataclasses.replace(
+            limits,
+            lines=options["MultiPV"],
+            among=tuple(dict.fromkeys(among)),
+            always_search=not hurried,
+            report=report,
+            control=self.control,
+        )

@@ -1,0 +1,190 @@
+"""The conversation. One thread reads, and answers what cannot wait; the caller's thread does the rest in order."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import gc
+import queue
+import secrets
+import threading
+from collections.abc import Callable, Iterable
+from typing import TextIO
+
+import plyforge
+from plyforge.arena.player import Player, PlayerLike, player
+from plyforge.arena.seat import Seat
+from plyforge.core.errors import PlyforgeError
+from plyforge.games import load_rules
+from plyforge.uci.follower import Follower
+from plyforge.uci.go import Go
+from plyforge.uci.options import Options
+from plyforge.uci.search import Search
+
+GAMES = ("chess", "xiangqi")
+COMMANDS = "uci debug isready setoption register ucinewgame position go stop ponderhit quit".split()
+
+
+class Session:
+    def __init__(self, game: str, who: Player, out: TextIO) -> None:
+        self.game, self.out, self.options = game, out, Options(game, who)
+        self.name = f"Plyforge {plyforge.__version__}" + ("" if str(who) == "best" else f" ({who})")
+        self.jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
+        self.searches: list[Search] = []  # those without an answer, and perhaps some with
+        self.writing = threading.Lock()
+        self.deaf = False  # nobody reads our output any more
+        self.games = 0
+        self.readiness = threading.Lock()
+        self.warm, self.owed = False, 0  # whether all is compiled, and how many `readyok` wait for that
+        self.unsearched = False  # the last position was sent only to show how the game went on
+        self.follower: Follower
+        self.seat: Seat
+        self.seated = who
+
+    def say(self, line: str) -> None:
+        try:
+            with self.writing:
+                self.out.write(" ".join(line.split()) + "\n")
+                self.out.flush()
+        except (OSError, ValueError):
+            self.deaf = True
+            for search in self.searches:
+                search.stop()
+
+    # The reading thread
+
+    def read(self, lines: Iterable[str]) -> None:
+        try:
+            for line in lines:
+                words = line.lstrip("\ufeff").split()
+                at = next((at for at, word in enumerate(words) if word in COMMANDS), None)
+                if at is not None:
+                    self.hear(words[at], words[at + 1 :])
+                    if words[at] == "quit":
+                        break
+                elif words:
+                    self.say(f"info string Unknown command {words[0][:40]!r}. Choose from: {', '.join(COMMANDS)}.")
+        finally:  # at the end of a pipe, a search with limits still gives its answer
+            for search in self.searches:
+                search.stop_if_endless()
+            self.jobs.put(None)
+
+    def hear(self, command: str, words: list[str]) -> None:
+        self.searches = searches = [search for search in self.searches if not search.answered]
+        if command == "uci":
+            for line in (f"id name {self.name}", "id author Plyforge", *self.options.declarations, "uciok"):
+                self.say(line)
+        elif command in ("stop", "quit"):
+            for search in searches:
+                search.stop()
+        elif command == "ponderhit":
+            for search in searches:
+                search.ponder_hit()
+        elif command == "isready" and searches:  # they may never end, so the answer cannot wait behind them
+            with self.readiness:
+                if self.warm:
+                    self.say("readyok")
+                else:
+                    self.owed += 1
+        elif command == "isready":
+            self.jobs.put(self.report_ready)
+        elif command == "go":
+            for search in searches:
+                search.stop_if_endless()
+            self.searches = [*searches, search := Search(Go.read(words), self.say)]
+            self.jobs.put(functools.partial(self.search, search))
+        elif command == "position":
+            self.jobs.put(functools.partial(self.set_position, words))
+        elif command == "setoption":
+            self.jobs.put(functools.partial(self.set_option, words))
+        elif command == "ucinewgame":
+            self.jobs.put(self.new_game)
+
+    # The working thread
+
+    def work(self) -> None:
+        rules = load_rules(self.game)
+        self.follower, self.seat = Follower(rules), self.seated.start(rules)
+        try:
+            self.reseed()
+            while not self.deaf and (job := self.next_job()):
+                try:
+                    job()
+                except PlyforgeError as error:
+                    self.say(f"info string {error}")
+        finally:
+            with contextlib.closing(self.seat):
+                self.end_game()
+
+    def next_job(self) -> Callable[[], object] | None:
+        while True:
+            with contextlib.suppress(queue.Empty):
+                return self.jobs.get(timeout=1)
+
+    def get_ready(self) -> None:
+        """Everything slow happens here, so that it is off the clock."""
+        if self.options.player != self.seated:
+            try:
+                seat = self.options.player.start(self.seat.rules)
+            except (PlyforgeError, MemoryError) as error:
+                self.say(f"info string The options stay as they were: {error}")
+                self.options.player = self.seated
+            else:
+                self.seat.close()
+                self.seat, self.seated, self.warm = seat, self.options.player, False
+                self.reseed()
+        if not self.warm:
+            self.seat.warm_up()
+            gc.collect()
+            gc.freeze()  # a collection of all that compiling leaves behind would lose a fast game
+            with self.readiness:
+                self.warm, owed, self.owed = True, self.owed, 0
+            for _ in range(owed):
+                self.say("readyok")
+
+    def report_ready(self) -> None:
+        self.get_ready()
+        self.say("readyok")
+
+    def set_option(self, words: list[str]) -> None:
+        if self.options.set(words) == "Clear Hash":
+            self.seat.agent.new_game(0)
+
+    def set_position(self, words: list[str]) -> None:
+        self.confirm_position()
+        self.follower.read(words, self.options["First Rank"])
+        self.unsearched = True
+        if self.follower.has_left_the_game() and self.follower.finish(self.seat):
+            self.reseed()
+
+    def search(self, search: Search) -> None:
+        self.get_ready()
+        self.unsearched = False
+        if analysis := search.run(self.seat, self.follower.position, self.options):
+            self.follower.played(analysis)
+
+    def confirm_position(self) -> None:
+        if self.unsearched:
+            self.follower.confirm(self.follower.position)
+
+    def end_game(self) -> None:
+        self.confirm_position()
+        self.follower.finish(self.seat)
+
+    def new_game(self) -> None:
+        self.end_game()
+        self.reseed()
+
+    def reseed(self) -> None:
+        """A bot is started afresh for each game, so without a seed of its own it must not always open alike."""
+        self.games += 1
+        self.seat.new_game(self.games if "seed" in self.seated.settings else secrets.randbits(32))
+
+
+def serve(game: str, who: PlayerLike, lines: Iterable[str], out: TextIO) -> None:
+    """Obey the commands in `lines` until `quit` or their end."""
+    if (name := game.strip().lower()) not in GAMES:
+        raise PlyforgeError(f"UCI is for chess and xiangqi, not {game!r}. For other games, use play or serve.")
+    session = Session(name, player(who), out)
+    threading.Thread(target=session.read, args=(lines,), daemon=True).start()
+    session.work()
