@@ -6,6 +6,7 @@ thermometer: as many bits as its size, so that near values look alike.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -61,8 +62,16 @@ def _groups(rules: Rules, name: str, stored: dict[str, Any]) -> list[tuple[int, 
     return groups
 
 
+class InputWriter(Struct):
+    """Another source of bits. A subclass sets `write` to one of its entries, which returns the head."""
+
+    write: Callable[[InputWriter, State, Words], int]
+
+
 class Encoder(Struct):
     rules: Rules
+    writer: InputWriter
+    has_writer: bool
     plan: Ints
     rows: int  # 0 if the game writes its own inputs
     words: int
@@ -70,6 +79,12 @@ class Encoder(Struct):
 
     def __init__(self, rules: Rules, description: dict[str, Any]) -> None:
         self.rules = rules
+        if "terms" in description:
+            from plyforge.evaluation.term_inputs import TermWriter
+
+            self.writer = writer = TermWriter(rules, description["terms"])
+            self.has_writer, self.words, self.heads = True, -(-writer.count // 64), 2
+            return
         if "fields" not in description:
             if description != describe_inputs(rules):
                 raise ValueError("the game's network inputs have changed since the model was trained")
@@ -88,6 +103,8 @@ class Encoder(Struct):
     @inline
     def encode(self, state: State, out: Words) -> int:
         """Write the bits, and return which head reads them."""
+        if self.has_writer:
+            return self.writer.write(self.writer, state, out)
         for word in range(self.words):
             out[word] = 0
         if self.rows == 0:

@@ -118,8 +118,8 @@ class Network(Model):
         self.hidden = len(tensors["bias"])
 
     @classmethod
-    def untrained(cls, rules: Rules, hidden: int, seed: int) -> Self:
-        facts, inputs = rules.facts, describe_inputs(rules)
+    def untrained(cls, rules: Rules, hidden: int, seed: int, inputs: dict[str, Any] | None = None) -> Self:
+        facts, inputs = rules.facts, inputs or describe_inputs(rules)
         encoder, generator = Encoder(rules, inputs), np.random.default_rng(seed)
         tensors = {
             "weights": generator.uniform(-0.07, 0.07, (64 * encoder.words, hidden)),

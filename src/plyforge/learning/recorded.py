@@ -1,0 +1,32 @@
+"""The games that a method learns from, read a little at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from plyforge.arena.agreement import GameLine
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.rules import Rules
+from plyforge.games.records import readable
+
+_last: dict[Any, list[GameLine]] = {}  # experiments learn from one file many times
+
+
+def require_moves(rules: Rules, files: tuple[Path, ...]) -> None:
+    if not any(record.end.ply for record in readable(rules, files, lambda _: None)):
+        raise PlyforgeError(f"There are no moves in {', '.join(map(str, files))}. Give games, not bare positions.")
+
+
+def recorded_games(rules: Rules, files: tuple[Path, ...]) -> Iterator[GameLine]:
+    key = rules, *((file.resolve(), file.stat().st_mtime_ns, file.stat().st_size) for file in files)
+    if key in _last:
+        yield from _last[key]
+        return
+    games = []
+    for record in readable(rules, files):
+        games.append(GameLine.to(record.end))
+        yield games[-1]
+    _last.clear()
+    _last[key] = games
