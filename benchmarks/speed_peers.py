@@ -10,6 +10,7 @@ from speed_ours import rate
 from plyforge.arena.engines.child import Child, command_words
 
 WAIT = 600
+CALIBRATION_ROUNDS, EVALUATIONS_A_ROUND = 20, 1024
 
 
 def children_seconds() -> float:
@@ -31,14 +32,18 @@ def engine_perft(program: str, variant: str, depth: int) -> float:
 
 
 def gnubg_evaluations() -> float:
-    """By its own measure, on random positions. That uses the wall clock, so the best of several is taken."""
+    """Its own test, on random positions. The rate that it prints goes by the wall clock, so the better one counts."""
+    printed = []
+
+    def calibrate() -> int:
+        child.send(f"calibrate {CALIBRATION_ROUNDS}")
+        line = child.until(lambda line: "Calibration result" in line, "calibrate", WAIT)[-1]
+        printed.append(float(re.findall(r"result: (\d+)", line)[0]))
+        return CALIBRATION_ROUNDS * EVALUATIONS_A_ROUND
+
     with contextlib.closing(Child(command_words("gnubg -t -q -r"))) as child:
-        rates = []
-        for _ in range(5):
-            child.send("calibrate 10")
-            line = child.until(lambda line: "Calibration result" in line, "calibrate", WAIT)[-1]
-            rates.append(float(re.findall(r"result: (\d+)", line)[0]))
-        return max(rates)
+        calibrate()
+        return max(rate(calibrate, children_seconds), *printed)
 
 
 def spiel_start(name: str):

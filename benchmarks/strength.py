@@ -80,7 +80,7 @@ def play(name: str, arguments: argparse.Namespace) -> list[str]:
             out=folder,
             seed=arguments.seed,
             workers=workers,
-            progress=lambda done, total, words: show(done / total, words),
+            progress=show,
         )
     if row.game == "backgammon":
         measured, form = (result.points_per_game, result.points_low, result.points_high), "{:+.3f}"
