@@ -26,7 +26,7 @@ class Best(Wrapper):
         if not 1 <= level <= TOP_LEVEL:
             raise PlyforgeError(f"level must be from 1 to {TOP_LEVEL}, not {level}.")
         search: Agent
-        if model.kind == "zero":
+        if getattr(model, "inner", model).kind == "zero":  # rote memory wraps its evaluator
             search = Unaided(rules, model)
         elif rules.facts.has_chance:
             search = Filtered(rules, model)

@@ -12,6 +12,7 @@ from plyforge.core.game import CHANCE
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model, load_model
+from plyforge.memory.rote_player import RoteMemory, RotePlayer
 from plyforge.search.agent import Agent, Analysis, Request
 
 DEFAULT_SECONDS = 1.0
@@ -40,8 +41,10 @@ class Seat:
             self.model = load_model(rules, source or make.default_eval(rules))
         elif source or memory:
             raise PlyforgeError(f"{kind} uses no evaluator. Leave out {'eval' if source else 'memory'}.")
+        rote = RoteMemory(memory, self.model) if memory and self.model else None
+        self.model = rote.model if rote else self.model
         self.agent: Agent = make(rules, self.model, **options) if self.model else make(rules, **options)
-        self.mover = self.agent  # the agent behind its book, if it has one
+        self.mover = RotePlayer(self.agent, rote) if rote else self.agent  # the agent behind its memory and its book
         if book:
             self._add_book(book, learn)
         self.new_game(0)
@@ -52,9 +55,9 @@ class Seat:
         try:
             book = open_for_player(self.rules, file, rule)
         except BaseException:
-            self.agent.close()
+            self.mover.close()
             raise
-        self.mover = BookPlayer(self.agent, book, rule, self.model, self.request, self.name)
+        self.mover = BookPlayer(self.mover, book, rule, self.model, self.request, self.name)
 
     def think(self, position: Position, request: Request | None = None) -> Analysis:
         """To change one thing about the search, pass `dataclasses.replace(seat.request, ...)`."""

@@ -17,6 +17,7 @@ MODULES = (
     "records",
     "agree",
     "book",
+    "memory",
     "reproduce",
     "bench",
 )

@@ -19,6 +19,7 @@ KINDS = {
     "polynomial": "polynomial:Polynomial",
     "material": "polynomial:MaterialPolynomial",
     "signature": "signature:Signature",
+    "rote": "remembered:Remembered",
     "blend": "blend:Blend",
     "patterns": "patterns:Patterns",
     "td-gammon": "td_gammon:TDGammonNetwork",

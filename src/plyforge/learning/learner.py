@@ -17,6 +17,8 @@ from plyforge.evaluation.model import Model, Tensors
 # A method's name, and its module and class in this package.
 METHODS = {
     "selfplay": "selfplay.method:SelfPlay",
+    "samuel": "samuel:Samuel",
+    "rote": "rote:Rote",
     "book": "imitation.method:BookMoves",
     "td": "temporal.methods:TD",
     "tdleaf": "temporal.methods:TDLeaf",

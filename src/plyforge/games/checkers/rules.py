@@ -124,6 +124,10 @@ class Checkers(Game):
             return self.own, self.other, self.kings
         return turned(self.own), turned(self.other), turned(self.kings)
 
+    def swap_sides(self) -> None:
+        self.own, self.other, self.kings = turned(self.own), turned(self.other), turned(self.kings)
+        self.turn ^= 1
+
     def must_respond(self) -> bool:
         rising, falling, empty = self.movers()
         return jumpers(rising, falling, self.other, empty) != 0

@@ -100,6 +100,9 @@ class Othello(Game):
     def pattern_stage(self) -> int:
         return max(popcount(self.own | self.other) - 5, 0) // patterns.DISCS_PER_STAGE
 
+    def swap_sides(self) -> None:
+        self.turn ^= 1
+
     def apply_symmetry(self, index: int) -> None:
         self.own, self.other = transformed(self.own, index), transformed(self.other, index)
 
