@@ -1,8 +1,12 @@
 """How `go` becomes limits."""
 
+import io
+
 import pytest
 
 from plyforge.search.agent import Request
+from plyforge.search.table import Table
+from plyforge.uci import serve
 from plyforge.uci.go import Go, budget
 
 
@@ -32,3 +36,11 @@ def test_the_players_limits_hold_unless_go_names_others():
     assert limits("infinite") == Request()
     assert limits("movetime 5000").time == pytest.approx(4.97)
     assert limits("wtime 600000", own=Request(depth=2, time=0.1), own_time=0.1) == Request(2, None, 0.1, 0.1)
+
+
+def test_the_table_is_allocated_before_readyok_and_never_on_the_clock(monkeypatch):
+    out, resize, said_before = io.StringIO(), Table._resize, []
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    monkeypatch.setattr(Table, "_resize", lambda *arguments: (said_before.append(out.getvalue()), resize(*arguments)))
+    serve("chess", "alphabeta:hash=4,depth=2", ["isready", "go depth 1", "go depth 9 nodes 50000"], out)
+    assert set(said_before) == {""} and out.getvalue().count("bestmove") == 2

@@ -11,7 +11,7 @@ NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mat
 FLAGS = ("ponder", "infinite")
 
 MOVES_LEFT = 24  # what a game is taken to last from any position, if the clock must do for all of it
-MOVES_IN_RESERVE = 10  # the overhead of so many moves is never planned with
+MOVES_IN_RESERVE = 20  # the overhead of so many moves is never planned with
 INCREMENT_SHARE = 0.7  # less than all, so that a low clock recovers
 STRETCH = 3.5  # a search may take so many times its aim
 CLOCK_SHARE, LAST_MOVE_SHARE = 0.3, 0.8  # the most for one move, and for the last before a time control

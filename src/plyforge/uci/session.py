@@ -15,7 +15,10 @@ import plyforge
 from plyforge.arena.player import Player, PlayerLike, player
 from plyforge.arena.seat import Seat
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.limits import Control
+from plyforge.core.position import Position
 from plyforge.games import load_rules
+from plyforge.search.agent import Request
 from plyforge.uci.follower import Follower
 from plyforge.uci.go import Go
 from plyforge.uci.options import Options
@@ -135,6 +138,9 @@ class Session:
                 self.reseed()
         if not self.warm:
             self.seat.warm_up()
+            if self.seat.model:  # a search without limits takes its whole table, even if it is stopped at once
+                (stopped := Control()).stop()
+                self.seat.agent.think(Position(self.seat.rules), Request(control=stopped))
             gc.collect()
             gc.freeze()  # a collection of all that compiling leaves behind would lose a fast game
             with self.readiness:
