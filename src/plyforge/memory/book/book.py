@@ -152,6 +152,9 @@ class Book:
             for table in ("learned", "changes", "games"):
                 self.database.run(f"DELETE FROM {table}")
             self.graph.forget(grown)
+            self.database.run(
+                "DELETE FROM fens WHERE position NOT IN (SELECT position FROM moves UNION SELECT position FROM graph)"
+            )
             self.database.set_note("rule", "buro" if self.database.one("SELECT 1 FROM graph LIMIT 1") else "")
             if grown:
                 self.database.set_note("grown", 0)
