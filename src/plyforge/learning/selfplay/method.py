@@ -31,7 +31,7 @@ from plyforge.learning.temporal.players import PositionStudent
 from plyforge.learning.trainable import MODELS, check_limits, model_defaults, new_fitter
 
 STYLES: dict[str, Any] = {"descent": Descent, "search": Searching, "greedy": Rolling}
-LONGEST_DESCENT = 100  # typical plies
+LONGEST_DESCENT = 50  # typical plies; its cost grows with their square
 RING_BYTES = 160 << 20  # the most that the default ring takes
 FIRST_FIT = 2000  # positions
 IGNORANT_POSITIONS = 100_000
@@ -97,7 +97,7 @@ class SelfPlay(Learner):
         if facts.has_chance:
             settings |= {"style": "greedy", "exploration": 0.03, "trace": 0.5, "opening": 0, "decay": 0.01}
         elif facts.cycles or rules.has_quiescence or facts.typical_plies > LONGEST_DESCENT:
-            settings |= {"style": "search", "exploration": 0.02, "ring": 500_000, "reuse": 8.0, "decay": 0.03}
+            settings |= {"style": "search", "exploration": 0.05, "ring": 500_000, "reuse": 6.0, "decay": 0.03}
         if model != "network":
             del settings["hidden"]
             settings |= model_defaults(rules, model)
