@@ -11,6 +11,7 @@ import chess
 import chess.engine
 from common import PLYFORGE
 
+from plyforge.arena.engines.child import command_words
 from plyforge.arena.openings import generated
 from plyforge.games import load_rules
 
@@ -47,6 +48,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=200)
     parser.add_argument("--player", default="best")
+    parser.add_argument("--cmd", help="another engine instead, to show what the machine's own delays cost")
     parser.add_argument("--clock", type=float, default=2.0, help="seconds a side")
     parser.add_argument("--increment", type=float, default=0.02, help="seconds a move")
     parser.add_argument("--ponder", action="store_true", help="needs a core for each side")
@@ -55,7 +57,8 @@ def main() -> int:
 
     endings, least, plies = collections.Counter(), arguments.clock, 0
     with contextlib.ExitStack() as stack:
-        command, engines = [*PLYFORGE, "uci", "--player", arguments.player], []
+        command = command_words(arguments.cmd) if arguments.cmd else [*PLYFORGE, "uci", "--player", arguments.player]
+        engines = []
         for _ in chess.COLORS:
             engines.append(stack.enter_context(chess.engine.SimpleEngine.popen_uci(command, timeout=SECONDS_TO_START)))
             engines[-1].ping()

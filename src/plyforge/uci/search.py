@@ -22,7 +22,7 @@ LEAST_AFTER_PONDERING = 0.25  # of the aim; the time spent pondering counts for 
 
 
 class Search:
-    def __init__(self, go: Go, say: Callable[[str], None]) -> None:
+    def __init__(self, go: Go, say: Callable[..., None]) -> None:
         self.go, self.say, self.control = go, say, Control()
         self.arrived = time.perf_counter()
         self.is_a_move = not go.flags  # rather than analysis, or a guess at the opponent's move
@@ -71,12 +71,15 @@ class Search:
             except (ForfeitError, PlyforgeError, MemoryError) as error:
                 self.say(f"info string The player failed, so any move is played: {error}")
                 analysis = Analysis(position, (Line((request.among or position.codes)[:1]),))
-            for line in info_lines(analysis, first_rank):
-                self.say(line)
+        lines = list(info_lines(analysis, first_rank)) if analysis else []
+        answer = best_move(analysis, first_rank) if analysis else "bestmove (none)"
+        if not self._released.is_set():
+            self.say(*lines)
+            lines = []
         while not self._released.wait(1):  # in steps, as Ctrl-C does not end a wait everywhere
             pass
         self.answered = True
-        self.say(best_move(analysis, first_rank) if analysis else "bestmove (none)")
+        self.say(*lines, answer)
         return analysis if self.is_a_move else None
 
     def _request(self, seat: Seat, position: Position, options: Options) -> Request:
@@ -92,8 +95,7 @@ class Search:
         def report(analysis: Analysis) -> None:
             if pondering or not hurried or analysis.seconds >= self._reported + REPORT_SECONDS:
                 self._reported = analysis.seconds
-                for line in info_lines(analysis, first_rank):
-                    self.say(line)
+                self.say(*info_lines(analysis, first_rank))
             if 0 < (moves_to_mate(analysis.lines[0]) or 0) <= self.go.numbers.get("mate", 0):
                 self.control.stop()
 

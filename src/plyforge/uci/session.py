@@ -44,10 +44,10 @@ class Session:
         self.seat: Seat
         self.seated = who
 
-    def say(self, line: str) -> None:
+    def say(self, *lines: str) -> None:
         try:
             with self.writing:
-                self.out.write(" ".join(line.split()) + "\n")
+                self.out.write("".join(" ".join(line.split()) + "\n" for line in lines))
                 self.out.flush()
         except (OSError, ValueError):
             self.deaf = True
@@ -75,8 +75,7 @@ class Session:
     def hear(self, command: str, words: list[str]) -> None:
         self.searches = searches = [search for search in self.searches if not search.answered]
         if command == "uci":
-            for line in (f"id name {self.name}", "id author Plyforge", *self.options.declarations, "uciok"):
-                self.say(line)
+            self.say(f"id name {self.name}", "id author Plyforge", *self.options.declarations, "uciok")
         elif command in ("stop", "quit"):
             for search in searches:
                 search.stop()
