@@ -37,11 +37,13 @@ class Session:
         return self.result is None and self.position.turn == self.person
 
     def step(self, control: Control | None = None) -> Analysis | None:
-        """Roll the dice, or have the player move."""
+        """Roll the dice, or have the player move. A search that is stopped plays nothing."""
         if self.position.turn == CHANCE:
             self._reach(self._dice.roll(self.position))
             return None
         analysis = self.seat.think(self.position, dataclasses.replace(self.seat.request, control=control))
+        if control and control.stopped:
+            return None
         self._analyses.append(analysis)
         self._reach(self.position.play(analysis.code))
         return analysis

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -17,6 +18,13 @@ WOOD, TILE, INK = "#6b4a32", "#e6c692", "#f3e3c8"
 BLUE, HOLE, RED, YELLOW = "#2457b8", "#12306c", "#e5483d", "#f7c933"
 PALETTE = (BLACK, WHITE, "#c8402f", "#2f6fc1", "#2f8f5b", "#8452b5", "#c96f12", "#137f8a")
 
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _once(function: F) -> F:
+    """For each game's class, which type checkers do not take for hashable."""
+    return cast(F, functools.cache(function))
+
 
 class Grid(NamedTuple):
     """A field of cells, laid out in rows."""
@@ -27,7 +35,7 @@ class Grid(NamedTuple):
     layer_rows: int  # a board of three dimensions is drawn a layer at a time
 
 
-@functools.cache
+@_once
 def grids_of(game: type[Game]) -> tuple[Grid, ...]:
     grids = []
     for name, field in fields_of(game).items():
@@ -45,7 +53,7 @@ def cell_values(game: Game) -> Any:
     return np.concatenate([np.asarray(getattr(game, grid.field)).ravel() for grid in grids_of(type(game))])
 
 
-@functools.cache
+@_once
 def floor_row(cls: type[Game]) -> int | None:
     """The row on which pieces land, if the game begins by dropping one into any column of its only board."""
     grids, start = grids_of(cls), cls()
@@ -59,7 +67,7 @@ def floor_row(cls: type[Game]) -> int | None:
     return next(edges, None)
 
 
-@functools.cache
+@_once
 def spot_names(game: type[Game]) -> tuple[str, ...]:
     """Beside `cell_values`: `row,column`, after the field's name if there are several. Dropping takes a column."""
     grids, names = grids_of(game), []

@@ -17,7 +17,8 @@ from plyforge.core.fields import cells, number, numbers
 from plyforge.core.game import CHANCE, Game
 from plyforge.core.native import Float32s, Ints, Words
 from plyforge.core.native.primitives import highest_bit, table
-from plyforge.games.backgammon import evaluation, inputs, notation, position_id, td_gammon
+from plyforge.core.pictures import Picture, Step
+from plyforge.games.backgammon import drawing, evaluation, inputs, notation, position_id, steps, td_gammon
 from plyforge.games.backgammon.board import (
     BAR,
     CHECKERS,
@@ -145,3 +146,13 @@ class Backgammon(Game):
 
     def board_text(self) -> str:
         return notation.board_text(self)
+
+    def board_picture(self, picture: Picture) -> None:
+        drawing.draw(self, picture)
+
+    def move_steps(self, move: int) -> list[Step]:
+        side = self.on_roll
+        return [(steps.spot_name(side, old), steps.spot_name(side, new)) for old, new in notation.steps_of(move)]
+
+    def next_steps(self, taken: Sequence[Step], legal: Sequence[int]) -> tuple[list[int], list[Step]]:
+        return steps.next_steps(self, taken, legal)

@@ -1,0 +1,1 @@
+"""The web app: FastAPI routes over the public API, and plain ES modules in `static`."""

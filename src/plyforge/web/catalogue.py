@@ -1,0 +1,100 @@
+"""The games on offer, and a page's way to name a position in one."""
+
+from __future__ import annotations
+
+import functools
+import random
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from plyforge.api.positions import position
+from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.facts import random_move
+from plyforge.core.game import CHANCE, Game, hook
+from plyforge.core.pictures import picture_of
+from plyforge.core.position import Position
+from plyforge.core.rules import Rules
+from plyforge.evaluation import shipped_file
+from plyforge.games import BUILT_IN, GameLike, game_class, load_rules
+from plyforge.web import limits
+from plyforge.web.players import Asked, Word
+
+PREVIEW_PLIES = 11
+
+
+class Line(Asked):
+    """A game's start, or the position in `position`, and the moves that follow it."""
+
+    game: Word
+    position: Annotated[str, Field(max_length=limits.TEXT)] | None = None
+    moves: Annotated[list[Word], Field(max_length=limits.PLIES)] = []
+
+
+def turn_of(shown: Position) -> int | str:
+    return "chance" if shown.turn == CHANCE else shown.turn
+
+
+def line_of(end: Position) -> dict[str, Any]:
+    """As a page keeps it, with who made each move."""
+    line = end.line()
+    start = None if line[0].state == end.rules.start else line[0].text
+    turns = [turn_of(each) for each in line]
+    return {"game": end.rules.name, "position": start, "moves": end.history, "turns": turns}
+
+
+def _under_way(rules: Rules) -> Game:
+    """An empty board says little about a game."""
+    shown, generator = Position(rules), random.Random(3)
+    while shown.ply < PREVIEW_PLIES and not shown.over:
+        after = shown.play(random_move(rules, shown.state, list(shown.codes), generator))
+        if after.over:
+            break
+        shown = after
+    game: Game = shown.game
+    return game
+
+
+class Catalogue:
+    """Users' games are compiled at once, so that a fault shows in the terminal; the others on first use."""
+
+    def __init__(self, games: Iterable[GameLike] = ()) -> None:
+        self._classes: dict[str, type[Game]] = {}
+        built_in = {name: game_class(name) for name in BUILT_IN}
+        for rules in (load_rules(game) for game in games if game_class(game) not in built_in.values()):
+            if rules.name in built_in or self._classes.setdefault(rules.name, rules.game) is not rules.game:
+                raise PlyforgeError(f"Two games are named {rules.name}. Give one of them another `game_name`.")
+        self._classes |= built_in
+
+    def rules(self, name: str) -> Rules:
+        if name not in self._classes:
+            raise unknown("game", name, self._classes)
+        return load_rules(self._classes[name])
+
+    def position(self, line: Line) -> Position:
+        return position(self.rules(line.game), line.position).after(*line.moves)
+
+    @functools.cached_property
+    def summaries(self) -> list[dict[str, Any]]:
+        summaries = []
+        for name, game in self._classes.items():
+            picture = picture_of(game() if name in BUILT_IN else _under_way(self.rules(name)))
+            about = BUILT_IN.get(name) or (vars(game).get("__doc__") or "Your game").strip().splitlines()[0]
+            players = getattr(game, "player_names", ("Player 0", "Player 1"))
+            summaries.append(
+                {"name": name, "about": about, "players": players, "picture": picture.svg()}
+                | {"colours": picture.colours, "facing": picture.facing, "rolls_first": game().turn == CHANCE}
+            )
+        return summaries
+
+    def details(self, name: str) -> dict[str, Any]:
+        """What only the compiled game can tell."""
+        rules = self.rules(name)
+        evaluators = {
+            "shipped": shipped_file(rules),
+            "builtin": hook(rules.game, "evaluate"),
+            "material": hook(rules.game, "material_balance"),
+            "zero": True,
+        }
+        return {"chance": rules.facts.has_chance, "evaluators": [name for name in evaluators if evaluators[name]]}

@@ -1,0 +1,74 @@
+"""A position as a picture, with the gestures that can be made on it."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from plyforge.core.errors import MoveError
+from plyforge.core.game import CHANCE
+from plyforge.core.pictures import picture_of
+from plyforge.core.pictures.steps import Steps, gestures, offer, steps_of
+from plyforge.core.position import Position
+from plyforge.web.catalogue import Line, turn_of
+from plyforge.web.players import Word
+from plyforge.web.site import Here
+
+MOST_STEPS = 64
+MOST_PREVIEWS = 8
+
+router = APIRouter()
+
+
+class Board(Line):
+    flipped: bool = False
+    interactive: bool = False
+    taken: Annotated[list[tuple[Word | None, Word]], Field(max_length=MOST_STEPS)] = []
+
+
+class TypedMove(Line):
+    move: Word
+
+
+def _last_steps(shown: Position) -> Steps:
+    """Of the last decision, whatever chance has done since."""
+    while shown.parent and shown.parent.turn == CHANCE:
+        shown = shown.parent
+    return steps_of(shown.parent, shown.last_code) if shown.parent else ()
+
+
+def _choices(shown: Position, taken: Steps) -> dict[str, Any]:
+    """`buttons` are the moves that are complete. Where the same steps make a few, each shows what it leads to."""
+    complete, following = offer(shown, taken)
+    if taken and not complete and not following:
+        raise MoveError(f"No legal move in {shown.text} begins with those steps. Start the move again.")
+    previews = taken and 1 < len(complete) <= MOST_PREVIEWS
+    return {
+        "moves": shown.moves,
+        "probabilities": shown.probabilities if shown.turn == CHANCE and not shown.over else None,
+        "gestures": [{"from": ends[0], "to": ends[1], "steps": run} for ends, run in gestures(shown, taken).items()],
+        "buttons": [
+            {"move": shown.name_of(code), "picture": picture_of(shown.play(code).game).svg() if previews else None}
+            for code in complete
+        ],
+    }
+
+
+@router.post("/board")
+def board(site: Here, asked: Board) -> dict[str, Any]:
+    shown, taken = site.games.position(asked), tuple(asked.taken) if asked.interactive else ()
+    choices = _choices(shown, taken) if asked.interactive else {"moves": [], "gestures": [], "buttons": []}
+    return choices | {
+        "picture": picture_of(shown.game, asked.flipped, taken).svg(),
+        "text": shown.text,
+        "turn": turn_of(shown),
+        "result": shown.result,
+        "last": _last_steps(shown),
+    }
+
+
+@router.post("/move")
+def move(site: Here, asked: TypedMove) -> dict[str, str]:
+    """Our name for a move in any spelling."""
+    shown = site.games.position(asked)
+    return {"name": shown.name_of(shown.code_of(asked.move))}

@@ -1,0 +1,64 @@
+"""Starting, watching, stopping and resuming runs."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from plyforge.core.errors import PlyforgeError
+from plyforge.learning.learner import learner_class
+from plyforge.web import limits
+from plyforge.web.folder import RECORDS
+from plyforge.web.players import Asked, Word
+from plyforge.web.site import Here
+
+router = APIRouter()
+
+
+class Budget(Asked):
+    minutes: Annotated[float, Field(gt=0, le=limits.TRAINING_MINUTES)]  # from the run's beginning
+    records: Word | None = None
+
+
+class NewRun(Budget):
+    name: Word
+    game: Word
+    method: Word = "selfplay"
+    model: Word | None = None
+
+
+def _budget(site: Here, asked: Budget) -> dict[str, Any]:
+    return {"minutes": asked.minutes, "records": [site.folder.path(asked.records, RECORDS)] if asked.records else []}
+
+
+@router.get("/runs")
+def runs(site: Here) -> list[dict[str, Any]]:
+    return site.trainer.runs()
+
+
+@router.post("/runs")
+def start(site: Here, asked: NewRun) -> dict[str, Any]:
+    if site.folder.path(asked.name).exists():
+        raise PlyforgeError(f"{asked.name} exists already. Resume it, or choose another name.")
+    learner_class(asked.method)
+    rules = site.games.rules(asked.game)
+    site.trainer.start(asked.name, rules, method=asked.method, model=asked.model, **_budget(site, asked))
+    return {}
+
+
+@router.post("/runs/{name}/resume")
+def resume(site: Here, name: str, asked: Budget) -> dict[str, Any]:
+    """With the recipe in its folder, so a run from the command line can go on here."""
+    if not (stored := site.folder.runs().get(name)):
+        raise limits.GoneError(f"There is no run named {name[:80]!r}. Start one.")
+    rules, method, model = site.games.rules(stored["game"]), stored["method"], stored["model"]
+    settings = {key: stored[key] for key in learner_class(method).defaults(rules, model) if stored.get(key, "") != ""}
+    recipe = {"method": method, "model": model, "seed": stored["seed"], "settings": settings}
+    site.trainer.start(name, rules, **recipe, **_budget(site, asked))
+    return {}
+
+
+@router.post("/runs/{name}/stop")
+def stop(site: Here, name: str) -> dict[str, Any]:
+    site.trainer.stop(name)
+    return {}

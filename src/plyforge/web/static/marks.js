@@ -1,0 +1,52 @@
+// What is drawn on a board besides the position: the last move, where one may go, and arrows.
+
+import { s } from "./dom.js";
+
+/** Each spot of a picture by name, with its centre and size. */
+export function spotsOf(svg) {
+  const entries = [...svg.querySelectorAll("[data-spot]")].map((element) => {
+    const [left, top, width, height] = ["x", "y", "width", "height"].map((name) => +element.getAttribute(name));
+    const box = { x: left, y: top, width, height };
+    const shape = { x: left + width / 2, y: top + height / 2, size: Math.min(width, height), tall: height > 1.5 * width };
+    return [element.dataset.spot, { element, box, ...shape }];
+  });
+  return new Map(entries);
+}
+
+export function piecesOf(svg) {
+  return [...svg.querySelectorAll("[data-at]")].map((element) => {
+    const [x, y] = element.getAttribute("transform").slice("translate(".length, -1).split(" ").map(Number);
+    return { element, x, y, ...element.dataset };
+  });
+}
+
+export const wash = (spot, kind) => s("rect", { ...spot.box, rx: spot.tall ? 16 : 6, class: kind });
+export const ring = ({ x, y }, r, kind) => s("circle", { cx: x, cy: y, r, class: kind });
+
+export function target(spot, occupied, placing) {
+  if (spot.tall && placing) return s("path", { d: `M${spot.x - 11} ${spot.box.y - 12}h22l-11 14z`, class: "drop" });
+  if (spot.tall) return wash(spot, "lane");
+  return occupied ? ring(spot, 0.45 * spot.size, "capture") : ring(spot, 0.14 * spot.size, "dot");
+}
+
+export function arrow(from, to, kind) {
+  if (!from) return to.tall ? wash(to, `lane ${kind}`) : ring(to, 0.36 * to.size, `aim ${kind}`);
+  const [dx, dy, unit] = [to.x - from.x, to.y - from.y, to.size / 100];
+  const [end, head, shaft] = [Math.hypot(dx, dy), 24 * unit, 8 * unit];
+  const neck = end - 1.5 * head;
+  const d = `M${15 * unit} ${-shaft}H${neck}V${-head}L${end} 0L${neck} ${head}V${shaft}H${15 * unit}z`;
+  const transform = `translate(${from.x} ${from.y}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
+  return s("path", { d, transform, class: `arrow ${kind}` });
+}
+
+/** The marks of the last move: those under the pieces, and those over them. */
+export function lastMove(steps, spots, pieces) {
+  const [under, over] = [[], []];
+  for (const [from, to] of steps.filter(([, name]) => spots.has(name))) {
+    const highest = pieces.filter((piece) => piece.at === to).sort((a, b) => a.y - b.y)[0];
+    if (!spots.has(from)) over.push(ring(highest ?? spots.get(to), 0.08 * spots.get(to).size, "newest"));
+    else if (spots.get(to).tall) over.push(arrow(spots.get(from), spots.get(to), "past"));
+    else under.push(from, to);
+  }
+  return [[...new Set(under)].map((name) => wash(spots.get(name), "last")), over];
+}
