@@ -69,7 +69,8 @@ def test_awkward_games(kind):
     assert (again.pv, again.value) == (["1", "1"], 1)
     assert (winning.move, winning.lines[0].plies_to_result) == ("2", 2)
     assert losing.move == "6"
-    assert (circle.move, circle.value, circle.exact) == ("1", 0, True)
+    assert (circle.move, circle.value) == ("1", 0)
+    assert circle.exact or kind in ("mgss-sets", "bstar", "pbstar")  # these stop once the choice is clear
     assert think(kind, position(Corners, moves="1"), nodes=10).nodes == 10
 
 

@@ -8,6 +8,7 @@ from selective_support import random_tree, steps
 
 from plyforge.search.selective.maxima import maxima
 from plyforge.search.selective.normal import capped_gain
+from plyforge.search.selective.sets import DISCOUNT
 
 Z = np.linspace(-9, 9, 3601)
 WEIGHTS = norm.pdf(Z) * (Z[1] - Z[0])
@@ -66,7 +67,7 @@ def test_only_the_remedies_pass_the_barrier():
     assert steps("mgss:cost=9,fallback=true", deceptive)[1].nodes > steps("mgss:cost=9", deceptive)[1].nodes == 3
 
 
-def best_set(node, way, threshold):
+def best_set(node, way, threshold, refined):
     """(chance, rate, work, pick), as the definition has it."""
     if node.closed:
         return None
@@ -75,24 +76,32 @@ def best_set(node, way, threshold):
         gain = node.deviation * (norm.pdf(z) - z * norm.sf(z))
         return (norm.sf(z), norm.sf(z) / gain, node.moves, node.index) if z < 7 else None
     if node.sign == way:
-        return max(filter(None, (best_set(child, way, threshold) for child in node.children)), key=score, default=None)
-    parts = [best_set(child, way, threshold) for child in node.children if way * child.value <= threshold]
+        return max(
+            filter(None, (best_set(child, way, threshold, refined) for child in node.children)), key=score, default=None
+        )
+    parts = [best_set(child, way, threshold, refined) for child in node.children if way * child.value <= threshold]
     if None in parts:
         return None
     chances, rates, works, _ = zip(*parts, strict=True)
-    return math.prod(chances), sum(rates), sum(works), min(parts)[3]
+    rooms = [way * child.value - threshold for child in node.children if way * child.value > threshold]
+    discount, cap = (math.exp(-DISCOUNT), 1 / min(rooms, default=math.inf)) if refined else (1, 0)
+    return discount * math.prod(chances), cap + sum(rates), sum(works), min(parts)[3]
 
 
 def score(found):
     return found[0] / (found[1] * found[2])
 
 
-def test_set_values_match_their_definition():
-    checked = 0
+@pytest.mark.parametrize("refined", [False, True])
+def test_set_values_match_their_definition(refined):
+    checked, spec = 0, "mgss-sets:cost=0" + ("" if refined else ",caps=false,discount=0")
     for seed in range(25):
-        for root, chosen, worth in steps("mgss-sets:cost=0", random_tree(seed).replace("(", "(-900, ", 1))[0]:
+        for root, chosen, worth in steps(spec, random_tree(seed).replace("(", "(-900, ", 1))[0]:
             best, second = sorted(root.children, key=lambda move: -move.value)[:2]
-            sets = [best_set(m, -1, -second.value) if m is best else best_set(m, 1, best.value) for m in root.children]
+            sets = [
+                best_set(m, -1, -second.value, refined) if m is best else best_set(m, 1, best.value, refined)
+                for m in root.children
+            ]
             wanted = max(filter(None, sets), key=score)
             assert (chosen, worth) == (wanted[3], pytest.approx(score(wanted), rel=0.01))
             checked += 1

@@ -63,6 +63,9 @@ class BestFirst(ProvingTree):
     worth: float  # and the figure for which it was chosen
     step_size: int  # children made in a step
     deviation: float  # the usual error of an estimate
+    timed: bool  # whether to add up the nanoseconds spent on the two halves of a step
+    choosing: int
+    growing: int
     rework: int
     slack: float  # how far a threshold may move before what rests on it is worked out again
 
@@ -82,7 +85,6 @@ class BestFirst(ProvingTree):
         hash: float = DEFAULT_MEGABYTES,
         replies: bool = True,
         reuse: bool = False,
-        widening: float = 1.0,
     ) -> None:
         within("probe", probe, 0, MOST_PROBE_DEPTH)
         note_bytes = self.notes_each * layout_of(self.note).size + self.extra_note_bytes
@@ -93,7 +95,7 @@ class BestFirst(ProvingTree):
             raise PlyforgeError(f"There is no memory for a tree of {hash:g} MB. Give a smaller hash.") from None
         self.measured = calibration_of(model, quiescence, probe, replies)
         self.deviation, self.tempo = self.measured.deviation, self.measured.mean / 2 if tempo else 0
-        self.errors = Errors(rules, self.measured, -2 * self.tempo, widening)
+        self.errors = Errors(rules, self.measured, -2 * self.tempo)
         self.step_size, self.proof_nodes, self.reuse = ALL, UNLIMITED, reuse
         self.merits = np.zeros(rules.max_moves)
         self.last_root: Position | None = None
@@ -234,7 +236,7 @@ class BestFirst(ProvingTree):
         """Expand until a reason to stop, which is returned, or until `pause` nodes or so many steps."""
         root, limits = self.nodes[0], self.limits
         while self.reason == GOING and limits.nodes < pause and steps > 0:
-            index, steps = NOWHERE, steps - 1
+            index, steps, began = NOWHERE, steps - 1, limits.host.now() if self.timed else 0
             if abs(root.value) >= DECISIVE:
                 self.perfect()
                 self.reason = PROVEN
@@ -249,10 +251,15 @@ class BestFirst(ProvingTree):
                 if index == NOWHERE and self.loses_sooner():
                     self.reason = GOING
             if index != NOWHERE:
-                self.chosen, node = index, self.nodes[index]
+                self.chosen, node, chosen_at = index, self.nodes[index], limits.host.now() if self.timed else 0
                 affordable = limits.nodes + min(self.step_size, node.moves - node.count) <= limits.max_nodes
                 if not (affordable and self.expand(index, self.step_size)):
                     self.reason = LIMIT
+                if self.timed:
+                    self.choosing, self.growing = (
+                        self.choosing + chosen_at - began,
+                        self.growing + limits.host.now() - chosen_at,
+                    )
         return self.reason
 
     @entry

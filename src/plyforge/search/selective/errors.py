@@ -148,8 +148,8 @@ class Errors(Struct):
     value_scale: float
     mobilities: Int8s
 
-    def __init__(self, rules: Rules, measured: Calibration, shift: float = 0.0, widening: float = 1.0) -> None:
-        """`shift` is added to every mean, and `widening` multiplies every deviation."""
+    def __init__(self, rules: Rules, measured: Calibration, shift: float = 0.0) -> None:
+        """`shift` is added to every mean."""
         self.rules, self.buckets = rules, Vector(Bucket, len(measured.means))
         self.phase_hook = _own_buckets(rules) if rules.has("error_bucket") else rules.plies_left
         self.phase_words = 0 if rules.has("error_bucket") or rules.has("plies_to_end") else rules.identity_size // 8
@@ -157,11 +157,11 @@ class Errors(Struct):
         self.phase_scale, self.last_phase = measured.phases / (high - self.phase_low), measured.phases - 1
         self.value_scale = VALUES / 2 / measured.value_range
         self.mobilities = np.searchsorted(measured.mobility_edges, np.arange(MOST_MOVES + 1)).astype(np.int8)
-        table, deviations = self.buckets.array, widening * np.array(measured.deviations)
+        table, deviations = self.buckets.array, np.array(measured.deviations)
         table["mean"], table["deviation"] = np.add(measured.means, shift), deviations
         table["precision"] = 1 / np.maximum(deviations, TINY)
         table["log_deviation"] = -np.log(table["precision"])
-        table["spread"] = np.maximum(widening * np.array(measured.spreads), TINY)
+        table["spread"] = np.maximum(np.array(measured.spreads), TINY)
 
     @inline
     def phase(self, state: State) -> int:

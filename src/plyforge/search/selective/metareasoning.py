@@ -13,7 +13,7 @@ from plyforge.search.agent import Request
 from plyforge.search.selective.best_first import BARRIER, NOT_WORTH_IT, BestFirst, Shared, within
 from plyforge.search.selective.growth import NOWHERE, Node
 
-NODES_A_SECOND = 4e6  # about the fastest that any game is searched
+NODES_A_SECOND = 1e7  # more than any game allows, since time that is saved is lost
 UNLIMITED_BUDGET = 100_000  # the cost of a search that has only a depth is that for so many nodes
 LEAST_PROOF_NODES, PROOF_SHARE = 256, 0.05
 
@@ -21,10 +21,10 @@ LEAST_PROOF_NODES, PROOF_SHARE = 256, 0.05
 def cost_for(budget: float) -> float:
     """A cost, in usual errors, at which clear choices stop early and close ones use the budget.
 
-    The nodes that `mgss-sets` takes on Othello grow about as the fourth power of -log(cost); this is that curve
-    for a search a few times larger than the budget.
+    This is the cost at which `mgss-sets`, left alone, takes twice the budget in an Othello middle game: a curve
+    fitted from 200 to 40,000 nodes.
     """
-    return math.exp(-1.0 - 1.4 * budget**0.25)
+    return math.exp(-1.0 - 2.3 * (2 * budget) ** 0.19)
 
 
 class Metareasoner(BestFirst):

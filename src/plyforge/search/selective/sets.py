@@ -2,7 +2,10 @@
 
 It values a set of leaves that could change the move together: the chance that they all pass the threshold, times
 the mean overshoot of the worst of them, for each node that expanding them would cost. It expands the member that is
-least likely to pass, since that one's failure saves the rest. Overshoots count as exponential, and caps are ignored.
+least likely to pass, since that one's failure saves the rest. Overshoots count as exponential.
+
+Left at that, it dives down narrow lines whose leaves could barely move the root. So with `caps` a sibling just past
+the threshold limits the overshoot, and `discount` lowers the chance at each node where the mover resists.
 """
 
 from __future__ import annotations
@@ -17,11 +20,12 @@ from plyforge.core.native import Struct, Vector, f32, i32, inline
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.search.scores import INFINITY
-from plyforge.search.selective.best_first import Shared
+from plyforge.search.selective.best_first import Shared, within
 from plyforge.search.selective.growth import CLOSED, NOWHERE, Node
 from plyforge.search.selective.metareasoning import Metareasoner
 from plyforge.search.selective.normal import excess, tail
 
+DISCOUNT, OPTIMISM = 0.6, 1.25  # from Othello matches of 200 games at 3,000 nodes; the optimum is broad
 EDGE, POINTS_PER_UNIT = 7.0, 16  # a leaf that must move more deviations than EDGE has no chance
 LEAST_LOG = -700.0
 MOST_MOVES = 1023
@@ -49,13 +53,30 @@ class MgssSets(Metareasoner):
     notes: Vector[LeafSet]
     lone: LeafSet  # the set of the leaf that was last looked at
     replies_each: float  # the nodes that an outcome of chance costs
+    caps: bool
+    discount: float
 
-    options: ClassVar[Mapping[str, type]] = {**Metareasoner.options, "replies": bool, "reuse": bool, "widening": float}
+    options: ClassVar[Mapping[str, type]] = {
+        **Metareasoner.options,
+        **dict.fromkeys(("replies", "reuse", "caps"), bool),
+        **dict.fromkeys(("discount", "optimism"), float),
+    }
     handles_chance: ClassVar[bool] = True
     note: ClassVar[type] = LeafSet
 
-    def __init__(self, rules: Rules, model: Model, reuse: bool = True, **shared: Shared) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        model: Model,
+        reuse: bool = True,
+        caps: bool = True,
+        discount: float = DISCOUNT,
+        optimism: float = OPTIMISM,
+        **shared: Shared,
+    ) -> None:
         super().__init__(rules, model, reuse=reuse, **shared)
+        self.errors.buckets.array["mean"] *= within("optimism", optimism, 0, 100)
+        self.caps, self.discount = caps, within("discount", discount, 0, 100)
         self.lone, self.replies_each = LeafSet(), 1 + self.replies * rules.facts.typical_moves
 
     @inline
@@ -123,9 +144,11 @@ class MgssSets(Metareasoner):
     @inline
     def gather_all(self, node: Node, way: int, threshold: float, note: LeafSet) -> None:
         """The mover resists: every child that is not yet past the threshold must pass it."""
-        log_chance, rate, work, least = 0.0, 0.0, 0.0, INFINITY
+        log_chance, rate, work, least, room = -self.discount, 0.0, 0.0, INFINITY, INFINITY
         for index in range(node.first, node.first + node.count):
-            if way * self.nodes[index].value <= threshold:
+            if way * self.nodes[index].value > threshold:
+                room = min(room, way * self.nodes[index].value - threshold)
+            else:
                 self.refresh(index, way, threshold)
                 found = self.set_of(index, way, threshold)
                 if found.score == -INFINITY:
@@ -134,12 +157,9 @@ class MgssSets(Metareasoner):
                 if found.log_chance < least:
                     least, note.pick = found.log_chance, found.pick
         if work:
-            note.score, note.log_chance, note.rate, note.work = (
-                log_chance - math.log(rate * work),
-                log_chance,
-                rate,
-                work,
-            )
+            rate += 1 / room if self.caps else 0.0
+            note.score, note.log_chance = log_chance - math.log(rate * work), log_chance
+            note.rate, note.work = rate, work
 
     def gather_average(self, node: Node, way: int, threshold: float, note: LeafSet) -> None:
         """An average of independent outcomes moves `norm` times as far as one does. So it is about as likely to

@@ -1,0 +1,134 @@
+"""MGSS* and MGSS2 against alpha-beta in Othello (Russell and Wefald, 1989 and 1991), beside our set values.
+
+Both sides use the hand-written evaluation. As in the papers, the cost is tuned for each depth; here it is tuned to
+a share of alpha-beta's nodes, on other openings and with no regard to the score.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from plyforge.arena.match import match
+from plyforge.arena.player import player
+from plyforge.arena.result import MatchResult
+from plyforge.core.position import Position
+from plyforge.evaluation import load_model
+from plyforge.experiments.duels import REMEDIED, Point, draw_strength, self_taught
+from plyforge.experiments.intervals import score_of
+from plyforge.experiments.lab import Lab
+from plyforge.games import load_rules
+from plyforge.search.selective.error_plot import draw_errors
+
+GAME = "othello"
+PLAYERS = {"mgss": "mgss", "mgss2": "mgss2", "mgss-sets": "mgss-sets"}
+SHARE, CAP = 0.6, 6  # of alpha-beta's nodes: what the cost aims at, and the most for one move
+FIRST_COST, LEAST_COST, STEEPEST = 5.0, 1e-7, 20.0  # the first is in discs, for a search of one node
+PILOT_SEED = 1 << 20
+EQUAL_TIME = 0.01
+
+
+def _tuned(kind: str, rival: str, seed: int, games: int) -> dict[str, Any]:
+    """A few short matches, each moving the cost by how far its nodes were from the aim."""
+    nodes = match(GAME, rival, rival, 4, seed=seed, workers=1).nodes_per_move[0]
+    cost, cap = FIRST_COST / nodes, round(CAP * nodes)
+    for count in (games // 4, games // 4, games // 2, games):
+        ours, theirs = match(
+            GAME, player(kind, cost=cost, nodes=cap), rival, count, seed=seed, workers=1
+        ).nodes_per_move
+        cost = max(cost * min(max(ours / (SHARE * theirs), 1 / STEEPEST), STEEPEST), LEAST_COST)
+    return {"cost": float(f"{cost:.2g}"), "nodes": cap}
+
+
+def _choosing(kind: str, settings: dict[str, Any]) -> float:
+    """The share of a search's time that goes into choosing leaves, over a few games."""
+    rules = load_rules(GAME)
+    with player(kind, **settings).start(rules) as seat:
+        search: Any = seat.agent
+        search.timed = True
+        for opening in Position(rules).after("f5", "d6").moves:
+            position = Position(rules).after("f5", "d6", opening)
+            while not position.over:
+                position = position.play(seat.think(position).code)
+    return float(search.choosing / max(search.choosing + search.growing, 1))
+
+
+def _versus(result: MatchResult) -> str:
+    return f"{score_of(result):.1%} on {result.nodes_per_move[0] / result.nodes_per_move[1]:.0%} of its nodes"
+
+
+def _by_depth(lab: Lab) -> tuple[dict[str, dict[int, MatchResult]], dict[str, list[float]]]:
+    results: dict[str, dict[int, MatchResult]] = {name: {} for name in PLAYERS | REMEDIED}
+    shares: dict[str, list[float]] = {name: [] for name in results}
+    rows = []
+    for depth in range(2, 7):
+        rival = f"alphabeta:depth={depth}"
+        for name, kind in (PLAYERS | REMEDIED).items():
+            games = lab.size(1000 if name == "mgss-sets" and depth >= 4 else 100, 8)
+            if name in REMEDIED:  # these never stop for the cost
+                settings: dict[str, Any] = {"nodes": math.ceil(0.7 * results["mgss"][depth].nodes_per_move[1])}
+            else:
+                pilot = lab.size(32 if name == "mgss-sets" else 8, 8)
+                settings = lab.step(f"cost {name} {depth}", _tuned, kind, rival, PILOT_SEED + lab.seed, pilot)
+            result = results[name][depth] = lab.match(f"{name} {depth}", GAME, player(kind, **settings), rival, games)
+            shares[name].append(lab.step(f"choosing {name} {depth}", _choosing, kind, settings))
+            row = {"depth": depth, "player": str(player(kind, **settings)), "games": games, **Point.of(result).row()}
+            theirs = {"its nodes": result.nodes_per_move[1], "its ms": 1000 * result.seconds_per_move[1]}
+            rows.append(row | theirs | {"time choosing %": 100 * shares[name][-1]})
+    lab.table("depths", "Against ordered alpha-beta with a transposition table", rows)
+    with lab.plot("strength", "Othello, against alpha-beta at depths 2 to 6", columns=2) as axes:
+        curves = {name: [Point.of(result) for result in row.values()] for name, row in results.items()}
+        even = score_of(results["mgss"][2])._replace(mean=0.5, low=0.5, high=0.5)
+        rivals = results["mgss-sets"].values()
+        curves["alpha-beta"] = [Point(r.nodes_per_move[1], 1000 * r.seconds_per_move[1], even) for r in rivals]
+        draw_strength(axes, curves, "alpha-beta")
+    return results, shares
+
+
+def run(lab: Lab) -> None:
+    results, shares = _by_depth(lab)
+    with lab.plot("errors", "One-ply errors of the hand-written evaluation", columns=2) as axes:
+        draw_errors(axes, load_model(load_rules(GAME), "builtin"))
+
+    def summary(name: str, depths: tuple[int, ...]) -> str:
+        return "; ".join(f"depth {depth}: {_versus(results[name][depth])}" for depth in depths)
+
+    mgss, sets = results["mgss"], [results["mgss-sets"][depth] for depth in (4, 5, 6)]
+    lab.claim(
+        "MGSS* beats alpha-beta at depths 3 to 5, on fewer nodes",
+        "clearly ahead at 3 and 4, slightly at 5",
+        summary("mgss", (3, 4, 5)),
+        all(mgss[depth].score > 0.5 for depth in (3, 4, 5)),
+    )
+    lab.claim("MGSS* falls behind at depth 6", "poor at 6", summary("mgss", (6,)), mgss[6].score_high < 0.5)
+    lab.claim(
+        "MGSS2 holds its own against deep alpha-beta on far fewer nodes",
+        "up to thirteen times as effective",
+        summary("mgss2", (4, 5, 6)),
+        all(results["mgss2"][depth].score_high >= 0.5 for depth in (4, 5, 6)),
+    )
+    medians = {name: float(np.median(shares[name])) for name in PLAYERS}
+    lab.claim(
+        "Choosing leaves takes a small share of the time",
+        "small",
+        ", ".join(f"{name} {share:.0%}" for name, share in medians.items()),
+        medians["mgss"] < 0.25,
+    )
+    lab.claim(
+        "Set values score 55% at depths 4 to 6, on at most 70% of alpha-beta's nodes",
+        "our own claim",
+        summary("mgss-sets", (4, 5, 6)),
+        all(result.score >= 0.55 and result.nodes_per_move[0] <= 0.7 * result.nodes_per_move[1] for result in sets),
+    )
+    common = {"time": EQUAL_TIME, "eval": self_taught(lab, GAME)}
+    timed = lab.match(
+        "equal time", GAME, player("mgss-sets", **common), player("alphabeta", **common), lab.size(100, 4)
+    )
+    lab.claim(
+        "Set values match alpha-beta at 10 ms a move, with a self-taught evaluator",
+        "not shown before",
+        _versus(timed),
+        timed.score >= 0.5,
+    )
