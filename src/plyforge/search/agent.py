@@ -28,6 +28,8 @@ class Request:
     always_search: bool = False  # even if there is only one move
     report: Callable[[Analysis], None] | None = None  # hears of each finished iteration
     control: Control | None = None
+    book_first: bool = False  # a book may answer in spite of `always_search`
+    lenient: bool = False  # an outside engine that does not keep to `among` forfeits nothing
 
 
 @dataclass(frozen=True)

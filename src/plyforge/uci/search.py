@@ -110,6 +110,7 @@ class Search:
             lines=options["MultiPV"],
             among=tuple(dict.fromkeys(among)),
             always_search=not hurried,
+            book_first="infinite" not in self.go.flags,
             report=report,
             control=self.control,
         )

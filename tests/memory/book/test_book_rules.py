@@ -1,8 +1,10 @@
 import random
 import shlex
+import subprocess
+import sys
 
 import pytest
-from book_support import built, check_graph, games_file, rows, shown, teach
+from book_support import built, check_graph, games_file, rows, shown, start, teach
 from support import CONNECT_FOUR, KALAH, PIG, data, engine, position, random_line
 
 import plyforge as pf
@@ -98,9 +100,9 @@ def test_lowering_adds_nothing_and_raises_nothing(tmp_path):
 
 
 def test_romi_plays_the_line_that_beat_it(tmp_path):
-    start, who = position("othello"), pf.player("random", book=tmp_path / "new.book", learn="romi")
-    with who.start(start.rules) as romi, pf.player("alphabeta:depth=3").start(start.rules) as strong:
-        lost = play_game([romi, strong], start)
+    first, who = position("othello"), pf.player("random", book=tmp_path / "new.book", learn="romi")
+    with who.start(first.rules) as romi, pf.player("alphabeta:depth=3").start(first.rules) as strong:
+        lost = play_game([romi, strong], first)
         assert lost.result < 0
         for after in lost.end.line()[1:]:
             found = romi.think(after.parent)
@@ -183,3 +185,22 @@ def test_an_outside_engine_learns(tmp_path):
     who = pf.player("uci", cmd=shlex.quote(engine("stockfish")), depth=1, book=tmp_path / "new.book", learn="romi")
     assert pf.match("chess", who, "random", 1).wins == 1
     assert pf.analyse("chess", who).reason.startswith("book")
+
+
+def test_an_engine_that_cannot_avoid_a_banned_move_forfeits_nothing(tmp_path):
+    (script := tmp_path / "stubborn.py").write_text(
+        "import sys\nfor line in sys.stdin:\n    print('=', 'f5' * ('genmove' in line), end='\\n\\n', flush=True)"
+    )
+    teach(book := built(tmp_path, "othello", ["f5"]), "mchess", "othello", "f5 d6 c3", -1, scores=[0])
+    assert shown(book, "othello")["f5"].banned
+    who = pf.player("gtp", cmd=shlex.join([sys.executable, str(script)]), book=book)
+    assert pf.analyse("othello", who).move == "f5"
+
+
+def test_uci_plays_from_the_book_and_learns(tmp_path):
+    book = built(tmp_path, "chess", ["f3 e5 g4", "f3 e5 h4"])
+    process = start("uci", "--player", f"alphabeta:book={book},learn=romi", stdin=subprocess.PIPE)
+    print("uci", "position startpos", "go depth 1", sep="\n", file=process.stdin, flush=True)
+    assert next(line for line in process.stdout if line.startswith("bestmove")).split()[1] == "f2f3"
+    process.communicate("position startpos moves f2f3 e7e5 g2g4 d8h4\nucinewgame\nquit\n")
+    assert shown(book, "chess", "f3 e5 g4")["d8h4"].share == 1

@@ -92,7 +92,7 @@ class OutsideEngine(Agent):
             code = position.code_of(name)
         except MoveError:
             raise ForfeitError(f"played the illegal move {name[:40]!r} in {position.text}") from None
-        if request.among and code not in request.among:
+        if request.among and code not in request.among and not request.lenient:
             raise ForfeitError(f"played {name}, which is not among the moves that it was asked about")
         return code
 

@@ -80,7 +80,7 @@ class Judge:
 
     def _lines(self, position: Position, among: tuple[int, ...], count: int) -> list[tuple[Line, float]]:
         """The quick search stands in for a player that gives no value, or does not keep to `among`."""
-        request = dataclasses.replace(self.request, among=among, lines=count, always_search=True)
+        request = dataclasses.replace(self.request, among=among, lines=count, always_search=True, lenient=True)
         if self._think:
             lines = [line for line in self._think(position, request).lines if not among or line.codes[0] in among]
             if valued := [(line, chance) for line in lines if (chance := self.chance(line)) is not None]:

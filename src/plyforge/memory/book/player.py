@@ -45,7 +45,7 @@ class BookPlayer(Agent):
         self.judge = Judge(book.rules, model, Request(depth=depth, nodes=min(limits.nodes or QUICK_NODES, QUICK_NODES)))
 
     def think(self, position: Position, request: Request) -> Analysis:
-        if request.lines > 1 or request.always_search:  # values are wanted, not a move
+        if request.lines > 1 or (request.always_search and not request.book_first):  # values are wanted, not a move
             return self.agent.think(position, request)
         began, legal = time.perf_counter(), request.among or position.codes
         moves = [move for move in self.book.lookup(position) if move.code in legal]
@@ -59,7 +59,9 @@ class BookPlayer(Agent):
             # The player's own search knows better than a guess, but must not walk back into a known line.
             shunned = {move.code for move in moves if move.banned or (chosen and move.kind in (INNER, RESULT))}
             among = tuple(code for code in legal if code not in shunned) if shunned else request.among
-            request = dataclasses.replace(request, among=among or request.among)
+            request = dataclasses.replace(
+                request, among=among or request.among, lenient=request.lenient or not request.among
+            )
             analysis = self._search(position, request, moves if rule == "romi" else [])
             if chosen is None or analysis.code not in shunned:
                 return analysis
