@@ -44,7 +44,7 @@ class Picture:
         self.facing = False  # whether the players sit opposite, so that player 1 wants it flipped
         self.spots: dict[str, Spot] = {}
         self._board: list[str] = []
-        self._pieces: list[tuple[bool, str]] = []
+        self._pieces: list[str] = []
         self._standing: dict[str, list[str]] = {}
         self._target = self._board
         self._carried: dict[str, str] = {}  # where the pieces of a part-played move have got to
@@ -77,10 +77,10 @@ class Picture:
         try:
             yield
             place = f"translate({x:g} {y:g})"
-            self._pieces.append(
-                (carried, _element("g", "".join(self._target), transform=place, data_at=spot, data_kind=kind))
-            )
-            self._standing.setdefault(spot, []).append(kind)
+            if carried or at or spot not in self._carried.values():  # or else it is being captured
+                markup = _element("g", "".join(self._target), transform=place, data_at=spot, data_kind=kind)
+                self._pieces.append(markup)
+                self._standing.setdefault(spot, []).append(kind)
         finally:
             self._target = self._board
 
@@ -107,12 +107,11 @@ class Picture:
 
     def svg(self) -> str:
         scale = SHOWN_SIZE / max(self.width, self.height)
-        pieces = "".join(markup for _, markup in sorted(self._pieces, key=lambda piece: piece[0]))
         spots = "".join(self._spot_element(name, spot) for name, spot in self.spots.items())
         return _element(
             "svg",
             _element("g", "".join(self._board), data_layer="board")
-            + _element("g", pieces, data_layer="pieces")
+            + _element("g", "".join(self._pieces), data_layer="pieces")
             + _element("g", spots, data_layer="spots", fill="none"),
             xmlns="http://www.w3.org/2000/svg",
             viewBox=f"0 0 {self.width:g} {self.height:g}",

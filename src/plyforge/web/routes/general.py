@@ -43,11 +43,12 @@ def game(site: Here, asked: Named) -> dict[str, Any]:
     def work(_job: object) -> dict[str, Any]:
         rules, folder = site.games.rules(asked.game), site.folder
         runs = [name for name, recipe in folder.runs().items() if recipe.get("game") == rules.name]
+        others = tuple(f"{each['name']}." for each in site.games.summaries if each["name"] != rules.name)
         methods = {name: learner_class(name) for name in METHODS}
         return site.games.details(asked.game) | {
             "runs": [name for name in runs if (folder.path(name) / MODEL_FILE).is_file()],
-            "books": folder.files(BOOKS),
-            "memories": folder.files(MEMORIES),
+            "books": [name for name in folder.files(BOOKS) if not name.startswith(others)],
+            "memories": [name for name in folder.files(MEMORIES) if not name.startswith(others)],
             "records": folder.files(RECORDS),
             "methods": {
                 name: {"models": kind.models, "model": kind.default_model(rules), "records": kind.takes_records}

@@ -1,5 +1,6 @@
 """Starting, watching, stopping and resuming runs."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter
@@ -52,7 +53,10 @@ def resume(site: Here, name: str, asked: Budget) -> dict[str, Any]:
     if not (stored := site.folder.runs().get(name)):
         raise limits.GoneError(f"There is no run named {name[:80]!r}. Start one.")
     rules, method, model = site.games.rules(stored["game"]), stored["method"], stored["model"]
-    settings = {key: stored[key] for key in learner_class(method).defaults(rules, model) if stored.get(key, "") != ""}
+    defaults = learner_class(method).defaults(rules, model)
+    settings = {key: stored[key] for key in defaults if stored.get(key, defaults[key]) != defaults[key]}
+    if any(isinstance(value, str) and Path(value).expanduser().exists() for key, value in settings.items()):
+        raise PlyforgeError(f"A setting of {name} names a file. Resume it with `plyforge train`.")
     recipe = {"method": method, "model": model, "seed": stored["seed"], "settings": settings}
     site.trainer.start(name, rules, **recipe, **_budget(site, asked))
     return {}

@@ -3,7 +3,7 @@
 import { job, latest, pause, post, upTo } from "./api.js";
 import { Board } from "./board.js";
 import { chart } from "./chart.js";
-import { button, card, field, fill, h, note, select, shortcuts } from "./dom.js";
+import { button, card, fill, h, note, select, shortcuts } from "./dom.js";
 import { load, save } from "./files.js";
 import { moveInput, moveList } from "./moves.js";
 import { knowledge } from "./opponent.js";
@@ -25,7 +25,7 @@ export function analyse(context) {
   const [list, typed, graph] = [moveList(game, go), moveInput(move), chart(`${game.players[0]}’s chance of winning, by ply`, go)];
   const [lines, terms, worst, entries, about, progress] = ["lines", "", "", "", "about", "note"].map((name) => h("div", { class: name }));
   const known = knowledge(game, { run: state.run });
-  const [effort, books] = [select(EFFORTS, 0.5), select([["", "None"], ...game.books], game.books.find((name) => name.startsWith(game.name)))];
+  const [effort, books] = [select(EFFORTS, 0.5), select([["", "No book"], ...game.books], game.books.find((name) => name.startsWith(game.name)))];
   const back = button("Back to the game", () => change({ ...state.trunk, trunk: null }), { symbol: "undo" });
   const steps = {
     Home: ["First position", "first", () => go(0)],
@@ -62,7 +62,7 @@ export function analyse(context) {
     const failed = (panel) => (error) => looking.aborted || fill(panel, h("p", { class: "problem" }, error.message));
     const showBook = (moves) => looking.aborted || fill(entries, bookPanel(moves, move));
     if (books.value) post("book", { ...here, book: books.value }).then(showBook, failed(entries));
-    else fill(entries, note(game.books.length ? "Choose a book below." : "Books in the runs folder show here."));
+    else fill(entries, note(game.books.length ? "" : "Books in the runs folder show here."));
     const show = (found) => {
       if (!found) return;
       lines.classList.remove("stale");
@@ -149,6 +149,10 @@ export function analyse(context) {
   ];
   const keys = Object.fromEntries(Object.entries(steps).map(([key, [, , action]]) => [key, action]));
   shortcuts({ ...keys, f: flip, r: review, m: typed.focus }, signal);
+  for (const [menu, label] of [[known.element, "Evaluator"], [effort, "Effort"], [books, "Book"]]) {
+    menu.setAttribute("aria-label", label);
+    menu.classList.add("small");
+  }
   known.element.onchange = () => change({ run: known.read().run, reviewed: false });
   effort.onchange = books.onchange = look;
   change({});
@@ -163,10 +167,9 @@ export function analyse(context) {
       "div",
       { class: "panels" },
       h("section", { class: "card wide" }, heading, graph.element, progress),
-      h("section", { class: "card wide" }, h("h2", null, "Best lines"), lines),
-      h("div", { class: "stack" }, card("Moves", list.element, typed.element), card("Book", entries)),
+      h("section", { class: "card wide" }, h("div", { class: "row heading" }, h("h2", null, "Best lines"), known.element, effort), lines),
+      h("div", { class: "stack" }, card("Moves", list.element, typed.element), card("Book", game.books.length > 0 && books, entries)),
       h("div", { class: "stack" }, card("Worst moves", worst), card("Evaluation", terms)),
-      h("section", { class: "card wide pair" }, field("Evaluator", known.element), field("Effort", effort), game.books.length > 0 && field("Book", books)),
     ),
   );
 }

@@ -8,6 +8,7 @@ import { percent } from "./words.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const MOST_BUTTONS = 48;
+const FEW_PIECES = 4; // if no more can move, they are ringed
 
 export class Board {
   /** `onmove` gets a whole move's name, and `onpart` the steps of one that is partly played. */
@@ -53,6 +54,7 @@ export class Board {
     layer.after(this.over);
     const { width, height } = svg.viewBox.baseVal;
     this.element.style.setProperty("--aspect", width / height);
+    this.element.style.setProperty("--widest", `${Math.max(1.2 * width, 460)}px`);
     fill(this.frame, svg);
     const steps = this.taken.length ? this.taken : this.view.last;
     const chained = steps.length && steps.every(([from], at) => from && (!at || from === steps[at - 1][1]));
@@ -83,13 +85,16 @@ export class Board {
     const many = buttons.length > MOST_BUTTONS;
     const menu = many && h("select", { "aria-label": "Move" }, buttons.map(({ move }) => h("option", { value: move }, move)));
     this.choices.classList.toggle("above", buttons.some((each) => each.picture));
-    const hadFocus = this.choices.contains(document.activeElement) || this.frame.contains(document.activeElement);
+    // The focus stays with the game, even across the opponent's turn, when there is no button to hold it.
+    const active = document.activeElement;
+    this.hadFocus = this.element.contains(active) || (this.hadFocus && active === document.body);
     fill(
       this.choices,
       many ? [menu, button("Play", () => this.live && this.finish(menu.value), { class: "choice" })] : buttons.map(choice),
       this.taken.length > 0 && button("Start the move again", () => this.retake([]), { symbol: "undo" }),
     );
-    if (hadFocus && !this.view.gestures.length) this.choices.querySelector("button")?.focus();
+    if (this.hadFocus && this.view.gestures.length) this.point(this.cursor, true);
+    else if (this.hadFocus) this.choices.querySelector("button")?.focus({ preventScroll: true });
   }
 
   mark() {
@@ -103,7 +108,7 @@ export class Board {
       spot.element.setAttribute("class", reached ? "target" : sources.has(name) ? "source" : "");
       if (reached) over.push(target(spot, top, !this.selected));
       if (name === this.selected) under.push(wash(spot, "selected"));
-      else if (sources.has(name) && !this.selected) {
+      else if (sources.has(name) && !this.selected && (spot.tall || sources.size <= FEW_PIECES)) {
         (spot.tall ? over : under).push(ring(top ?? spot, 0.45 * spot.size, "movable"));
       }
     }
@@ -157,6 +162,8 @@ export class Board {
   press(event) {
     if (!this.live || event.button) return;
     event.preventDefault();
+    document.activeElement?.blur();
+    this.hadFocus = false;
     const [start, before] = [this.at(event), this.selected];
     const isSource = this.view.gestures.some(({ from }) => from === start.name) && !this.gesture(before, start.name);
     // Anything but picking up waits for the release, since a finger may only want to scroll.

@@ -29,7 +29,7 @@ export function termsPanel(game, { terms: { values, weighted }, turn }) {
   const most = Math.max(...shown.map(([, value]) => Math.abs(value)));
   const row = ([name, value]) => [
     h("span", { title: name }, name.replaceAll("_", " ")),
-    bar(0.5, 0.5 + value / most / 2, value > 0 ? "good" : "bad"),
+    bar(0.5, 0.5 + value / most / 2, weighted ? (value > 0 ? "good" : "bad") : "plain"),
     h("span", { class: "figure" }, signed(value)),
   ];
   const total = values.reduce((sum, [, value]) => sum + value, 0);

@@ -13,15 +13,17 @@ import { count, margin, percent } from "./words.js";
 const USUAL = { player: { kind: "best", level: 3 }, side: 0 };
 const PACE = { roll: 350, move: 400, afterRoll: 900 }; // milliseconds, so that a person can follow
 
+function canUndo({ resigned, taken, turns, first_ply: first, side }) {
+  return resigned || taken?.length > 0 || turns.slice(first, -1).includes(side);
+}
+
 export function play(context) {
   const { game, signal } = context;
   const [table, nextTurn, nextHint] = [new Table(game, signal), latest(signal), latest(signal)];
-  const board = new Board({ onmove: move, onpart: (taken) => table.keep({ taken }) });
+  const board = new Board({ onmove: move, onpart: partPlayed });
   const [list, typed] = [moveList(game), moveInput(move)];
-  const [headline, detail] = [h("strong", null, "Setting up…"), h("span")];
-  const status = h("div", { class: "status thinking", role: "status" }, headline, detail);
+  const status = h("div", { role: "status" });
   const plates = [h("div", { class: "plate" }), h("div", { class: "plate" })];
-  const banner = h("div", { class: "banner" });
   const setup = () => table.state ?? tab.get("play", game.name) ?? preferences.get("setup", game.name) ?? USUAL;
   const names = ({ side, opponent }) => (side ? [opponent, "You"] : ["You", opponent]);
   let turned = false;
@@ -38,9 +40,8 @@ export function play(context) {
     analyse: button("Analyse", review, { symbol: "chart", key: "A", disabled: true }),
   };
 
-  function say(main, more = "", kind = "") {
-    headline.textContent = main;
-    detail.textContent = more;
+  function say(kind, headline, detail, ...actions) {
+    fill(status, h("strong", null, headline), h("span", null, detail), h("div", { class: "row" }, actions));
     status.className = `status ${kind}`;
   }
 
@@ -57,7 +58,7 @@ export function play(context) {
       plates[at].className = classes({ plate: true, active: !over && turn === side });
       fill(plates[at], swatch(game.colours[side]), h("strong", null, names(state)[side]), h("span", null, game.players[side]));
     }
-    tools.undo.disabled = !state.resigned && !state.turns.slice(state.first_ply, -1).includes(state.side);
+    tools.undo.disabled = !canUndo(state);
     [tools.hint.disabled, tools.resign.disabled] = [!state.yours, over];
     tools.flip.disabled = tools.save.disabled = tools.analyse.disabled = false;
     list.show(state);
@@ -66,13 +67,12 @@ export function play(context) {
     if (!view) return;
     typed.offer(view.moves);
     const again = () => start({ player: state.player, side: state.side });
-    const actions = h("div", { class: "row" }, button("Play again", again, { class: "primary" }), button("Review the game", review));
-    fill(banner, over && [h("strong", null, ending(state)), actions]);
-    const luck = state.turns.at(-2) === "chance" && `The roll is ${state.moves.at(-1)}.`;
+    const luck = state.turns.at(-2) === "chance" && !game.rolls_first && `Chance gives ${state.moves.at(-1)}.`;
     const stuck = view.moves.length === 1 && view.buttons.length === 1 && `Your only move is ${view.moves[0]}.`;
-    if (over) say(ending(state), remark, "over");
-    else if (state.yours) say("Your move", [luck, stuck].filter(Boolean).join(" ") || remark, "yours");
-    else say(turn === "chance" ? "Rolling…" : "Thinking…", luck || "", "thinking");
+    const how = view.gestures.length ? (view.gestures[0].from ? "Click or drag a piece." : "Click where to play.") : "Choose a move.";
+    if (over) say("over", ending(state), "", button("Play again", again, { class: "primary" }), button("Review the game", review));
+    else if (state.yours) say("yours", "Your move", [luck, stuck].filter(Boolean).join(" ") || remark || how);
+    else say("thinking", turn === "chance" ? "Rolling…" : "Thinking…", luck);
   }
 
   function remarkOn({ move, reason, depth, nodes, win_chance: chance }) {
@@ -98,8 +98,7 @@ export function play(context) {
     const turn = nextTurn();
     const stalled = (error) => {
       if (turn.aborted) return;
-      say("The game cannot go on", error.message, "failed");
-      detail.append(" ", button("Try again", () => (table.state ? proceed(() => {}) : begin())));
+      say("failed", "The game cannot go on", error.message, button("Try again", () => (table.state ? proceed(() => {}) : begin())));
     };
     nextHint();
     try {
@@ -120,6 +119,11 @@ export function play(context) {
   function resumed({ position, moves, turns }) {
     const side = turns.at(-1) === "chance" ? setup().side : turns.at(-1);
     return { position, moves, side, first_ply: null, resigned: false, taken: [] };
+  }
+
+  function partPlayed(taken) {
+    table.keep({ taken });
+    tools.undo.disabled = !canUndo(table.state);
   }
 
   function move(name) {
@@ -144,10 +148,11 @@ export function play(context) {
   async function hint() {
     if (!table.state?.yours) return;
     const { run } = table.state.player;
-    say("Your move", "Looking for a good one…", "yours");
+    if (board.taken.length) await board.retake([]);
+    say("yours", "Your move", "Looking for a good one…");
     const { lines } = await job("hint", { ...upTo(table.state), player: { time: 0.5, run } }, { signal: nextHint() });
     board.suggest([lines[0].steps]);
-    say("Your move", `Try ${lines[0].moves[0]}.`, "yours");
+    say("yours", "Your move", `Try ${lines[0].moves[0]}.`);
   }
 
   function choose() {
@@ -163,9 +168,9 @@ export function play(context) {
   }
 
   shortcuts({ u: undo, h: hint, f: flip, n: choose, a: review, m: typed.focus }, signal);
+  say("thinking", "Setting up…", "The first time, the search is compiled.");
   begin();
   fill(board.frame, h("div", { class: "placeholder" }));
-  board.element.append(banner);
   const toolbar = h("div", { class: "tools" }, Object.values(tools));
   const sheet = h("div", { class: "card sheet" }, plates[0], list.element, plates[1]);
   return h("div", { class: "play" }, board.element, h("aside", null, status, toolbar, sheet, typed.element));

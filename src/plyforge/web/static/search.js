@@ -96,7 +96,9 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
       return void (shown.hidden = true);
     }
     const worth = tree.value === null ? "" : `, worth ${number(tree.value)}`;
-    const effort = `${count(tree.searched)} nodes${tree.truncated ? ", not all shown" : ""}. Stopped: ${tree.reason}.`;
+    const seen = tree.nodes.filter(({ state }) => state === "open" || state === "done").length;
+    const size = what.line ? `${count(tree.searched)} nodes` : `It looked at ${seen} of the ${tree.nodes.length} nodes`;
+    const effort = `${size}${tree.truncated ? ", not all shown" : ""}. Stopped: ${tree.reason}.`;
     fill(verdict, h("strong", null, `Plays ${tree.move}${worth}`), note(effort));
     [line, slider.max, shown.hidden, board.element.hidden] = [what.line, tree.steps.length, false, !what.line];
     go(Infinity);

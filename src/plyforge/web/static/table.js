@@ -14,7 +14,7 @@ export class Table {
     const asked = { ...upTo({ game: this.game.name, moves: [], ...line }), player, side, first_ply, resigned };
     const state = await job("tables", asked, { signal, onlate: ({ id }) => discard(`tables/${id}`) });
     this.close();
-    this.keep({ ...state, player, taken });
+    this.keep({ ...state, player, taken: taken ?? [] });
   }
 
   close() {

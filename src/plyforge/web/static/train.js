@@ -15,7 +15,7 @@ function minutesInput(about, value, min = 0.01) {
 }
 
 function recordsField(game) {
-  const menu = select(game.records.length ? game.records : [["", "Put a file of games in the runs folder"]]);
+  const menu = select([...game.records, ["", game.records.length ? "None" : "None are in the runs folder"]]);
   return [field("Games to learn from", menu), menu];
 }
 
@@ -62,7 +62,8 @@ export function train(context) {
   const form = newRunForm(context, choose);
   const curve = chart("Score against a fixed opponent, by games learned from");
   const [list, heading, figures, standing, actions] = ["runs", "row spread", "figures", "stack", "row"].map((name) => h("div", { class: name }));
-  const caption = note();
+  const [caption, losses] = [note(), chart("Error on the positions that it learns from")];
+  const errors = h("div", { class: "errors" }, losses.element, note("Its error on the positions that it learns from."));
   let [chosen, runs, drawn] = [tab.get("train", game.name), [], {}];
 
   /** Buttons are made again only when they change, so that they keep the focus. */
@@ -90,6 +91,9 @@ export function train(context) {
       dots: true,
       empty: run ? "No match has been played yet" : "Start a run, and its curve grows here",
     });
+    const lossPoints = (run?.metrics ?? []).filter((row) => row.loss > 0).map((row) => ({ x: row.games, y: row.loss }));
+    errors.hidden = !lossPoints.length;
+    losses.show({ points: lossPoints, most: run?.games || 100, top: Math.max(...lossPoints.map(({ y }) => y)) });
     fill(heading, h("h1", null, run?.name ?? `Teach it ${titled(game.name)}`), run && h("span", { class: `badge ${run.state}` }, run.state));
     fill(figures, run && [
       figure(count(run.games), "games"),
@@ -139,6 +143,6 @@ export function train(context) {
   (async () => {
     for (;;) await refresh().then(() => pause(runs.some(isActive) ? POLL : 3 * POLL, signal));
   })();
-  const live = h("section", { class: "card stack live" }, heading, figures, curve.element, caption, standing, actions);
+  const live = h("section", { class: "card stack live" }, heading, figures, curve.element, caption, errors, standing, actions);
   return h("div", { class: "train" }, live, h("aside", { class: "stack" }, card("New run", form.element), card("Runs", list)));
 }

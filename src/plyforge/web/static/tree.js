@@ -43,12 +43,12 @@ function smallPrint(node) {
   ].filter(Boolean);
 }
 
-/** Gives each node that shows its place `along` the leaves, of which each takes `room(node)`. */
-function spread(root, childrenOf, room) {
+/** Gives each node its place `along` the leaves, of which each takes `room(node)`. */
+function spread(root, room) {
   const shown = [];
   let used = 0;
   (function place(node) {
-    const [children, start] = [childrenOf(node), used];
+    const [{ children }, start] = [node, used];
     shown.push(node);
     children.forEach(place);
     used = Math.max(used, start + room(node));
@@ -58,8 +58,8 @@ function spread(root, childrenOf, room) {
 }
 
 function downwards(nodes) {
-  const room = (node) => Math.max(44, LETTER * (node.move?.length ?? 0) + 10, node.probability ? 52 : 0);
-  const [shown, used] = spread(nodes[0], (node) => node.children, room);
+  const room = (node) => Math.max(40, 1.4 * LETTER * (node.move?.length ?? 0) + 6, node.probability ? 52 : 0);
+  const [shown, used] = spread(nodes[0], room);
   for (const node of shown) Object.assign(node, { x: node.along + 28, y: 34 + LEVEL * node.ply });
   const edge = (from, to) => `M${from.x} ${from.y}L${to.x} ${to.y}`;
   const labels = (node) => {
@@ -77,18 +77,26 @@ function downwards(nodes) {
 
 function sideways(nodes, isOpen) {
   const listed = (node) => node.children.filter(({ state }) => state !== "unseen");
-  const [shown, used] = spread(nodes[0], (node) => (isOpen(node) ? listed(node) : []), () => ROW);
+  const [shown, used] = [[nodes[0]], []]; // how far down each column is filled
+  nodes[0].along = (ROW * Math.max(listed(nodes[0]).length, 1)) / 2;
+  for (const node of shown) {
+    const children = isOpen(node) ? listed(node) : [];
+    const top = Math.max(used[node.ply] ?? 0, node.along - (ROW * children.length) / 2);
+    children.forEach((child, at) => (child.along = top + ROW * (at + 0.5)));
+    if (children.length) used[node.ply] = top + ROW * children.length;
+    shown.push(...children);
+  }
   const heading = (node) => [node.move ?? "", valueOf(node)];
   const widths = [];
   for (const node of shown) {
     const letters = Math.max(1.1 * heading(node).join(" ").length, 0.85 * smallPrint(node).join(", ").length);
-    widths[node.ply] = Math.max(widths[node.ply] ?? 0, LETTER * letters + 40);
+    widths[node.ply] = Math.max(widths[node.ply] ?? 0, LETTER * letters + (node.ply > 1 ? 62 : 42));
   }
   const rights = widths.map((_, ply) => widths.slice(0, ply + 1).reduce((sum, width) => sum + width, -12));
   for (const node of shown) Object.assign(node, { x: rights[node.ply], y: node.along + 8 });
-  const edge = (from, to) => `M${from.x} ${from.y}h18V${to.y}H${to.x}`;
+  const edge = (from, to) => `M${from.x} ${from.y}h${from.ply ? 38 : 18}V${to.y}H${to.x}`;
   const labels = (node) => {
-    const [x, [name, value]] = [node.ply ? 25 - widths[node.ply] : 18 - widths[0], heading(node)];
+    const [x, [name, value]] = [[22, 25, 45][Math.min(node.ply, 2)] - widths[node.ply], heading(node)];
     const folded = isOpen(node) ? 0 : listed(node).length;
     return [
       s("rect", { x, y: -ROW / 2, width: 30 - x, height: ROW, class: "reach" }),
@@ -97,7 +105,7 @@ function sideways(nodes, isOpen) {
       folded > 0 && s("text", { x: 14, y: 4, class: "more" }, `+${folded}`),
     ];
   };
-  return { shown, edge, labels, width: rights.at(-1) + 44, height: used + 16 };
+  return { shown, edge, labels, width: rights.at(-1) + 44, height: Math.max(ROW, ...used.filter(Boolean)) + 16 };
 }
 
 /** `isOpen` says whether a node of a large tree shows its children, and `onpick` gets one that is clicked. */

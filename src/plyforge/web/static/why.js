@@ -11,16 +11,16 @@ import { legend } from "./tree.js";
 
 const textbook = (kind, depth) => ({ kind, depth, textbook: true });
 const EXAMPLES = [
-  ["Alpha-beta’s cut-offs", "max(min(3 12 8) min(2 4 6) min(14 5 2))", [textbook("minimax"), textbook("alphabeta")]],
-  ["A deep cut-off", "[[[5, 6], [7, 4]], [[3, [2, 9]], [6, 8]]]", [textbook("minimax"), textbook("alphabeta")]],
+  ["Alpha-beta’s cut-offs", "max(min(3 12 8)\n    min(2 4 6)\n    min(14 5 2))", [textbook("minimax"), textbook("alphabeta")]],
+  ["A deep cut-off", "[[[5, 6], [7, 4]],\n [[3, [2, 9]], [6, 8]]]", [textbook("minimax"), textbook("alphabeta")]],
   [
     "Chance",
-    "max(safe=chance(1/2: min(6 8), 1/2: min(7 9))\n    risky=chance(3/4: min(1 4), 1/4: min(9 10)))",
+    "max(chance(1/2: min(6 8),\n           1/2: min(7 9))\n    chance(3/4: min(1 4),\n           1/4: min(9 10)))",
     [textbook("expectiminimax"), textbook("star1")],
   ],
   [
     "The value of computation",
-    "max(a=min~6±1(6 7) b=min~5±4(9 8) c=min~-9±1(-8 -10))",
+    "max(min~6±1(6 7)\n    min~5±4(9 8)\n    min~-9±1(-8 -10))",
     [textbook("alphabeta"), { kind: "mgss", nodes: 100, textbook: true }],
   ],
 ];
@@ -47,7 +47,7 @@ export function why(context) {
   const [modes, source, results] = ["segments", "card subject", "searches"].map((name) => h("div", { class: name }));
   const board = new Board({ onmove: (move) => setLine({ ...state.line, moves: [...state.line.moves, move] }) });
   const [known, played, nextPanes] = [knowledge(game, { run: state.run }), h("p"), latest(signal)];
-  const text = h("textarea", { rows: 3, spellcheck: "false", autocapitalize: "off", maxlength: about.limits.text }, state.text);
+  const text = h("textarea", { rows: 6, spellcheck: "false", autocapitalize: "off", maxlength: about.limits.text }, state.text);
   let panes = [];
 
   function search() {
@@ -73,7 +73,7 @@ export function why(context) {
     ];
     known.element.onchange = search;
     const help = note("Make moves on the board, and both searches follow. Click a node to open it, or replay a search step by step.");
-    return [board.element, h("div", { class: "stack" }, played, help, h("div", { class: "row bottom" }, field("Evaluator", known.element), actions))];
+    return [board.element, h("div", { class: "stack" }, played, help, field("Evaluator", known.element), h("div", { class: "pair" }, actions))];
   }
 
   function typedSource() {
@@ -91,8 +91,7 @@ export function why(context) {
       "Nest ", code("max( )"), ", ", code("min( )"), " and ", code("chance(1/4: 2, 3/4: 6)"), "; a number is MAX’s result. ",
       code("left=min( )"), " names a move, and ", code("min~4±2( )"), " gives an estimate and its error.",
     );
-    const actions = h("div", { class: "row bottom" }, field("Example", examples), button("Search", search, { class: "primary" }));
-    return h("div", { class: "stack" }, field("Tree", text), help, actions);
+    return [field("Example", examples), field("Tree", text), button("Search", search, { class: "primary" }), help];
   }
 
   function show(typed) {
@@ -115,5 +114,5 @@ export function why(context) {
   shortcuts({ ArrowLeft: both(-1), ArrowRight: both(1), Home: both(-Infinity), End: both(Infinity) }, signal);
   show(state.typed);
   const key = h("div", { class: "legend" }, legend().map((entry) => h("span", null, entry)), h("span", null, "gain: the value of computation"));
-  return h("div", { class: "why stack" }, modes, source, results, key);
+  return h("div", { class: "why" }, h("div", { class: "stack" }, modes, source), h("div", { class: "stack" }, results, key));
 }
