@@ -13,6 +13,7 @@ from plyforge.arena.agreement import GameLine
 from plyforge.arena.player import Player, player
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.folder import RECIPE_FILE
 from plyforge.core.game import CHANCE
 from plyforge.core.native import Ints, Struct, Words, entry, program_of
 from plyforge.core.rules import Rules, State
@@ -143,7 +144,7 @@ class Rote(Learner):
                 self.take(game)
                 yield
         finally:
-            if self.folder.is_dir():
+            if (self.folder / RECIPE_FILE).exists():  # it runs in a folder of its own
                 self.export()
 
     def export(self) -> None:
