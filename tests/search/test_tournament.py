@@ -61,3 +61,14 @@ def test_threads_find_the_mate_and_count_all_their_nodes():
     found = think("pvs:threads=3", mate, nodes=3_000_000)
     assert (found.move, found.lines[0].plies_to_result) == ("f8c5", 5)
     assert 300_000 < think("pvs:threads=2", position("chess"), nodes=600_000).nodes <= 600_000
+
+
+@pytest.mark.parametrize(
+    ("fen", "move"),
+    [
+        ("2rr3k/pp3pp1/1nnqbN1p/3pN3/2pP4/2P3Q1/PPB4P/R4RK1 w - - 0 1", "g3g6"),
+        ("r2rb1k1/pp1q1p1p/2n1p1p1/2bp4/5P2/PP1BPR1Q/1BPN2PP/R5K1 w - - 0 1", "h3h7"),
+    ],
+)
+def test_pruning_spares_the_checks_that_follow_a_sacrifice(fen, move):
+    assert think("pvs", position("chess", fen), nodes=300_000).move == move

@@ -43,7 +43,8 @@ BAD_TACTICAL_RANK = -(1 << 20)
 ASPIRATION = 20.0
 REVERSE_FUTILITY, REVERSE_FUTILITY_DEPTH = 75.0, 8
 FUTILITY_BASE, FUTILITY, FUTILITY_DEPTH = 120.0, 90.0, 7
-QUIET_EXCHANGE, TACTICAL_EXCHANGE = -0.6, -1.0  # pawns a ply
+QUIET_EXCHANGE, TACTICAL_EXCHANGE, CHECK_EXCHANGE = -0.6, -1.0, -2.0  # pawns a ply
+PROMISING_RANK = 4000
 HASTE_DEPTH = 4
 HISTORY_PER_PLY = 10_000
 REDUCTIONS = np.array([[0.75 + math.log(d or 1) * math.log(n or 1) / 2.3 for n in range(64)] for d in range(64)])
@@ -228,17 +229,32 @@ class PrincipalVariation(AlphaBeta):
         self.keys[ply] = key
         return UNKNOWN if value < beta else value if value < DECISIVE else beta
 
+    @inline
+    def forces_a_reply(self, ply: int, move: int) -> bool:
+        self.rules.make(self.state(ply), move, self.state(ply + 1))
+        return self.rules.must_respond(self.state(ply + 1))
+
+    def drop_quiet_moves(self, ply: int, top: int, index: int, count: int) -> int:
+        """Of the moves from `index` on, keep only sacrifices and promising checks. Gives the new count."""
+        kept = top + index
+        for late in range(top + index, top + count):
+            move, rank = self.moves[late], self.priorities[late]
+            self.moves[kept], self.priorities[kept] = move, rank
+            kept += not self.is_quiet(rank) or (rank > PROMISING_RANK and self.forces_a_reply(ply, move))
+        return kept - top
+
     def is_hopeless(self, ply: int, index: int, depth: int, shortened: int, alpha: float, top: int) -> bool:
         """Whether a game that opts into pruning may skip the move."""
         move, rank = self.moves[top + index], self.priorities[top + index]
+        least = TACTICAL_EXCHANGE * depth
         if self.is_quiet(rank):
-            if shortened <= FUTILITY_DEPTH and self.estimates[ply] + FUTILITY_BASE + FUTILITY * shortened <= alpha:
+            futile = shortened <= FUTILITY_DEPTH and self.estimates[ply] + FUTILITY_BASE + FUTILITY * shortened <= alpha
+            if not futile and not (depth <= 4 and rank < -4000 * depth):
+                least = QUIET_EXCHANGE * max(shortened, 1)
+            elif self.forces_a_reply(ply, move):
+                least = CHECK_EXCHANGE * depth
+            else:
                 return True
-            if depth <= 4 and rank < -4000 * depth:
-                return True
-            least = QUIET_EXCHANGE * max(shortened, 1)
-        else:
-            least = TACTICAL_EXCHANGE * depth
         if not self.weighs_exchanges or depth > 8 or rank >= KILLER_RANK:
             return False
         return self.rules.exchange(self.state(ply), move) < least
@@ -311,8 +327,9 @@ class PrincipalVariation(AlphaBeta):
             hastens = floor >= DECISIVE and depth <= HASTE_DEPTH  # a quicker win may begin with any move
             if self.prunes and not forced and best > -DECISIVE and not hastens:
                 if index >= quiet_limit and rank < KILLER_RANK:
+                    count, quiet_limit = self.drop_quiet_moves(ply, top, index, count), count
                     doubts |= ESTIMATED
-                    break
+                    continue
                 if self.is_hopeless(ply, index, depth, max(depth - 1 - reduction, 0), floor, top):
                     index, doubts = index + 1, doubts | ESTIMATED
                     continue

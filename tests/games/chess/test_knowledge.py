@@ -28,7 +28,9 @@ def test_noisy_moves_are_the_tactical_ones():
         noisy = sorted(at.name_of(int(code)) for code in out[: at.rules.noisy(at.state, out)])
         wanted = [m for m in board.legal_moves if (m.promotion == chess.QUEEN if m.promotion else board.is_capture(m))]
         assert noisy == sorted(move.uci() for move in wanted)
-        assert all(value >= TACTICAL if name in noisy else value == 0 for name, value in priorities(at).items())
+        for name, value in priorities(at).items():
+            assert (value >= TACTICAL) == (name in noisy)
+            assert not 0 < value < TACTICAL or board.gives_check(chess.Move.from_uci(name))
 
 
 def test_big_victims_and_small_attackers_come_first():

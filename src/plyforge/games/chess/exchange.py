@@ -5,15 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from plyforge.core.native import inline
-from plyforge.core.native.primitives import lowest_bit
+from plyforge.core.native.primitives import lowest_bit, table
 from plyforge.core.rules import TACTICAL
-from plyforge.games.chess.attacks import attackers, sliders_attacking
+from plyforge.games.chess.attacks import attackers, between, own_pawn_attacks, piece_attacks, sliders_attacking
 from plyforge.games.chess.board import (
     KING,
+    KNIGHT,
     PAWN,
     PIECE_VALUES,
     QUEEN,
     arriving_piece,
+    enemy_king,
     leaving_piece,
     origin_of,
     piece_on,
@@ -22,6 +24,14 @@ from plyforge.games.chess.board import (
 
 if TYPE_CHECKING:
     from plyforge.games.chess.rules import Chess
+
+CHECK_PRIORITY = 400
+_REACH = table(  # by piece and square, on an empty board; a king gives no check
+    [[own_pawn_attacks(1 << square) for square in range(64)]]
+    + [[piece_attacks(piece, square, 0) for square in range(64)] for piece in range(KNIGHT, KING)]
+    + [[0] * 64],
+    "uint64",
+)
 
 
 @inline
@@ -38,11 +48,17 @@ def immediate_gain(game: Chess, move: int) -> int:
 
 
 @inline
+def _checks_directly(game: Chess, piece: int, target: int) -> bool:
+    king = enemy_king(game)
+    return _REACH[piece, target] >> king & 1 != 0 and not between(target, king) & (game.own | game.enemy)
+
+
+@inline
 def priority(game: Chess, move: int) -> int:
-    """The most valuable victim first, then the least valuable attacker. Lesser promotions count as quiet."""
+    """The most valuable victim first, then the least valuable attacker. Then checks; lesser promotions are quiet."""
     piece, arriving = leaving_piece(move), arriving_piece(move)
     if piece == arriving and not game.enemy >> target_of(move) & 1 and not is_en_passant(game, move):
-        return 0
+        return CHECK_PRIORITY * _checks_directly(game, piece, target_of(move))
     if piece != arriving and arriving != QUEEN:
         return 0
     return TACTICAL + 8 * immediate_gain(game, move) + KING - piece
