@@ -16,6 +16,7 @@ from plyforge.core.native import Float32s, Floats, Int8s, Int16s, Ints, Vector, 
 from plyforge.core.native.kinds import layout_of, signature_of
 from plyforge.core.native.primitives import bounded, copy_record, multiply_high, signed, view
 from plyforge.core.native.program import Entries
+from plyforge.core.native.structs import only_iterated
 
 
 def _salts(count: int) -> np.ndarray:
@@ -76,7 +77,7 @@ def _first_player(state: Any) -> Any:
 
 def _move_writer(game: type[Game], yielder: str, writer: str, checked: bool) -> Callable[[Any, Any], int]:
     most, window = game.max_moves, bounded if checked else _unbounded
-    produce, write = hook(game, yielder), hook(game, writer)
+    produce, write = only_iterated(hook(game, yielder)), hook(game, writer)
 
     @inline
     def written(state: Any, out: Any) -> Any:
@@ -99,6 +100,7 @@ def rule_entries(game: type[Game], checked: bool) -> Entries:
     """The game's program. `Rules` says what each entry does."""
     state: Any = game
     write_moves = _move_writer(game, "moves", "write_moves", checked)
+    produce = only_iterated(hook(game, "moves"))
     check_cells = _cell_check(game) if checked else _no_check
     words = identity_size(game) // 8
     salts = _salts(words + 2)
@@ -128,7 +130,7 @@ def rule_entries(game: type[Game], checked: bool) -> Entries:
         return count(state, out) > 0
 
     def any_yielded(state: Any, _out: Any) -> bool:
-        for _ in state.moves():
+        for _ in produce(state):
             return True
         return False
 

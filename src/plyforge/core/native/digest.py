@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.native.kinds import Layout, layout_of
+from plyforge.core.native.kinds import Kind, Layout, layout_of
 
 
 def is_library(module: str | None) -> bool:
@@ -90,22 +90,25 @@ class _Walk:
         elif isinstance(value, staticmethod | classmethod | property):
             self.note(type(value).__name__)
             self.visit(value.fget if isinstance(value, property) else value.__func__)
+        elif isinstance(value, enum.EnumType):
+            self.note(dict(value.__members__))
         elif isinstance(value, type | ModuleType):
             if is_library(value.__module__ if isinstance(value, type) else value.__name__):
                 return self.note(value.__name__)
             self.owners.extend(value.__mro__[:-1] if isinstance(value, type) else [value])
             if hasattr(value, "__layout__") and isinstance(value, type):
                 self.visit(layout_of(value))
-        elif isinstance(value, Layout) or dataclasses.is_dataclass(value):
+        elif dataclasses.is_dataclass(value):
             self.note(type(value).__name__)
             self.visit_all(getattr(value, field.name) for field in dataclasses.fields(value))
+            self.visit(None if isinstance(value, Layout | Kind) else type(value))
         elif hasattr(value, "__metadata__"):
             self.note(value.__metadata__)
         else:
             self.note(type(value).__name__, getattr(value, "__name__", None))
 
     def visit_function(self, function: FunctionType) -> None:
-        self.note(vars(function).get("always_inline"))
+        self.note(vars(function).get("always_inline"), vars(function).get("only_iterated"))
         self.visit((function.__defaults__, function.__kwdefaults__))
         self.visit_all(cell.cell_contents for cell in function.__closure__ or ())
         self.visit_code(function.__code__, function.__globals__)

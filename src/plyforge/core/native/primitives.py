@@ -57,8 +57,11 @@ class PythonArray(np.ndarray):
     """An array whose items come out as Python's numbers, which cannot overflow as NumPy's do."""
 
     def __getitem__(self, index: Any) -> Any:
-        item = super().__getitem__(index)
+        item = super().__getitem__(int(index) if isinstance(index, bool) else index)
         return item.item() if isinstance(item, np.generic) else item
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        super().__setitem__(int(index) if isinstance(index, bool) else index, value)
 
     def __iter__(self) -> Iterator[Any]:
         return (self[index] for index in range(len(self)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -37,41 +38,29 @@ class TableIterator(types.SimpleIteratorType):
 
 class Frozen:
     def __init__(self, rows: Any) -> None:
-        self.rows, self.type = rows, Table(_common_type(list(rows)))
+        self.rows = rows
+        self.type: Any = Table(common_type(list(rows)))
 
 
-def _common_type(items: list[Any]) -> Any:
+def common_type(items: list[Any]) -> Any:
     if all(isinstance(item, NUMBER) for item in items):
         if any(isinstance(item, float | np.floating) for item in items):
             return types.float64
         return types.uint64 if any(int(item) >> 63 > 0 for item in items) else types.int64
-    if not all(isinstance(item, tuple | list | range) for item in items):
-        raise TypeError("a constant list must hold only numbers, or only lists or tuples of them")
-    inner = _common_type([part for item in items for part in item])
     if all(isinstance(item, tuple) and 0 < len(item) == len(items[0]) <= SHORT for item in items):
-        return types.UniTuple(inner, len(items[0]))
-    return Table(inner)
+        return _tuple_type(items)
+    if not all(isinstance(item, tuple | list | range | set | frozenset | np.ndarray) for item in items):
+        raise TypeError("a constant list must hold only numbers, or only lists or tuples of them")
+    return Table(common_type([part for item in items for part in item]))
 
 
-def freeze(value: Any) -> Any:
-    """A constant in a form that compiles."""
-    if isinstance(value, np.ndarray):
-        return np.ascontiguousarray(value.view(np.ndarray))
-    if isinstance(value, set | frozenset):
-        value = list(value)
-    if isinstance(value, range):
-        value = list(value)
-    if not isinstance(value, tuple | list) or hasattr(value, "_fields"):
-        return value
-    if all(isinstance(item, NUMBER) for item in value):
-        dtype = str(_common_type(list(value)))
-        if isinstance(value, tuple) and 0 < len(value) <= SHORT:
-            return value if dtype == "int64" else tuple(np.array(value, dtype))
-        return np.array(value, dtype)
-    try:
-        return Frozen(value)
-    except TypeError:
-        return tuple(map(freeze, value))
+def _tuple_type(rows: list[Any]) -> Any:
+    """One type for every column where that loses nothing, since only such a tuple takes a variable index."""
+    columns = [common_type(list(column)) for column in zip(*rows, strict=True)]
+    if types.float64 not in columns:
+        with contextlib.suppress(TypeError):
+            columns = [common_type([part for row in rows for part in row])] * len(columns)
+    return types.BaseTuple.from_types(columns, type(rows[0]))
 
 
 @typeof_impl.register(Frozen)
@@ -98,11 +87,11 @@ make_attribute_wrapper(Table, "length", "length")
 def _constant(context: Any, module: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.Number):
         return context.get_value_type(kind)(float(value) if kind == types.float64 else int(value))
-    item = kind.item if isinstance(kind, Table) else kind.dtype
-    items = [_constant(context, module, item, part) for part in value]
-    array = ir.Constant(ir.ArrayType(context.get_value_type(item), len(items)), items)
-    if not isinstance(kind, Table):
-        return array
+    if isinstance(kind, types.BaseTuple):
+        parts = [_constant(context, module, item, part) for item, part in zip(kind, value, strict=True)]
+        return ir.Constant(context.get_value_type(kind), parts)
+    items = [_constant(context, module, kind.item, part) for part in value]
+    array = ir.Constant(ir.ArrayType(context.get_value_type(kind.item), len(items)), items)
     stored = cgutils.global_constant(module, module.get_unique_name("table"), array)
     return ir.Constant.literal_struct([stored.bitcast(cgutils.voidptr_t), cgutils.intp_t(len(items))])
 

@@ -15,8 +15,8 @@ from numba.core.errors import NumbaWarning
 from numba.core.registry import cpu_target
 
 from plyforge.core.native import kinds
+from plyforge.core.native.compiler.guards import call_symbol
 from plyforge.core.native.compiler.intrinsics import copy_bytes
-from plyforge.core.native.compiler.lowering import call_symbol
 from plyforge.core.native.compiler.pipeline import Unit, WrongGuess
 from plyforge.core.native.compiler.types import ADDRESS, WORD, c_function, from_c, to_c, type_of
 from plyforge.core.native.program import (
@@ -113,7 +113,8 @@ def _entry_points(unit: Unit, entries: Entries, evidence_size: int) -> Any:
     for number, (key, (function, signature)) in enumerate(entries.items(), 1):
         arguments = tuple(map(type_of, signature.arguments))
         returned, wanted = unit.result_of(function, arguments), type_of(signature.result)
-        if isinstance(signature.result, kinds.Scalar) and not isinstance(returned, types.Number | types.Boolean):
+        present = returned.type if isinstance(returned, types.Optional) else returned
+        if isinstance(signature.result, kinds.Scalar) and not isinstance(present, types.Number | types.Boolean):
             raise fault_in(function, f"{function.__name__} must return a number on every path.")
         wrapper = ir.Function(module, c_function(signature), f"entry_{key}")
         builder = ir.IRBuilder(wrapper.append_basic_block())
@@ -121,11 +122,18 @@ def _entry_points(unit: Unit, entries: Entries, evidence_size: int) -> Any:
         status, result = call_symbol(
             context, builder, unit.symbol_of(function, arguments), returned(*arguments), values
         )
-        with cgutils.if_unlikely(builder, status.is_error):
+        failed = status.is_error
+        if (
+            present is not returned and signature.result and wanted != types.boolean
+        ):  # a test may answer None, which reads as 0
+            failed = builder.or_(failed, status.is_none)
+        if unit.flags.boundscheck and isinstance(present, types.Float):
+            failed = builder.or_(failed, builder.fcmp_unordered("uno", result, result))
+        with cgutils.if_unlikely(builder, failed):
             _record_fault(builder, record, number, wrapper.args, evidence_size)
             builder.ret(wrapper.return_value.type(None)) if signature.result else builder.ret_void()
         if signature.result:
-            builder.ret(to_c(builder, context.cast(builder, result, returned, wanted)))
+            builder.ret(to_c(builder, context.cast(builder, result, present, wanted)))
         else:
             builder.ret_void()
     return module

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 
 from numba import types
-from numba.core import compiler, funcdesc, interpreter, ir, ir_utils, typed_passes, untyped_passes
+from numba.core import compiler, funcdesc, interpreter, ir, typed_passes, untyped_passes
 from numba.core.compiler_machinery import FunctionPass, LoweringPass, register_pass
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
 
-from plyforge.core.native.compiler.constants import freeze
-from plyforge.core.native.compiler.diagnosis import explain
+from plyforge.core.errors import GameError
+from plyforge.core.native.compiler import standins
+from plyforge.core.native.compiler.diagnosis import UNKNOWN_ITEMS, explain
+from plyforge.core.native.compiler.freezing import freeze_constants
 from plyforge.core.native.compiler.lowering import Lowering
 from plyforge.core.native.compiler.sugar import desugar
 from plyforge.core.native.compiler.typing import Typing
-from plyforge.core.native.digest import is_library
 
 Instance = tuple[Any, tuple[Any, ...]]  # a function and its argument types
 ANNOTATED = {"float": types.float64, "bool": types.boolean, "None": types.none}
+EMPTY_ITEMS = ("", "0", "(0, 0)")  # tried in turn as the items of an empty list or set of unknown type
 
 
 class WrongGuess(Exception):
@@ -40,6 +42,7 @@ class Unit:
     def __init__(self, library: Any, checked: bool, guesses: dict[Instance, Any]) -> None:
         self.library, self.guesses = library, guesses
         self.compiled: dict[Instance, Compiled] = {}
+        self.symbols = itertools.count()
         self.flags = compiler.Flags()
         self.flags.nrt = True
         self.flags.boundscheck = checked
@@ -52,19 +55,37 @@ class Unit:
         """Compile the function for these types, unless that is done or under way."""
         instance = function, arguments
         if instance not in self.compiled:
-            self.compiled[instance] = Compiled(f"f{len(self.compiled)}_{function.__name__.encode('punycode').decode()}")
-            contexts = cpu_target.typing_context, cpu_target.target_context
-            pipeline = _Pipeline(*contexts, self.library, arguments, None, self.flags.copy(), {})
-            pipeline.state.unit, pipeline.state.instance = self, instance
-            try:
-                pipeline.compile_extra(desugar(function))
-            except (NumbaError, UnsupportedBytecodeError, NotImplementedError, AssertionError) as error:
-                raise explain(error, function) from error
+            self.compile(instance)
         if (result := self.compiled[instance].result) is not None:
             return result
         annotation = function.__annotations__.get("return", int)
         first_guess = ANNOTATED.get(getattr(annotation, "__name__", str(annotation)), types.int64)
         return self.guesses.setdefault(instance, first_guess)
+
+    def compile(self, instance: Instance) -> None:
+        (function, arguments), errors = instance, list[Exception]()
+        symbol = f"f{next(self.symbols)}_{function.__name__.encode('punycode').decode()}"
+        for empty_item in EMPTY_ITEMS:
+            self.compiled[instance] = Compiled(symbol)
+            contexts = cpu_target.typing_context, cpu_target.target_context
+            pipeline = _Pipeline(*contexts, self.library, arguments, None, self.flags.copy(), {})
+            pipeline.state.unit, pipeline.state.instance = self, instance
+            try:
+                pipeline.compile_extra(desugar(function, empty_item))
+                return
+            except (WrongGuess, MemoryError):
+                raise
+            except Exception as error:  # Numba fails in many ways, and each is about this function
+                del self.compiled[instance]
+                errors.append(error)
+                if isinstance(errors[0], GameError) or not UNKNOWN_ITEMS.search(str(errors[0])):
+                    break
+        if isinstance(errors[0], GameError):
+            raise errors[0]
+        if function.__module__ == standins.__name__:  # the fault is the caller's
+            given = " and ".join(map(str, arguments))
+            raise TypingError(f"this operation does not take {given} in compiled code") from errors[0]
+        raise explain(errors[0], function) from errors[0]
 
 
 class _Pass:
@@ -96,35 +117,8 @@ class _FreezeConstants(_Pass, FunctionPass):
     _name = "plyforge_freeze_constants"
 
     def run_pass(self, state: Any) -> bool:
-        owners: dict[str, Any] = {}
-        for block in state.func_ir.blocks.values():
-            for assign in block.find_insts(ir.Assign):
-                source = assign.value
-                if isinstance(source, ir.Expr) and source.op == "getattr" and source.value.name in owners:
-                    owner = owners[source.value.name]
-                    if hasattr(owner, source.attr):
-                        source = assign.value = ir.Global(source.attr, getattr(owner, source.attr), source.loc)
-                if isinstance(source, ir.Global | ir.FreeVar):
-                    if self.has_members(source.value):
-                        owners[assign.target.name] = source.value
-                        assign.value = source if hasattr(source.value, "__layout__") else ir.Const(None, source.loc)
-                    else:
-                        source.value = freeze(source.value)
-                elif isinstance(source, ir.Const) and isinstance(source.value, frozenset):
-                    source.value = tuple(source.value)
-        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        freeze_constants(state.func_ir)
         return True
-
-    @staticmethod
-    def has_members(value: Any) -> bool:
-        if isinstance(value, ModuleType):
-            return not is_library(value.__name__)
-        return (
-            isinstance(value, type)
-            and type(value) is type
-            and value.__base__ is not tuple
-            and not (is_library(value.__module__) or issubclass(value, Exception))
-        )
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -151,6 +145,7 @@ class _Emit(_Pass, LoweringPass):
 
     def run_pass(self, state: Any) -> bool:
         unit, context = state.unit, state.targetctx.subtarget(allow_dynamic_globals=False)
+        unit.compiled[state.instance].result = state.return_type  # a generator's has changed since it was inferred
         description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
             state.func_ir,
             state.typemap,

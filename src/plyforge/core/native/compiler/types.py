@@ -95,6 +95,8 @@ def number_type(dtype: str) -> Any:
 def widened(kind: Any) -> Any:
     """Narrow numbers are for storage. Arithmetic has int64, uint64 (bitboards) and float64."""
     kind = types.unliteral(kind)
+    if isinstance(kind, types.BaseAnonymousTuple) and len(kind):
+        return types.BaseTuple.from_types([widened(item) for item in kind])
     if isinstance(kind, types.Integer) and kind.bitwidth < 64:
         return types.int64
     return types.float64 if isinstance(kind, types.Float) else kind
