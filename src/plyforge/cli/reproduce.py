@@ -28,6 +28,7 @@ def reproduce(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. The same command resumes.")] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Small budgets: under a minute each.")] = False,
     records: Annotated[list[Path] | None, typer.Option("--from", metavar="FILE", help="Master games.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="Of learning, for each run of knightcap and td-gammon.")] = None,
     seed: Seed = 0,
     workers: WorkerCount = None,
     json: Json = False,
@@ -47,6 +48,7 @@ def reproduce(
             records=records or (),
             seed=seed,
             workers=workers,
+            minutes=minutes,
             progress=progress,
             finished=lambda report: emit(json, report.as_dict(), f"{report}\n"),
         )

@@ -67,18 +67,17 @@ class TDGammonEvaluator(Evaluator):
             active[count] = row
             count += inputs[row] != 0
         self.active_count = count
-        for output in range(OUTPUTS):
-            outputs[output] = parameters[LAST_ROW * hidden + output]
         for first in range(0, hidden, TILE):
             tile = lanes(parameters[BIAS_ROW * hidden + first :], TILE)
             for index in range(count - 1):
                 tile += lanes(parameters[active[index] * hidden + first :], TILE) * inputs[active[index]]
-            tile = _sigmoid(tile)
-            store(self.units[first:], tile)
-            for output in range(OUTPUTS):
-                outputs[output] += total(tile * lanes(parameters[(OUTPUT_ROW + output) * hidden + first :], TILE))
+            store(self.units[first:], _sigmoid(tile))
         for output in range(OUTPUTS):
-            outputs[output] = 1 / (1 + math.exp(-outputs[output]))
+            weights = parameters[(OUTPUT_ROW + output) * hidden :]
+            sums = lanes(self.units, 8) * lanes(weights, 8)  # `total` needs a power of two
+            for first in range(8, hidden, 8):
+                sums += lanes(self.units[first:], 8) * lanes(weights[first:], 8)
+            outputs[output] = 1 / (1 + math.exp(-total(sums) - parameters[LAST_ROW * hidden + output]))
         points = 2 * outputs[WIN] - 1 + outputs[GAMMON] - outputs[LOST_GAMMON]
         return -points if self.rules.viewer(state) else points
 

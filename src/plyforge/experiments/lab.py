@@ -41,6 +41,7 @@ class Lab:
     ) -> None:
         self.report, self.folder, self.quick = report, report.folder, report.quick
         self.sources, self.seed, self.workers = sources, seed, workers
+        self.minutes: float | None = None  # how long a run learns, in the experiments that are judged by time
         self._progress, self._journal = progress, Journal(self.folder / STEPS_FILE)
         self._done = {entry["name"]: entry["value"] for entry in self._journal}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import logging
+import math
 import tempfile
 from collections.abc import Callable, Iterable
 from importlib import import_module
@@ -54,6 +55,7 @@ def reproduce(
     records: FilePath | Iterable[FilePath] = (),
     seed: int = 0,
     workers: int | None = None,
+    minutes: float | None = None,
     progress: Progress | None = None,
     finished: Callable[[Report], None] | None = None,
 ) -> Reproduction:
@@ -61,7 +63,10 @@ def reproduce(
 
     An experiment writes to `out`/NAME, or to `out`/NAME-quick; the same call resumes it. `records` are files of
     master games. Without a name, an experiment that lacks them is left out. `finished` hears of each report.
+    With `minutes`, each run of knightcap and td-gammon learns for so long, rather than for its usual games.
     """
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise PlyforgeError(f"minutes must be more than 0, not {minutes}.")
     if name is not None and (name := name.strip().lower().replace("_", "-")) not in EXPERIMENTS:
         raise unknown("experiment", name, EXPERIMENTS)
     workers, files = worker_count(workers), {path: digest_of_file(path) for path in paths_of(records)}
@@ -78,6 +83,7 @@ def reproduce(
         recipe = {"experiment": each, "quick": quick, "seed": seed, "from": [files[path] for path in sources]}
         with claimed(report.folder, "reproduce", recipe, (STEPS_FILE, REPORT_FILE, CLAIMS_FILE)):
             lab = Lab(report, sources, seed, workers, progress or (lambda _share, _words: None))
+            lab.minutes = minutes
             import_module(f"plyforge.experiments.{experiment.module}").run(lab)
             if quick:
                 lab.note(QUICK_NOTE)

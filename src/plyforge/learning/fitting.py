@@ -47,6 +47,10 @@ class Fitter(Struct):
         """A copy of the weights as they are now."""
         raise NotImplementedError
 
+    def copy_cost(self) -> int:
+        """The nodes of search that it takes to outweigh a `playing_model`."""
+        return 2 * self.size
+
     def playing_model(self) -> Model:
         """The same, with the output as its value; or, with chance, the expected result."""
         return self.model()

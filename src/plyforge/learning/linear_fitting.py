@@ -83,6 +83,9 @@ class PatternFitter(Fitter):
         self.common_at, self.active = start.weights.size if common.size else 0, np.zeros(2 * tuples.count, np.int64)
         self.is_touched, self.touched = np.zeros(self.size, np.int8), np.zeros(self.size + 1, np.int32)
 
+    def copy_cost(self) -> int:
+        return self.size // 4
+
     def model(self) -> Patterns:
         tuples = self.reader.tuples
         weights = self.parameters[: tuples.stages * self.stride].reshape(tuples.stages, -1)

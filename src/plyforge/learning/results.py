@@ -23,11 +23,12 @@ from plyforge.evaluation import load_model
 from plyforge.evaluation.calibration import logistic_scale
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.shapes import has_board
-from plyforge.games.records import Record, Skipped, read_records
+from plyforge.games.records import Record, readable
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.linear_fitting import PolynomialFitter
 from plyforge.learning.selfplay.harvest import Harvest
 from plyforge.learning.selfplay.method import LAST_RATE
+from plyforge.learning.temporal.methods import TD
 from plyforge.learning.temporal.players import LeafStudent
 from plyforge.learning.trainable import MODELS, POLYNOMIALS, check_limits, model_defaults, new_fitter
 
@@ -35,7 +36,6 @@ MOST_BYTES = 1 << 30  # of positions
 CHECKS = 40  # looks at the held-out games, about
 LEAST_BATCHES = 2000  # so that a small file moves the weights too
 STEP_SAMPLES = 100_000  # at most, between looks at the budget
-SKIPS_SHOWN = 5
 LIMITS = {"epochs": (0.01, 10**4), "held_out": (0, 0.9), "opening": (0, 1000)}
 
 log = logging.getLogger("plyforge")
@@ -55,16 +55,9 @@ class _Gatherer(LeafStudent):
 
 
 def _finished_games(rules: Rules, sources: tuple[Path, ...]) -> Iterator[tuple[Record, float]]:
-    skipped = 0
-    for path in sources:
-        for record in read_records(rules, path):
-            if isinstance(record, Skipped):
-                if (skipped := skipped + 1) <= SKIPS_SHOWN:
-                    log.warning("%s", record)
-            elif (result := record.end.result if record.result is None else record.result) is not None:
-                yield record, result
-    if skipped > SKIPS_SHOWN:
-        log.warning("%d games were skipped in all. `plyforge records` lists them.", skipped)
+    for record in readable(rules, sources):
+        if (result := record.end.result if record.result is None else record.result) is not None:
+            yield record, result
 
 
 def _examples(rules: Rules, recipe: Recipe, at_chance: bool) -> tuple[Words, np.ndarray, np.ndarray]:
@@ -104,9 +97,10 @@ class FitToResults(Learner):
 
     @classmethod
     def default_model(cls, rules: Rules) -> str:
-        if rules.has("write_terms") and not rules.has("pattern_stage"):
-            return "polynomial"
-        return "patterns" if has_board(rules) else "polynomial"
+        model = TD.default_model(rules)
+        if model != "network":
+            return model
+        return "patterns" if has_board(rules) and not rules.has("write_terms") else "polynomial"
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def model_defaults(rules: Rules, model: str) -> dict[str, Any]:
     if model == "network":
         return {"inputs": "board", "hidden": TILE, "batch": 256, "rate": 0.001, "decay": 0.03, "loss": "entropy"}
     if model == "patterns":
-        return {"batch": 64, "rate": 0.02, "decay": 0.0, "loss": "entropy"}
+        return {"batch": 64, "rate": 0.04, "decay": 0.0, "loss": "entropy"}
     if model == "polynomial":
         start = "material" if rules.has("material_balance") and rules.has_quiescence else "zero"
     else:

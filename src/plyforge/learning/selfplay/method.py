@@ -133,7 +133,7 @@ class SelfPlay(Learner):
         """Enough to outweigh copying the weights, and few enough to fit in a harvest."""
         if not self.games:
             return 1
-        nodes = max(TASK_NODES, 2 * self.fitter.size) * (REMOTE_FACTOR if is_remote else 1)
+        nodes = max(TASK_NODES, self.fitter.copy_cost()) * (REMOTE_FACTOR if is_remote else 1)
         positions = min(len(self.targets), (8 << 20) // self.rules.size)
         return max(int(self.games * min(nodes / (self.nodes + 1), positions / (self.positions + 1), 1)), 1)
 

@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 
 from plyforge.arena.player import player
 from plyforge.core.rules import Rules
-from plyforge.evaluation.shapes import has_board
 from plyforge.learning.learner import Budget, Recipe
 from plyforge.learning.selfplay.method import RING_BYTES, SelfPlay
 from plyforge.learning.temporal.players import LeafStudent, PositionStudent, Student, TreeStudent
@@ -17,6 +16,7 @@ from plyforge.learning.temporal.sparring import Sparring
 from plyforge.learning.trainable import POLYNOMIALS, check_limits, model_defaults
 
 DEEPEST = 12
+FEW_MOVES, MANY_MOVES = 20, 200  # in a typical position; with more, the default depth is less
 ITSELF = "self"
 
 
@@ -29,7 +29,7 @@ class TD(SelfPlay):
             return "network"
         if rules.has_quiescence and rules.has("write_terms"):
             return "polynomial"
-        return "patterns" if has_board(rules) and hasattr(rules.game, "pattern_shapes") else "network"
+        return "patterns" if hasattr(rules.game, "pattern_shapes") else "network"
 
     @classmethod
     def default_depth(cls, rules: Rules) -> int:
@@ -54,7 +54,7 @@ class TDLeaf(TD):
 
     @classmethod
     def default_depth(cls, rules: Rules) -> int:
-        return 1 if rules.facts.has_chance else 2
+        return 1 if rules.facts.has_chance or rules.facts.typical_moves > MANY_MOVES else 2
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
@@ -91,7 +91,7 @@ class TreeStrap(TD):
     def default_depth(cls, rules: Rules) -> int:
         if rules.facts.has_chance:  # the positions before the dice must lie inside the tree, unless they look alike
             return 1 if rules.has("next_mover") and rules.has("write_inputs") else 2
-        return 3 if rules.facts.typical_moves < 20 else 2
+        return 3 - (rules.facts.typical_moves > FEW_MOVES) - (rules.facts.typical_moves > MANY_MOVES)
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:

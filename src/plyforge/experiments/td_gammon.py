@@ -1,0 +1,84 @@
+"""TD-Gammon (Tesauro, 1992): a network that starts from nothing learns backgammon by playing itself."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from plyforge.arena.player import Player, player
+from plyforge.arena.result import MatchResult
+from plyforge.core.errors import PlyforgeError
+from plyforge.experiments.intervals import draw_band, interval, score_of
+from plyforge.experiments.lab import Lab
+from plyforge.games import load_rules
+
+GAME, GNUBG = "backgammon", "gnubg:plies=0"
+TARGET, TARGET_MINUTES = 0.42, 15
+FIRST_GAMES = 5000
+
+
+def _greedy(model: Path | str) -> Player:
+    return player("star2", depth=1, eval=model)
+
+
+def _stage(lab: Lab, seed: int, path: Path, budget: dict[str, Any]) -> dict[str, Any]:
+    """Go on with the seed's run, and keep its model as it then is."""
+    run = lab.train(f"seed-{seed}", GAME, method="td-gammon", seed=seed, **budget)
+    shutil.copyfile(run.model, path)
+    return {"games": run.games, "seconds": run.seconds}
+
+
+def _gnubg_fault() -> str:
+    try:
+        player(GNUBG).start(load_rules(GAME)).close()
+    except PlyforgeError as error:
+        return str(error)
+    return ""
+
+
+def _plan(lab: Lab) -> list[tuple[dict[str, Any], range]]:
+    """Budgets, each with the seeds that go so far. The long ones are for the first seed alone."""
+    seeds, stages = lab.seeds(3, 2), list[tuple[dict[str, Any], range]]()
+    stages += [({"games": games}, seeds) for games in lab.size([FIRST_GAMES, 20_000], [1000, FIRST_GAMES])]
+    if lab.minutes:
+        return [*stages, ({"minutes": lab.minutes}, seeds[:1])]
+    return stages + [({"games": games}, seeds[:1]) for games in lab.size([60_000, 250_000], [])]
+
+
+def run(lab: Lab) -> None:
+    rows, models = list[dict[str, Any]](), list[dict[int, Path]]()
+
+    def against(stage: int, opponent: Any, label: str, games: int) -> list[MatchResult]:
+        return [
+            lab.match(f"{model.stem}-{label}", GAME, _greedy(model), opponent, games, seed=seed)
+            for seed, model in models[stage].items()
+        ]
+
+    for budget, seeds in _plan(lab):
+        ((unit, amount),) = budget.items()
+        models.append({seed: lab.folder / "runs" / f"seed-{seed}-{amount}-{unit}.safetensors" for seed in seeds})
+        done = [lab.step(path.stem, _stage, lab, seed, path, budget) for seed, path in models[-1].items()]
+        row = {key: round(interval(each[key] for each in done).mean) for key in ("games", "seconds")}
+        wins = score_of(*against(-1, _greedy("builtin"), "builtin", lab.size(400, 100)))
+        rows.append({**row, "seeds": len(seeds), "wins, %": wins.times(100)})
+    lab.table("curve", "Against the built-in evaluation, both at one ply", rows)
+    with lab.plot("curve", "TD-Gammon: 198 inputs, 80 hidden units") as (axes,):
+        draw_band(axes, [row["games"] for row in rows], [row["wins, %"] for row in rows], marker="o")
+        axes.axhline(50, color="grey", linewidth=0.8)
+        axes.set(xscale="log", xlabel="Games of self-play", ylabel="Wins against the built-in evaluation, %")
+
+    wins = score_of(*against([row["games"] for row in rows].index(FIRST_GAMES), "random", "random", 200))
+    lab.claim(
+        f"After {FIRST_GAMES:,} games it wins 95% against random play", "our own mark", f"{wins:.1%}", wins.mean >= 0.95
+    )
+    claim = f"From nothing, within {TARGET_MINUTES} minutes, it wins {TARGET:.0%} against GNU Backgammon at 0-ply"
+    published = "level with the best programs of its day after 300,000 games; Hilton's version won 42.6% against gnubg"
+    if fault := _gnubg_fault():
+        lab.claim(claim, published, f"not measured: {fault}", False)
+        return
+    matches, games, seconds = against(-1, GNUBG, "gnubg", lab.size(2000, 40)), rows[-1]["games"], rows[-1]["seconds"]
+    wins, points = score_of(*matches), interval(result.points_per_game for result in matches).mean
+    measured = f"{wins:.1%} of {sum(each.games for each in matches):,} games and {points:+.2f} points a game"
+    in_time = seconds <= 60 * TARGET_MINUTES
+    lab.claim(claim, published, f"{measured}, after {games:,} games in {seconds} s", wins.mean >= TARGET and in_time)

@@ -1,0 +1,35 @@
+"""Learners and fitters with their default settings, without a run's folder."""
+
+from pathlib import Path
+
+import numpy as np
+
+from plyforge.games import load_rules
+from plyforge.learning.learner import Recipe, learner_class
+from plyforge.learning.trainable import model_defaults, new_fitter
+
+
+def fitter_for(game, model, **settings):
+    rules = load_rules(game)
+    return new_fitter(rules, Recipe("td", model, 0, (), model_defaults(rules, model) | settings))
+
+
+def learner_for(game, method, model=None, sources=(), **settings):
+    rules, kind = load_rules(game), learner_class(method)
+    model = model or kind.default_model(rules)
+    return kind(rules, Recipe(method, model, 0, sources, kind.defaults(rules, model) | settings), Path())
+
+
+def learn(learner, budget, stop_at=None):
+    steps = learner.learn(budget)
+    for _ in steps:
+        if learner.games >= (stop_at or budget.games or np.inf):
+            break
+    steps.close()
+    return learner
+
+
+def outputs_of(fitter, states):
+    outputs = np.zeros(len(states), np.float32)
+    fitter.write_outputs(states, len(states), outputs)
+    return outputs
