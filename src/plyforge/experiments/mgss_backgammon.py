@@ -14,7 +14,7 @@ def run(lab: Lab) -> None:
     players = {name: {f"nodes={n}": player(kind, nodes=n) for n in BUDGETS} for name, kind in PLAYERS.items()}
     players["mgss, a roll at a time"] = {f"nodes={BUDGETS[-1]}": player("mgss", nodes=BUDGETS[-1], replies=False)}
     players["star2"] = {"depth=1": player("star2:depth=1")}
-    results = ladder(lab, "backgammon", players, "star2:depth=2", "Star2 at depth 2", lab.size(200, 6))
+    results = ladder(lab, "backgammon", players, "star2:depth=2", "Star2 at depth 2", lab.size(150, 6))
     for name, title in (("mgss", "MGSS*"), ("mgss-sets", "Set values")):
         result = results[name][-1]
         share = result.nodes_per_move[0] / result.nodes_per_move[1]

@@ -20,7 +20,7 @@ PLAYERS = {
 def run(lab: Lab) -> None:
     players = {name: {f"nodes={n}": player(kind, nodes=n) for n in BUDGETS} for name, kind in PLAYERS.items()}
     against = f"alpha-beta at {REFERENCE:,} nodes"
-    results = ladder(lab, "chess", players, f"alphabeta:nodes={REFERENCE}", against, lab.size(40, 2))
+    results = ladder(lab, "chess", players, f"alphabeta:nodes={REFERENCE}", against, lab.size(30, 2))
     for name, title in (("mgss", "MGSS*"), ("mgss-sets", "Set values")):
         result = results[name][BUDGETS.index(REFERENCE)]
         lab.claim(

@@ -43,16 +43,17 @@ def _tuned(kind: str, rival: str, seed: int, games: int) -> dict[str, Any]:
 
 
 def _choosing(kind: str, settings: dict[str, Any]) -> float:
-    """The share of a search's time that goes into choosing leaves, over a few games."""
-    rules = load_rules(GAME)
-    with player(kind, **settings).start(rules) as seat:
+    """The share of the steps' time that goes into choosing leaves: the median search, since other work may intrude."""
+    start, shares = Position(load_rules(GAME)).after("f5", "d6"), []
+    with player(kind, **settings).start(start.rules) as seat:
         search: Any = seat.agent
         search.timed = True
-        for opening in Position(rules).after("f5", "d6").moves:
-            position = Position(rules).after("f5", "d6", opening)
+        for position in map(start.play, start.codes):
             while not position.over:
+                search.choosing = search.growing = 0
                 position = position.play(seat.think(position).code)
-    return float(search.choosing / max(search.choosing + search.growing, 1))
+                shares += [search.choosing / (search.choosing + search.growing)] if search.growing else []
+    return float(np.median(shares or [0]))
 
 
 def _versus(result: MatchResult) -> str:

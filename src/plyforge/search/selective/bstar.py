@@ -23,6 +23,7 @@ class Interval(Struct):
     low: float
     high: float
     high_depth: int  # of the leaf that `high` came from
+    prospect: int  # the mover's most hopeful child among those whose value is in doubt
 
 
 class Bounded(BestFirst):
@@ -60,14 +61,20 @@ class Bounded(BestFirst):
     def high_depth(self, node: Node) -> int:
         return self.notes[node.note].high_depth if node.count else node.depth
 
-    def revise(self, node: Node) -> None:
+    def revise(self, node: Node) -> bool:
         note, sign = self.notes[node.note], node.sign
-        note.low = note.high = -sign * INFINITY
+        before = note.low, note.high, note.high_depth
+        low, high, best_hope = -sign * INFINITY, -sign * INFINITY, -INFINITY
         for index in range(node.first, node.first + node.count):
             child = self.nodes[index]
-            note.low = sign * max(sign * note.low, -sign * self.hope(child, -1))
-            if sign * self.hope(child, 1) > sign * note.high:
-                note.high, note.high_depth = self.hope(child, 1), self.high_depth(child)
+            child_low, child_high = -self.hope(child, -1), self.hope(child, 1)
+            low, hope = sign * max(sign * low, sign * child_low), child_high if sign > 0 else -child_low
+            if sign * child_high > sign * high:
+                high, note.high_depth = child_high, self.high_depth(child)
+            if hope > best_hope and child_low < child_high:
+                best_hope, note.prospect = hope, index
+        note.low, note.high = low, high
+        return before != (low, high, note.high_depth)
 
 
 class BStar(Bounded):
@@ -88,15 +95,6 @@ class BStar(Bounded):
     def merit(self, move: Node) -> float:
         return (self.hope(move, 1) - self.hope(move, -1)) / 2
 
-    def most_hopeful(self, node: Node, without: int) -> int:
-        """The mover's best prospect among the children whose value is still in doubt."""
-        best, highest = NOWHERE, -INFINITY
-        for index in range(node.first, node.first + node.count):
-            hope = self.hope(self.nodes[index], node.sign)
-            if hope > highest and index != without and hope > -self.hope(self.nodes[index], -node.sign):
-                best, highest = index, hope
-        return best
-
     def select(self) -> int:
         root = self.nodes[0]
         leader, high, low = NOWHERE, -INFINITY, -INFINITY
@@ -104,17 +102,19 @@ class BStar(Bounded):
             bounds = self.hope(self.nodes[index], 1), -self.hope(self.nodes[index], -1)
             if bounds[0] > high or (bounds[0] == high and bounds[1] > low):
                 leader, high, low = index, bounds[0], bounds[1]
-        rivals, rival_depths = 0, 0
+        rival, rival_high, rival_depths = NOWHERE, low, 0
         for index in range(root.first, root.first + root.count):
             if index != leader and self.hope(self.nodes[index], 1) > low:
-                rivals, rival_depths = rivals + 1, rival_depths + self.high_depth(self.nodes[index]) ** 2
-        if rivals == 0:
+                rival_depths += self.high_depth(self.nodes[index]) ** 2
+                if self.hope(self.nodes[index], 1) > rival_high:
+                    rival, rival_high = index, self.hope(self.nodes[index], 1)
+        if rival == NOWHERE:
             return self.halt(SEPARATED)
 
         # The rest can be disproved only if the leader has the greatest lower bound too.
         cheaper = not self.disproved_last if self.alternate else rival_depths < self.high_depth(self.nodes[leader]) ** 2
         self.disproved_last = cheaper and low >= -self.hope(root, -1)
-        index = self.most_hopeful(root, leader) if self.disproved_last else leader
+        index = rival if self.disproved_last else leader
         while self.nodes[index].count:
-            index = self.most_hopeful(self.nodes[index], NOWHERE)
+            index = self.notes[self.nodes[index].note].prospect
         return index

@@ -13,7 +13,7 @@ from typing import ClassVar
 import numpy as np
 
 from plyforge.core.native import Int16s, Struct, Vector, aligned_zeros, entry, i16, inline
-from plyforge.core.native.primitives import clamp, lanes, store
+from plyforge.core.native.primitives import clamp, lanes, store, total
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.search.agent import Request
@@ -88,7 +88,7 @@ class Conspiracy(BestFirst):
         number: int = self.row(node)[level if level > self.level(node.value) else LEVELS + level]
         return number
 
-    def revise(self, node: Node) -> None:
+    def revise(self, node: Node) -> bool:
         """The mover needs one child to go its way, and all to go the other."""
         row, wanted = self.rows[node.note * 2 * LEVELS :], 0 if node.sign > 0 else LEVELS
         least, sums = lanes(self.leaf_rows, LEVELS) * 0 + NEVER, lanes(self.leaf_rows, LEVELS) * 0
@@ -96,8 +96,13 @@ class Conspiracy(BestFirst):
             numbers = self.row(self.nodes[index])
             least -= clamp(least - lanes(numbers[wanted:], LEVELS), 0, NEVER)
             sums = clamp(sums + lanes(numbers[LEVELS - wanted :], LEVELS), 0, NEVER)
+        moved = (
+            clamp(least - lanes(row[wanted:], LEVELS), -1, 1),
+            clamp(sums - lanes(row[LEVELS - wanted :], LEVELS), -1, 1),
+        )
         store(row[wanted:], least)
         store(row[LEVELS - wanted :], sums)
+        return bool(total(moved[0] * moved[0] + moved[1] * moved[1]))
 
     def centre(self) -> None:
         """Move the ladder, since the root's value has come near one of its ends."""

@@ -29,6 +29,7 @@ CLOSED = 4  # nothing at or below it is worth expanding
 KEPT = 8
 NOWHERE = -1
 ALL = 1 << 30
+FAR_LEADER = (1 << 15) - 1
 MOST_ROLLS = 8  # chance nodes in a row that are looked past, if the evaluator cannot judge them
 MOST_NODES = (1 << 31) - (1 << 24)
 
@@ -43,6 +44,7 @@ class Node(Struct):
     moves: i32
     note: i32
     bucket: i16
+    leader: i16  # the best child's place among them, or FAR_LEADER
     ply: i16
     depth: i16  # in decisions
     sign: i8  # 1 if the root's player moves, -1 if the other does, 0 at a chance node
@@ -103,8 +105,9 @@ class GrowingTree(PathSearch):
         """A leaf is about to get its first child. Its moves are in place, and its value is still static."""
 
     @inline
-    def revise(self, node: Node) -> None:
-        """Something below an expanded node has changed, and its value is up to date."""
+    def revise(self, node: Node) -> bool:
+        """Update an expanded node's note, after its value. False if its parent's note cannot be affected."""
+        return False
 
     # Reading
 
@@ -120,6 +123,8 @@ class GrowingTree(PathSearch):
     @inline
     def best_child(self, node: Node, without: int) -> int:
         """For its mover, or the likeliest outcome; the first of equals."""
+        if without == NOWHERE and node.sign and node.leader != FAR_LEADER:
+            return node.first + node.leader
         best, highest = NOWHERE, -INFINITY
         for index in range(node.first, node.first + node.count):
             child = self.nodes[index]
@@ -244,13 +249,16 @@ class GrowingTree(PathSearch):
         value, flags = node.value, node.flags
         if not self.add_children(index, wanted):
             return False
+        matters = True
         while node.parent != NOWHERE:
             changed = node.value != value or node.flags != flags
+            if not (changed or matters):
+                break
             node = self.nodes[node.parent]
             value, flags = node.value, node.flags
             if changed:
                 self.settle(node)
-            self.revise(node)
+            matters = self.revise(node)
         return True
 
     @inline
@@ -271,15 +279,15 @@ class GrowingTree(PathSearch):
     def settle(self, node: Node) -> None:
         """Back up the children's values, and what is proven of them."""
         sign, shared = node.sign, SOLVED | CLOSED if node.count == node.moves else 0
-        best, of_best, average = -INFINITY, 0, 0.0
+        best, leader, of_best, average = -INFINITY, 0, 0, 0.0
         for index in range(node.first, node.first + node.count):
             child = self.nodes[index]
             shared &= child.flags
             average += child.probability * child.value
             value = sign * child.value
             of_best = child.flags if value > best else of_best | child.flags if value == best else of_best
-            best = max(best, value)
-        node.value = sign * best if sign else average
+            best, leader = max(best, value), index if value > best else leader
+        node.value, node.leader = sign * best if sign else average, min(leader - node.first, FAR_LEADER)
         flags = shared | of_best & (AT_LEAST if sign > 0 else AT_MOST if sign < 0 else 0)
         decided = abs(best) >= self.sure and (best > 0 or node.count == node.moves)
         node.flags = SOLVED | CLOSED if decided or flags & SOLVED == SOLVED else flags

@@ -37,8 +37,9 @@ class SingleStep(Metareasoner):
     note: ClassVar[type] = Gain
 
     @inline
-    def revise(self, node: Node) -> None:
+    def revise(self, node: Node) -> bool:
         self.notes[2 * node.note].threshold = self.notes[2 * node.note + 1].threshold = math.nan
+        return True
 
     def weigh_move(self, index: int, way: int, threshold: float) -> float:
         return self.weigh(index, way, threshold, INFINITY)

@@ -57,9 +57,10 @@ class PBStar(Bounded):
     def prepare(self, request: Request) -> None:
         self.verifying, self.turn_end = True, 0
 
-    def revise(self, node: Node) -> None:
+    def revise(self, node: Node) -> bool:
         super().revise(node)
         self.promises[2 * node.note].target = self.promises[2 * node.note + 1].target = math.nan
+        return True
 
     @entry
     def promise(self, index: int, way: int, target: float) -> float:

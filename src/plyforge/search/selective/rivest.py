@@ -49,7 +49,7 @@ class Rivest(BestFirst):
     def positive(self, value: float) -> float:
         return MIDDLE + min(max(value * self.scale, -HALF_RANGE), HALF_RANGE)
 
-    def revise(self, node: Node) -> None:
+    def revise(self, node: Node) -> bool:
         note, best = self.notes[node.note], self.positive(node.value)
         base, factor = (math.log(node.count), self.power - 1) if self.power else (self.edge, 1.0)
         note.penalty = INFINITY
@@ -68,6 +68,7 @@ class Rivest(BestFirst):
                 penalty = below - math.log(child.probability)
             if penalty < note.penalty:
                 note.penalty, note.pick = penalty, self.notes[child.note].pick if child.count else index
+        return True
 
     def select(self) -> int:
         note = self.notes[self.nodes[0].note]

@@ -84,8 +84,9 @@ class MgssSets(Metareasoner):
         self.revise(node)
 
     @inline
-    def revise(self, node: Node) -> None:
+    def revise(self, node: Node) -> bool:
         self.notes[2 * node.note].threshold = self.notes[2 * node.note + 1].threshold = math.nan
+        return True
 
     def weigh_move(self, index: int, way: int, threshold: float) -> float:
         self.refresh(index, way, threshold)
