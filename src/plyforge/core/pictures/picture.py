@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple, TypeAlias
 
+from plyforge.core.errors import GameError
+
 Step: TypeAlias = tuple[str | None, str]
 """One gesture: from a spot to another, or, without a source, a click on one."""
 
@@ -23,6 +25,13 @@ class Spot(NamedTuple):
     width: float
     height: float
     label: str
+
+
+class Piece(NamedTuple):
+    spot: str
+    kind: str
+    at: tuple[float, float] | None
+    shapes: str
 
 
 def _safe(value: object) -> str:
@@ -44,8 +53,7 @@ class Picture:
         self.facing = False  # whether the players sit opposite, so that player 1 wants it flipped
         self.spots: dict[str, Spot] = {}
         self._board: list[str] = []
-        self._pieces: list[str] = []
-        self._standing: dict[str, list[str]] = {}
+        self._pieces: list[Piece] = []
         self._target = self._board
         self._carried: dict[str, str] = {}  # where the pieces of a part-played move have got to
         for source, target in taken if carries else ():
@@ -70,17 +78,13 @@ class Picture:
     @contextlib.contextmanager
     def piece(self, spot: str, kind: str, at: tuple[float, float] | None = None) -> Iterator[None]:
         """Within the block, draw one piece around (0, 0). It stands in the middle of its spot, or `at` a point."""
-        carried = spot in self._carried
-        spot = self._carried.get(spot, spot)
-        x, y = at if at and not carried else self.spots[spot][:2]
         self._target = []
         try:
             yield
-            place = f"translate({x:g} {y:g})"
-            if carried or at or spot not in self._carried.values():  # or else it is being captured
-                markup = _element("g", "".join(self._target), transform=place, data_at=spot, data_kind=kind)
-                self._pieces.append(markup)
-                self._standing.setdefault(spot, []).append(kind)
+            if spot in self._carried:
+                self._pieces.append(Piece(self._carried[spot], kind, None, "".join(self._target)))
+            elif at or spot not in self._carried.values():  # or else it is being captured
+                self._pieces.append(Piece(spot, kind, at, "".join(self._target)))
         finally:
             self._target = self._board
 
@@ -99,8 +103,16 @@ class Picture:
         self.width, self.height = width, height
         self.shape("rect", width=width, height=height, rx=16, fill=colour)
 
+    def _piece_element(self, piece: Piece) -> str:
+        if piece.spot not in self.spots:
+            raise GameError(f"board_picture puts a piece on {piece.spot!r}, which is no spot. Add it with `spot`.")
+        x, y = piece.at or self.spots[piece.spot][:2]
+        return _element(
+            "g", piece.shapes, transform=f"translate({x:g} {y:g})", data_at=piece.spot, data_kind=piece.kind
+        )
+
     def _spot_element(self, name: str, spot: Spot) -> str:
-        kinds = self._standing.get(name, [])
+        kinds = [piece.kind for piece in self._pieces if piece.spot == name]
         held = [kind if kinds.count(kind) == 1 else f"{kinds.count(kind)} × {kind}" for kind in dict.fromkeys(kinds)]
         box = {"x": spot.x - spot.width / 2, "y": spot.y - spot.height / 2, "width": spot.width, "height": spot.height}
         return _element("rect", **box, data_spot=name, aria_label=", ".join([spot.label, *held]))
@@ -111,7 +123,7 @@ class Picture:
         return _element(
             "svg",
             _element("g", "".join(self._board), data_layer="board")
-            + _element("g", "".join(self._pieces), data_layer="pieces")
+            + _element("g", "".join(map(self._piece_element, self._pieces)), data_layer="pieces")
             + _element("g", spots, data_layer="spots", fill="none"),
             xmlns="http://www.w3.org/2000/svg",
             viewBox=f"0 0 {self.width:g} {self.height:g}",
