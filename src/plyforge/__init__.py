@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from plyforge.api.books import book_show as book_show
     from plyforge.api.checking import Check as Check
     from plyforge.api.checking import check as check
+    from plyforge.api.export import export as export
     from plyforge.api.positions import perft as perft
     from plyforge.api.positions import position as position
     from plyforge.api.positions import show as show
@@ -35,6 +36,9 @@ if TYPE_CHECKING:
     from plyforge.arena.player import Player as Player
     from plyforge.arena.player import player as player
     from plyforge.arena.result import MatchResult as MatchResult
+    from plyforge.arena.standings import Standing as Standing
+    from plyforge.arena.standings import TournamentResult as TournamentResult
+    from plyforge.arena.tournament import tournament as tournament
     from plyforge.core.errors import GameError as GameError
     from plyforge.core.errors import MoveError as MoveError
     from plyforge.core.errors import PlyforgeError as PlyforgeError
@@ -76,12 +80,15 @@ _HOMES = {
     "api.books": "BookReport book_build book_export book_grow book_learn book_reset book_show",
     "memory.book.entries": "BookMove",
     "api.checking": "Check check",
+    "api.export": "export",
     "api.positions": "perft position show",
     "api.records": "RecordCount read_records records write_records",
     "arena.agreement": "Agreement",
     "arena.match": "match",
     "arena.player": "Player player",
     "arena.result": "MatchResult",
+    "arena.standings": "Standing TournamentResult",
+    "arena.tournament": "tournament",
     "core.limits": "Control",
     "core.perft": "Perft",
     "experiments.report": "Reproduction",

@@ -28,7 +28,7 @@ class RandomMover(Agent):
         return Analysis(position, (Line((self.random.choice(request.among or position.codes),)),), reason="at random")
 
 
-def _class_in_file(text: str) -> Any:
+def class_in_file(text: str) -> Any:
     path, name = split_class_path(text)
     module = run_file(path.expanduser())
     bots = {n: v for n, v in vars(module).items() if isinstance(v, type) and hasattr(v, "choose")}
@@ -50,10 +50,10 @@ class PythonBot(Agent):
     def __init__(self, rules: Rules, path: Any = None) -> None:
         if not path:
             raise PlyforgeError("A python player needs its class. Write python:path=bot.py:Class.")
-        bot = _class_in_file(path) if isinstance(path, str) else path
+        bot = class_in_file(path) if isinstance(path, str) else path
         try:
             self.bot = bot() if isinstance(bot, type) else bot
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise fault_from(error) from None
 
     def think(self, position: Position, request: Request) -> Analysis:

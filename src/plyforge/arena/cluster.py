@@ -3,71 +3,141 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
+import functools
 import pickle
 import secrets
 import threading
+import time
 from concurrent import futures
 from typing import Any
 
+import plyforge
 from plyforge.arena.workers import Job, PerThread, R, T, Workers
 from plyforge.core.errors import PlyforgeError
 
 CONNECT_SECONDS = 10
+WORKER_SECONDS = 60  # the wait for a first worker, or for one to replace the last
+CENSUS_SECONDS = 5
+IDLE_SECONDS = 600  # after so long without a task, a job's coordinator is taken for dead
+
+
+@dataclasses.dataclass
+class _Begun:
+    """A job in a worker's process."""
+
+    run: PerThread[Any, Any]
+    busy: int = 0  # threads
+    last_used: float = 0.0
+
 
 _lock = threading.Lock()
-_open: dict[str, PerThread[Any, Any]] = {}  # in a worker's process: the jobs that it has begun
+_begun: dict[str, _Begun] = {}
 
 
-def _run(token: str, job: bytes, task: bytes) -> Any:
+def _run(token: str, version: str, job: bytes, task: bytes) -> Any:
     """Jobs and tasks come as bytes, so that the scheduler never has to compile the game to unpickle them."""
+    if version != plyforge.__version__:
+        raise PlyforgeError(f"A worker has Plyforge {plyforge.__version__}, not {version}. Install the same on all.")
     with _lock:
-        if token not in _open:
-            _open[token] = PerThread(pickle.loads(job))
-        run, unpacked = _open[token], pickle.loads(task)
-    return run(unpacked)
+        if token not in _begun:
+            for name, other in list(_begun.items()):
+                if not other.busy and time.monotonic() - other.last_used > IDLE_SECONDS:
+                    _finish(name)
+            _begun[token] = _Begun(PerThread(pickle.loads(job)))
+        begun, unpacked = _begun[token], pickle.loads(task)
+        begun.busy += 1
+    try:
+        return begun.run(unpacked)
+    finally:
+        with _lock:
+            begun.busy, begun.last_used = begun.busy - 1, time.monotonic()
 
 
 def _finish(token: str) -> None:
-    if run := _open.pop(token, None):
-        run.close()
+    if begun := _begun.pop(token, None):
+        begun.run.close()
 
 
-def _connect(cluster: Any) -> Any:
+def _connect(address: str) -> Any:
     try:
         import distributed
     except ImportError:
         raise PlyforgeError("A cluster needs Dask. Install Plyforge with its extra, plyforge[cluster].") from None
+    way_out = "Start `dask scheduler`, and give its address, such as tcp://127.0.0.1:8786."
+    if not isinstance(address, str) or not address.strip():  # Dask would start a cluster of its own
+        raise PlyforgeError(f"{address!r} is no cluster. {way_out}")
     try:
-        return distributed.Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise PlyforgeError(
-            f"Cannot reach a Dask scheduler at {cluster} ({error}). Start `dask scheduler`, and give its address."
-        ) from None
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise PlyforgeError(f"Cannot reach a Dask scheduler at {address} ({error}). {way_out}") from None
+
+
+def _failure(cause: object) -> PlyforgeError:
+    return PlyforgeError(
+        f"The cluster failed ({cause}). See that the scheduler and its workers run, each with Plyforge installed, "
+        "then repeat the command."
+    )
 
 
 class ClusterWorkers(Workers[T, R]):
     is_remote = True
 
     def __init__(self, job: Job[T, R], cluster: Any) -> None:
-        self._resources = contextlib.ExitStack()
-        self._client = cluster if hasattr(cluster, "submit") else self._resources.enter_context(_connect(cluster))
-        import cloudpickle
+        self._token, self._pending = secrets.token_hex(8), dict[futures.Future[R], Any]()
+        with contextlib.ExitStack() as resources:
+            self._client = cluster if hasattr(cluster, "submit") else resources.enter_context(_connect(cluster))
+            import cloudpickle
 
-        try:
-            self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except TimeoutError:
-            self._resources.close()
-            raise PlyforgeError(f"The cluster has no workers. Start some with `dask worker {cluster}`.") from None
-        self.count = sum(self._client.nthreads().values())
-        self._pack, self._token = cloudpickle.dumps, secrets.token_hex(8)
-        self._job = self._client.submit(bytes, self._pack(job), pure=False)  # a task, so that a loss is made good
-        self._executor = self._client.get_executor(pure=False)
+            try:
+                self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
+            except TimeoutError:
+                address = self._client.scheduler.address
+                raise PlyforgeError(f"The cluster has no workers. Start some with `dask worker {address}`.") from None
+            self.count = sum(self._client.nthreads().values()) or 1
+            self._pack = cloudpickle.dumps
+            self._job = self._client.submit(bytes, self._pack(job), pure=False)  # a task, so that a loss is made good
+            self._resources = resources.pop_all()
+        self._closed = threading.Event()
+        threading.Thread(target=self._take_census, daemon=True).start()
+
+    def _take_census(self) -> None:
+        """Workers come and go. Without any, or without the scheduler, the tasks in hand would wait for ever."""
+        manned = time.monotonic()
+        while not self._closed.wait(CENSUS_SECONDS):
+            with contextlib.suppress(Exception):  # whatever Dask raises, no worker was seen
+                if threads := sum(self._client.nthreads().values()):
+                    self.count, manned = threads, time.monotonic()
+            if time.monotonic() - manned > WORKER_SECONDS:
+                for future in list(self._pending):
+                    self._settle(future, error=_failure(f"it has had no worker for {WORKER_SECONDS} s"))
 
     def submit(self, task: T) -> futures.Future[R]:
-        future: futures.Future[R] = self._executor.submit(_run, self._token, self._job, self._pack(task))
+        future: futures.Future[R] = futures.Future()
+        arguments = self._token, plyforge.__version__, self._job, self._pack(task)
+        try:
+            self._pending[future] = remote = self._client.submit(_run, *arguments, pure=False)
+        except Exception as error:
+            raise _failure(error) from None
+        remote.add_done_callback(functools.partial(self._fetch, future))
         return future
 
+    def _fetch(self, future: futures.Future[R], remote: Any) -> None:
+        try:
+            self._settle(future, remote.result())
+        except PlyforgeError as error:
+            self._settle(future, error=error)
+        except BaseException as error:  # Dask's own errors include a CancelledError
+            self._settle(future, error=_failure(f"{type(error).__name__}: {error}"))
+
+    def _settle(self, future: futures.Future[R], result: Any = None, error: Exception | None = None) -> None:
+        if self._pending.pop(future, None) is not None:
+            future.set_exception(error) if error else future.set_result(result)
+
     def close(self) -> None:
-        with self._resources, contextlib.suppress(OSError):
-            self._executor.shutdown(wait=False)
-            self._client.run(_finish, self._token, on_error="ignore")
+        self._closed.set()
+        abandoned, self._pending = list(self._pending.values()), {}
+        with self._resources, contextlib.suppress(Exception):  # the scheduler may be gone
+            if self._client.status == "running":
+                self._client.cancel(abandoned)
+                self._client.run(_finish, self._token, on_error="ignore")

@@ -10,25 +10,28 @@ import contextlib
 import dataclasses
 import hashlib
 import itertools
+import json
 import logging
 import math
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyforge.arena.openings import Openings, openings_for
+from plyforge.arena.openings import Openings, kept, openings_for
 from plyforge.arena.player import Player, PlayerLike, player
 from plyforge.arena.referee import play_game
 from plyforge.arena.result import MatchGame, MatchResult, Tally
 from plyforge.arena.workers import Job, start_workers
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import Journal, claimed, write_json
+from plyforge.core.folder import Journal, claimed, read_recipe, write_json
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.core.stored import damaged
 from plyforge.evaluation import load_model
 from plyforge.games import GameLike, load_rules
 from plyforge.games.records import Record, record_suffix, write_records
@@ -77,7 +80,19 @@ class _Games(Job[Task, MatchGame]):
 
 
 def recorded_games(folder: Path) -> Iterator[MatchGame]:
-    return (MatchGame(**entry) for entry in Journal(folder / JOURNAL_FILE))
+    for number, entry in enumerate(Journal(folder / JOURNAL_FILE)):
+        if entry.keys() != MatchGame.__dataclass_fields__.keys() or entry["number"] != number:
+            raise damaged(folder / JOURNAL_FILE, "journal", f"line {number + 1} is not game {number + 1}")
+        yield MatchGame(**entry)
+
+
+def _check_none_missing(folder: Path, recorded: int) -> None:
+    try:
+        reported = int(json.loads((folder / RESULT_FILE).read_bytes())["games"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return  # it follows from the journal, and is made again
+    if reported > recorded:
+        raise damaged(folder / JOURNAL_FILE, "journal", f"it has {recorded} of the {reported} games played")
 
 
 def _records(rules: Rules, names: tuple[str, str], games: Iterable[MatchGame]) -> Iterator[Record]:
@@ -95,15 +110,22 @@ def identity_of(rules: Rules, who: Player) -> str:
     return f"{who} ({load_model(rules, source).fingerprint[:12]})" if source else str(who)
 
 
-def _recipe(rules: Rules, players: tuple[Player, Player], openings: Openings, seed: int) -> dict[str, Any]:
+def names_in(folder: Path) -> tuple[str, str]:
+    """The players of the match in this folder."""
+    a, b = (re.sub(r" \([0-9a-f]{12}\)$", "", identity) for identity in read_recipe(folder)["players"])
+    return a, b
+
+
+def conditions_of(rules: Rules, openings: Openings, seed: int) -> dict[str, Any]:
+    """All that decides the games, but for the players."""
     source = "generated"
     if openings is not None:
         first = itertools.islice(openings_for(rules, openings, seed), 1000)
         source = hashlib.sha256("\n".join(opening.text for opening in first).encode()).hexdigest()[:12]
-    return {**rules.label, "players": [identity_of(rules, each) for each in players], "openings": source, "seed": seed}
+    return {**rules.label, "openings": source, "seed": seed}
 
 
-def _check(games: int, sprt: tuple[float, float] | None) -> None:
+def check_games(games: int, sprt: tuple[float, float] | None = None) -> None:
     if not isinstance(games, int) or games < 1:
         raise PlyforgeError(f"A match needs a whole number of games, at least 1, not {games!r}.")
     if sprt and not (
@@ -131,13 +153,10 @@ def match(
 
     With `seconds`, the match also ends at the first pair of games that is finished after that time.
     `openings` is a file, some positions or "none"; by default they are generated, unless a player has a book.
-    The folder `out` keeps every
-    game: the same call resumes it, and may ask for more games.
+    The folder `out` keeps every game: the same call resumes it, and may ask for more games.
     """
-    _check(games, sprt)
-    rules, players = load_rules(game), (player(a), player(b))
-    if openings is not None and not isinstance(openings, str | os.PathLike):
-        openings = list(openings)
+    check_games(games, sprt)
+    rules, players, openings = load_rules(game), (player(a), player(b)), kept(openings)
     if openings is None and any("book" in each.settings for each in players):
         openings = "none"  # generated openings would lie outside the book
     if workers is None and any("learn" in each.settings for each in players):
@@ -153,7 +172,7 @@ def match(
     def play(keep: Callable[[MatchGame], None]) -> None:
         tasks, began = enumerate(opening for opening in series for _ in range(2)), 0.0
         with start_workers(job, workers, cluster) as pool:
-            for played in pool.ordered(itertools.islice(tasks, min(len(tally.points), games), games)):
+            for played in pool.ordered(itertools.islice(tasks, len(tally.points), games)):
                 keep(played)
                 tally.add(played)
                 if played.forfeit is not None and sum(tally.totals["forfeits"]) <= FORFEITS_SHOWN:
@@ -169,15 +188,15 @@ def match(
         return tally.result()
 
     folder, records = Path(out).expanduser(), f"games{record_suffix(rules)}"
-    if not folder.exists():  # a faulty player must not leave its recipe behind
-        for each in players:
-            each.start(rules).close()
-    with claimed(folder, "match", _recipe(rules, players, openings, seed), (JOURNAL_FILE, RESULT_FILE, records)):
-        journal = Journal(folder / JOURNAL_FILE)
-        for earlier in recorded_games(folder):
-            tally.add(earlier)
+    recipe = conditions_of(rules, openings, seed) | {"players": [identity_of(rules, each) for each in players]}
+    with claimed(folder, "match", recipe, (JOURNAL_FILE, RESULT_FILE, records)):
+        journal, recorded = Journal(folder / JOURNAL_FILE), 0
+        for recorded, earlier in enumerate(recorded_games(folder), 1):
+            if recorded <= games and not tally.is_decided:
+                tally.add(earlier)
+        _check_none_missing(folder, recorded)
         try:
-            if not tally.is_decided:
+            if len(tally.points) < games and not tally.is_decided:
                 play(lambda played: journal.append(vars(played)))
         finally:
             if tally.points:

@@ -88,6 +88,11 @@ def _from_file(rules: Rules, file: str | os.PathLike[str]) -> list[Position]:
     return list(found)
 
 
+def kept(source: Openings) -> Openings:
+    """The same, in a form that can be read twice."""
+    return list(source) if isinstance(source, Iterator) else source
+
+
 def openings_for(rules: Rules, source: Openings, seed: int) -> Iterator[Position]:
     """An endless series, one for each pair of games. With chance, the dice are variety enough."""
     if (isinstance(source, str) and source.lower() == "none") or (source is None and rules.facts.has_chance):
@@ -97,6 +102,8 @@ def openings_for(rules: Rules, source: Openings, seed: int) -> Iterator[Position
     if isinstance(source, str | os.PathLike):
         positions = _from_file(rules, source)
         random.Random(derive_seed("openings", seed)).shuffle(positions)
-    elif not (positions := list(source)) or any(getattr(p, "rules", None) is not rules for p in positions):
-        raise PlyforgeError(f"openings must be a file, 'none', or one or more positions of {rules.name}.")
+    else:
+        positions = list(source) if isinstance(source, Iterable) else []
+        if not positions or any(getattr(each, "rules", None) is not rules or each.over for each in positions):
+            raise PlyforgeError(f"openings must be a file, 'none', or unfinished positions of {rules.name}.")
     return itertools.cycle(positions)

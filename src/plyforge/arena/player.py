@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from plyforge.arena.baselines import class_in_file
 from plyforge.arena.kinds import agent_class
 from plyforge.arena.seat import Seat
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.rules import Rules
+from plyforge.core.travel import Portable
 from plyforge.evaluation import Model, load_model
 from plyforge.games.records.source import read_lines
 
@@ -64,6 +66,8 @@ class Player:
         settings = dict(self.settings)
         if source := settings.get("eval"):
             settings["eval"] = load_model(rules, source)
+        if self.kind == "python" and isinstance(bot := settings.get("path"), str | type):
+            settings["path"] = Portable(class_in_file(bot) if isinstance(bot, str) else bot)
         if file := settings.get("book"):  # it stays where it is, on a disk that the machines share
             from plyforge.memory.book.player import SharedPath, open_for_player
 

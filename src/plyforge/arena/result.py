@@ -92,6 +92,8 @@ class MatchResult:
         ]
         if any(self.forfeits):
             rows.append(("Forfeits", "{} against {}".format(*self.forfeits)))
+        if 4 * self.distinct_games <= self.games:
+            rows.append(("Caution", "most games were repeats, so the intervals are too narrow; vary the openings"))
         if test := self.sprt:
             verdict = {"H0": f"accepts {test['elo0']:g}", "H1": f"accepts {test['elo1']:g}"}
             outcome = verdict.get(test["verdict"], "inconclusive")

@@ -11,6 +11,7 @@ MODULES = (
     "analyse",
     "train",
     "match",
+    "tournament",
     "play",
     "serve",
     "uci",

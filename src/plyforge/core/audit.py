@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 
 from plyforge.core.errors import GameError
-from plyforge.core.fields import Field
 from plyforge.core.game import CHANCE, Game, hook, pack
 from plyforge.core.native.primitives import ALL_BITS, PythonArray
 from plyforge.core.source import fault_at, fault_from, fault_in
@@ -34,27 +33,6 @@ def class_fault(game: type[Game], message: str) -> GameError:
         return fault_at(inspect.getfile(game), inspect.getsourcelines(game)[1], message)
     methods = [member for member in vars(game).values() if inspect.isfunction(member)]
     return fault_in(methods[0], message) if methods else GameError(message)
-
-
-def check_class(game: type[Game]) -> None:
-    for name, parameters in (("moves", "self"), ("play", "self, move"), ("result", "self")):
-        method = hook(game, name) or (name == "moves" and hook(game, "write_moves"))
-        if not method:
-            raise class_fault(game, f"{game.__name__} has no method {name}. Add `def {name}({parameters})`.")
-        try:
-            inspect.signature(getattr(game, name, lambda _: 0)).bind(*parameters.split())
-        except TypeError:
-            raise fault_in(method, f"Write this as `def {name}({parameters})`.") from None
-    if "__init__" in vars(game):
-        raise fault_in(game.__init__, "A game has no __init__. Declare fields, and arrange them in `setup`.")
-    if game.turn is not Game.turn:
-        raise class_fault(game, "Every game already has `turn`. Remove it from the class; `setup` may set it.")
-    for name in ("max_plies", "max_moves", "max_result", "repetitions", "version"):
-        value = getattr(game, name)
-        least = 0 if name == "repetitions" else math.ulp(0)
-        wrong = name != "version" and value is not None and not (isinstance(value, Real) and float(value) >= least)
-        if wrong or isinstance(value, Field) or (name == "repetitions" and value == 1):
-            raise class_fault(game, f"`{name}` is a setting of every game, and cannot be {value!r}.")
 
 
 @contextlib.contextmanager
@@ -81,11 +59,24 @@ def call(game: Game, name: str, *arguments: Any) -> Any:
     """Call a method, which may raise anything."""
     try:
         return getattr(game, name)(*arguments)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise _fault(error) from None
 
 
-def _fault(error: Exception) -> GameError:
+def start_of(cls: type[Game]) -> bytes:
+    """The state that `setup` arranges."""
+    try:
+        with watchdog():
+            first, second = pack(cls()), pack(cls())
+    except (Exception, SystemExit) as error:
+        raise _fault(error) from None
+    if first != second:
+        advice = "To deal or shuffle, begin with `turn` at plyforge.CHANCE, and yield the outcomes in `moves`."
+        raise fault_in(hook(cls, "setup"), f"setup must arrange the same start every time. {advice}")
+    return first
+
+
+def _fault(error: BaseException) -> GameError:
     if isinstance(error, TimeoutError):
         error.args = ("this loop never ends",)
     return fault_from(error)
@@ -116,7 +107,7 @@ def moves_of(game: Game, yielder: str = "moves", writer: str = "write_moves") ->
             moves.append(int(move))
             if len(moves) > cls.max_moves:
                 raise fault(f"Too many moves: over {cls.max_moves} in one position. If that is right, set `max_moves`.")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise _fault(error) from None
     return moves
 
@@ -183,5 +174,6 @@ def explain(game: Game, move: int | None) -> GameError:
     return class_fault(
         type(game),
         f"The compiled class fails in {game!r}, though it runs as Python. "
-        "Look for arithmetic that needs more than 64 bits, or a fault in an optional method.",
+        "Look for arithmetic that needs more than 64 bits, a large value put into a copy of a field (which is as "
+        "narrow as the field), or a fault in an optional method.",
     )

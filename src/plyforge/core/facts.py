@@ -10,8 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from plyforge.core.audit import class_fault
-from plyforge.core.game import CHANCE, fields_of
-from plyforge.core.native.kinds import layout_of
+from plyforge.core.game import CHANCE, Game, field_columns, fields_of
 from plyforge.core.rules import Rules
 
 MOST_GAMES = 400
@@ -57,16 +56,23 @@ def random_game(rules: Rules, generator: random.Random) -> Iterator[tuple[bytes,
 
 
 def _ranges(rules: Rules, states: list[bytes]) -> dict[str, list[int]]:
-    table = np.frombuffer(b"".join(states), np.uint8).reshape(len(states), -1)
-    ranges = {}
+    ranges, columns = {}, field_columns(rules.game, b"".join(states))
     for name, field in fields_of(rules.game).items():
-        offset = layout_of(rules.game).fields[name][0]
-        values = table[:, offset : offset + field.count * field.width].copy().view(field.dtype)
+        values = columns[name]
         if field.width == 8:
             ranges[name] = [0, int(np.bitwise_or.reduce(values, axis=None))]
         else:
             ranges[name] = list(field.limits) if field.declared else [int(values.min()), int(values.max())]
     return ranges
+
+
+def _names_chance(game: type[Game]) -> bool:
+    """Whether `play`, or a method that it calls, might reach a chance node that random games have missed."""
+    names = ["play"]
+    for name in names:
+        if inspect.isfunction(method := getattr(game, name, None)):
+            names += set(method.__code__.co_names) - set(names)
+    return "CHANCE" in names
 
 
 def sample_facts(rules: Rules) -> Facts:
@@ -88,10 +94,8 @@ def sample_facts(rules: Rules) -> Facts:
     declared = rules.game.max_result
     if declared is not None and max(results, default=0) > declared:
         raise class_fault(rules.game, f"A game ended with a result of size {max(results):g}. Raise `max_result`.")
-    methods = inspect.getmembers(rules.game, inspect.isfunction)
     return Facts(
-        has_chance=any(turn_of(state) == CHANCE for state in states)
-        or any("CHANCE" in method.__code__.co_names for name, method in methods if name == "play"),
+        has_chance=any(turn_of(state) == CHANCE for state in states) or _names_chance(rules.game),
         max_result=float(declared or decisive.max()),
         typical_result=float(np.sqrt(np.mean(decisive**2))),
         typical_plies=len(states) / games,

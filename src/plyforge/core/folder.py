@@ -6,7 +6,7 @@ import contextlib
 import json
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +46,7 @@ def _check_recipe(folder: Path, wanted: dict[str, Any]) -> None:
 
 
 @contextlib.contextmanager
-def claimed(folder: Path, job: str, recipe: dict[str, Any], files: Iterable[str] = ()) -> Iterator[None]:
+def claimed(folder: Path, job: str, recipe: dict[str, Any], files: Collection[str] = ()) -> Iterator[None]:
     """Hold the folder for a job that will write `files`. It must be new to us, or hold the same recipe."""
     import filelock
 
@@ -60,7 +60,8 @@ def claimed(folder: Path, job: str, recipe: dict[str, Any], files: Iterable[str]
     except OSError as error:
         raise cannot_write(folder, error) from None
     try:
-        if (folder / RECIPE_FILE).exists():
+        is_new = not (folder / RECIPE_FILE).exists()
+        if not is_new:
             _check_recipe(folder, wanted)
         elif clashes := [name for name in files if (folder / name).exists()]:
             raise PlyforgeError(
@@ -70,7 +71,12 @@ def claimed(folder: Path, job: str, recipe: dict[str, Any], files: Iterable[str]
             write_json(folder / RECIPE_FILE, wanted)
         for leftover in folder.glob(".*.partial"):
             leftover.unlink()
-        yield
+        try:
+            yield
+        except PlyforgeError:
+            if is_new and not any((folder / name).exists() for name in files):  # the mended command may differ
+                (folder / RECIPE_FILE).unlink()
+            raise
     finally:
         lock.release()
 

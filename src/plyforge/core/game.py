@@ -6,6 +6,8 @@ import functools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+import numpy as np
+
 from plyforge.core.fields import Field
 from plyforge.core.native.kinds import Layout, layout_of
 
@@ -114,6 +116,17 @@ def identity_size(game: type[Game]) -> int:
     layout = layout_of(game)
     unhashed = (layout.fields[name][0] for name, field in fields_of(game).items() if not field.hashed)
     return min(unhashed, default=layout.size)
+
+
+def field_columns(game: type[Game], states: bytes) -> dict[str, Any]:
+    """Each field of states that lie end to end, as an array with a row for each state."""
+    layout = layout_of(game)
+    table, columns = np.frombuffer(states, np.uint8).reshape(-1, layout.size), {}
+    for name, field in fields_of(game).items():
+        offset = layout.fields[name][0]
+        values = table[:, offset : offset + field.count * field.width].copy().view(field.dtype)
+        columns[name] = values.reshape(len(table), *field.shape)
+    return columns
 
 
 def hook(game: type[Game], name: str) -> Any:

@@ -6,20 +6,21 @@ import contextlib
 import dataclasses
 import hashlib
 import json
-import linecache
 import logging
 import sys
 import threading
+from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
-from plyforge.core import audit, checker
+from plyforge.core import audit, bridge, checker
 from plyforge.core.errors import GameError, PlyforgeError, unknown
 from plyforge.core.facts import Facts, sample_facts
 from plyforge.core.game import Game
 from plyforge.core.native.digest import digest_of
 from plyforge.core.rules import Rules
-from plyforge.core.source import fault_from
+from plyforge.core.scripts import edition_of
+from plyforge.core.source import fault_from, keep_source
 from plyforge.core.storage import read_cache, write_cache
 
 FILE_MODULE = "_plyforge_file_"  # how the names of users' modules begin
@@ -27,7 +28,7 @@ QUICK_GAMES = 30
 QUICK_SECONDS = 1.0
 
 _lock = threading.RLock()
-_compiled: dict[type[Game], Rules] = {}
+_compiled: dict[tuple[type[Game], object], Rules] = {}
 _modules: dict[tuple[Path, bytes], ModuleType] = {}
 
 
@@ -50,22 +51,40 @@ def _facts(rules: Rules) -> Facts:
     return facts
 
 
+def _rules(game: type[Game]) -> Rules:
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            return Rules(game)
+    except GameError as error:
+        if error.__cause__ is not None:  # the compiler's: a plain bug is better told by Python
+            checker.rehearse(game)
+        if str(error).startswith(bridge.__file__):
+            advice = "See that `moves` gives integers on every path, and that each optional method returns a number."
+            raise audit.class_fault(game, f"A method gives what Plyforge cannot use. {advice}") from error
+        raise
+
+
 def compile_game(game: type[Game]) -> Rules:
     """The class's compiled rules. A game that this machine has not seen gets a quick check."""
     with _lock:
-        if game not in _compiled:
-            try:
-                with contextlib.redirect_stdout(sys.stderr):
-                    rules = Rules(game)
-            except GameError as error:
-                if error.__cause__ is not None:  # the compiler's: a plain bug is better told by Python
-                    checker.rehearse(game)
-                raise
+        key = game, edition_of(game)
+        if key not in _compiled:
+            rules = _rules(game)
             rules.facts = _facts(rules)
             default = 0 if rules.facts.has_chance else 3
             rules.repetitions = default if game.repetitions is None else game.repetitions
-            _compiled[game] = rules
-        return _compiled[game]
+            _compiled[key] = rules
+        return _compiled[key]
+
+
+def _decoded(path: Path, source: bytes) -> str:
+    try:
+        text = source.decode("utf-16") if source[:2] in (b"\xff\xfe", b"\xfe\xff") else decode_source(source)
+    except (SyntaxError, UnicodeError):
+        text = source.decode("latin-1")  # most likely an accent in a comment
+    if "\0" in text:
+        raise PlyforgeError(f"{path} is not text. Give the path of a Python file.")
+    return text
 
 
 def run_file(path: Path) -> ModuleType:
@@ -81,12 +100,12 @@ def run_file(path: Path) -> ModuleType:
         sys.modules[module.__name__] = module
         if str(path.parent) not in sys.path:
             sys.path.append(str(path.parent))  # it may import its neighbours
-        linecache.checkcache(str(path))
+        text = _decoded(path, source)
+        keep_source(str(path), text)
         try:
-            text = source.decode("utf-16") if source[:2] in (b"\xff\xfe", b"\xfe\xff") else source
             with contextlib.redirect_stdout(sys.stderr):
                 exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise fault_from(error) from None
         _modules[path, source] = module
     return _modules[path, source]

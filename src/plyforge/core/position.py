@@ -34,7 +34,7 @@ class Position:
 
     @classmethod
     def parse(cls, rules: Rules, text: str) -> Position:
-        text = text.strip("\ufeff \t\r\n")
+        text = text.strip("\ufeff \t\r\n").removeprefix("'")  # a CSV file guards text with one
         if text.lower() in ("start", "startpos"):
             return cls(rules)
         game = blank(rules.game)
@@ -43,7 +43,7 @@ class Position:
                 raise ValueError("it is empty")
             (audit.hook(rules.game, "parse_position") or notation.parse_position)(game, text)
             return cls(rules, pack(game))
-        except (ValueError, OverflowError) as error:
+        except (ValueError, OverflowError, LookupError, TypeError) as error:
             raise PositionError(
                 f"Cannot read the {rules.name} position {text[:200]!r}: {str(error).rstrip('.')}. "
                 f"The start is written {cls(rules).text!r}."
@@ -176,7 +176,7 @@ class Position:
                     return int(code)
             except MoveError:
                 raise
-            except ValueError as error:
+            except (ValueError, LookupError) as error:
                 reason = f" ({str(error).rstrip('.')})" if str(error) else ""
         else:
             names = {self.name_of(code): code for code in self.codes}

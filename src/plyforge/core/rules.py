@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from plyforge.core import audit, bridge
-from plyforge.core.game import Game, hook, identity_size, pack, unpack
+from plyforge.core.declaration import check_class
+from plyforge.core.game import Game, hook, identity_size, unpack
 from plyforge.core.native import Float32s, Floats, Ints, Struct, Words, aligned_zeros, i16, inline
 from plyforge.core.native.digest import digest_of
 from plyforge.core.native.kinds import layout_of, signature_of
 from plyforge.core.native.primitives import view
 from plyforge.core.native.program import Entries, Program, load_program
-from plyforge.core.source import fault_from
 
 if TYPE_CHECKING:
     from plyforge.core.facts import Facts
@@ -66,7 +66,7 @@ class Rules(Struct):
     has_priorities: bool
 
     def __init__(self, game: type[Game]) -> None:
-        audit.check_class(game)
+        check_class(game)
         self.game = game
         self.name: str = vars(game).get("game_name", game.__name__)
         self.checked: bool = vars(game).get("runtime_checks", True)
@@ -74,10 +74,7 @@ class Rules(Struct):
         self.words, self.max_moves, self.max_plies = self.size // 8, game.max_moves, game.max_plies
         self.has_drawn, self.has_priorities = self.has("drawn"), self.has("move_priority")
         self.has_quiescence = any(map(self.has, ("noisy_moves", "write_noisy_moves", "must_respond")))
-        try:
-            self.start = pack(game())
-        except Exception as error:
-            raise fault_from(error) from None
+        self.start = audit.start_of(game)
         self.program = self._load(self.name, bridge.rule_entries(game, self.checked))
         for name in self.program.entries:
             setattr(self, name, self.program[name])

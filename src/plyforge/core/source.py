@@ -1,5 +1,6 @@
 """Errors that point at a line of the user's code."""
 
+import io
 import linecache
 import traceback
 from pathlib import Path
@@ -8,6 +9,11 @@ from typing import Any
 from plyforge.core.errors import GameError
 
 CORE = Path(__file__).parent
+
+
+def keep_source(file: str, text: str) -> None:
+    """Have messages and the compiler read the text that was run, whatever becomes of the file."""
+    linecache.cache[file] = len(text), None, io.StringIO(text, None).readlines(), file
 
 
 def fault_at(file: str, line: int, message: str) -> GameError:

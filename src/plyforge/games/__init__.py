@@ -42,4 +42,4 @@ def game_class(game: GameLike) -> type[Game]:
 
 
 def load_rules(game: GameLike) -> Rules:
-    return compile_game(game_class(game))
+    return game if isinstance(game, Rules) else compile_game(game_class(game))

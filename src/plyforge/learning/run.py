@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import contextlib
 import html
 import json
 from dataclasses import dataclass
@@ -11,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.arena.result import MatchResult
+from plyforge.core.stored import damaged
 from plyforge.evaluation.model_file import MODEL_FILE
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
+CHECKPOINT_FORMAT = 1
 METRICS_FILE = "metrics.jsonl"
 CURVE_FILE = "curve.png"
 RESULT_FILE = "result.json"
@@ -22,9 +23,12 @@ RUN_FILES = (MODEL_FILE, CHECKPOINT_FILE, METRICS_FILE, CURVE_FILE, RESULT_FILE)
 
 def read_metrics(folder: Path) -> list[dict[str, Any]]:
     """The learning curve so far, even while the run goes on."""
-    with contextlib.suppress(FileNotFoundError):
+    try:
         return [json.loads(line) for line in (folder / METRICS_FILE).read_bytes().splitlines()]
-    return []
+    except FileNotFoundError:
+        return []
+    except ValueError as error:
+        raise damaged(folder / METRICS_FILE, "list of metrics", error) from None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import math
 import os
 import tempfile
 import time
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -28,9 +29,16 @@ from plyforge.evaluation.model_file import MODEL_FILE, read_model, write_model
 from plyforge.games import GameLike, load_rules
 from plyforge.learning import curve
 from plyforge.learning.learner import Budget, Learner, Recipe, learner_class
-from plyforge.learning.run import CHECKPOINT_FILE, CURVE_FILE, METRICS_FILE, RESULT_FILE, RUN_FILES, Run
+from plyforge.learning.run import (
+    CHECKPOINT_FILE,
+    CHECKPOINT_FORMAT,
+    CURVE_FILE,
+    METRICS_FILE,
+    RESULT_FILE,
+    RUN_FILES,
+    Run,
+)
 
-CHECKPOINT_FORMAT = 1
 CHECKPOINT_SECONDS = 20.0
 MOST_POINTS = 40  # on the curve, about
 MEASURING_SHARE = 0.1  # of the learning time, on top of it
@@ -89,6 +97,11 @@ def _described(recipe: Recipe) -> dict[str, Any]:
     return {"method": recipe.method, "model": recipe.model, "seed": recipe.seed, "from": digests, **recipe.settings}
 
 
+def _checksum(texts: Iterable[str]) -> str:
+    """Of a checkpoint's notes; its arrays have their own."""
+    return str(zlib.crc32("".join(texts).encode()))
+
+
 class _Training:
     def __init__(self, learner: Learner, budget: Budget, described: dict[str, Any]) -> None:
         self.learner, self.budget, self.described = learner, budget, described
@@ -108,6 +121,9 @@ class _Training:
         if path.exists():
             tensors, metadata = read_tensors(path, self.rules, "checkpoint", CHECKPOINT_FORMAT)
             try:
+                found = _checksum([metadata["run"], metadata["learner"]])
+                if metadata.get("crc", found) != found:
+                    raise ValueError("its checksum is wrong")
                 run = json.loads(metadata["run"])
                 if run["recipe"] != {key: self.described.get(key) for key in run["recipe"]}:
                     raise ValueError("it comes from another run")
@@ -121,10 +137,9 @@ class _Training:
         """The checkpoint first: the other files follow from it."""
         (tensors, notes), games, seconds = self.learner.state(), self.learner.games, self.budget.spent
         run = {"games": games, "seconds": seconds, "metrics": self.metrics, "ended": self.ended, "gain": self.gain}
-        label = {"format": CHECKPOINT_FORMAT, **self.rules.label}
-        write_tensors(
-            self.folder / CHECKPOINT_FILE, tensors, label, {"run": run | {"recipe": self.described}, "learner": notes}
-        )
+        parts = {"run": run | {"recipe": self.described}, "learner": notes}
+        label = {"format": CHECKPOINT_FORMAT, "crc": _checksum(map(json.dumps, parts.values())), **self.rules.label}
+        write_tensors(self.folder / CHECKPOINT_FILE, tensors, label, parts)
         model = self.learner.model()
         model.recipe = {**self.described, "games": games}
         write_model(model, self.folder / MODEL_FILE)

@@ -1,0 +1,55 @@
+"""Elo ratings for many players at once: the Bradley-Terry model, with a draw as half a win.
+
+Intervals come from a Bayesian bootstrap of each match's pairs of games. So they allow for what the two games of
+an opening share, and stay lopsided where one player won every game.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from plyforge.arena.result import MatchResult
+from plyforge.arena.statistics import PAIR_SCORES
+
+ELO = 400 / math.log(10)  # for a unit of log odds
+SAMPLES = 2000
+PRIOR = 0.1  # of each of a pair's five scores: one game in all
+MOST_STEPS = 60
+
+
+def _fit(signs: np.ndarray, games: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Newton's method for each row of `scores`. A row of `signs` is a match: +1 for A, and -1 for B."""
+    edge = 0.5 / (games + 1)  # as in a match, a sweep counts as half a point short of one
+    scores, strengths = np.clip(scores, edge, 1 - edge), np.zeros((len(scores), signs.shape[1]))
+    products = np.einsum("mi,mj->mij", signs, signs)
+    for _ in range(MOST_STEPS):
+        expected = 1 / (1 + np.exp(-strengths @ signs.T))
+        slope = (games * (scores - expected)) @ signs
+        curvature = np.tensordot(games * expected * (1 - expected), products, 1) + 1  # the 1 holds the mean at 0
+        step = np.linalg.solve(curvature, slope[..., None])[..., 0]
+        size = np.abs(step).max(axis=1, keepdims=True)
+        strengths += step / np.maximum(size, 1)
+        if size.max() < 1e-7:
+            break
+    return ELO * strengths
+
+
+def ratings_of(
+    players: int, matches: Mapping[tuple[int, int], MatchResult], anchor: int | None = None
+) -> list[tuple[float, float, float]]:
+    """Each player's Elo, least and most, from the average or else from the player `anchor`."""
+    signs, generator = np.zeros((len(matches), players)), np.random.default_rng(0)
+    for row, pairing in enumerate(matches):
+        signs[row, list(pairing)] = 1, -1
+    results = matches.values()
+    drawn = [generator.dirichlet(np.add(result.pentanomial, PRIOR), SAMPLES) @ PAIR_SCORES for result in results]
+    scores = np.vstack([[result.score for result in results], np.transpose(drawn)])
+    fitted = _fit(signs, np.array([result.games for result in results]), scores)
+    if anchor is not None:
+        fitted -= fitted[:, [anchor]]
+    low, high = np.percentile(fitted[1:], [2.5, 97.5], axis=0)
+    rows = np.transpose([fitted[0], np.minimum(low, fitted[0]), np.maximum(high, fitted[0])]).round(6) + 0.0
+    return [(elo, least, most) for elo, least, most in rows.tolist()]

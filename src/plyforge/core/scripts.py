@@ -1,0 +1,51 @@
+"""Games that live in a script or a notebook, where a later cell can change what the class relies on."""
+
+from __future__ import annotations
+
+import dis
+import inspect
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+from plyforge.core.game import Game
+from plyforge.core.native.digest import digest_of
+
+
+def is_in_script(game: type[Game]) -> bool:
+    return game.__module__ == "__main__"
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _global_names(inner)
+
+
+def parts_of(game: type[Game]) -> list[Any]:
+    """The code of the class's methods and of the script's functions that they call, and the values that they read."""
+    waiting: list[Any] = [game]
+    parts, seen = [], set[int]()
+    for value in waiting:
+        value = value.fget if isinstance(value, property) else getattr(value, "__func__", value)
+        if not isinstance(value, FunctionType | type) or value.__module__ != game.__module__:
+            parts.append(value)
+        elif id(value) not in seen:
+            seen.add(id(value))
+            if isinstance(value, type):
+                waiting += (member for name, member in vars(value).items() if not name.endswith("_"))
+                waiting += value.__bases__
+            else:
+                parts.append(value.__code__)
+                waiting += (value.__globals__.get(name) for name in _global_names(value.__code__))
+    return parts
+
+
+def edition_of(game: type[Game]) -> tuple[Any, ...]:
+    """Changes when the game does. Only a script's game can change without becoming a new class."""
+    if not is_in_script(game):
+        return ()
+    parts = parts_of(game)
+    values = [part for part in parts if not callable(part) and not inspect.iscode(part)]
+    return digest_of(values), *filter(inspect.iscode, parts)
