@@ -8,7 +8,7 @@ from samuel_support import searched_games
 import plyforge as pf
 from plyforge.cli import main
 from plyforge.experiments import EXPERIMENTS, Experiment
-from plyforge.experiments.intervals import Interval, interval
+from plyforge.experiments.intervals import Interval, difference, interval
 from plyforge.experiments.report import Table
 
 
@@ -34,6 +34,13 @@ def trial(monkeypatch):
 def test_an_interval_by_students_t():
     assert interval([1, 2, 3]) == pytest.approx((2, 2 - 4.3027 / 3**0.5, 2 + 4.3027 / 3**0.5), abs=1e-4)
     assert f"{Interval(0.5, 0.25, 0.75):.0%}, {interval([2]):.1f}" == "50% (25% to 75%), 2.0"
+
+
+def test_a_difference_against_scipy():
+    from scipy.stats import ttest_ind
+
+    samples = [1, 5, 2, 8], [0, 1, 0.5]
+    assert difference(*samples)[1:] == pytest.approx(tuple(ttest_ind(*samples, equal_var=False).confidence_interval()))
 
 
 def test_text_stays_text_in_tables():

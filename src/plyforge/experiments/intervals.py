@@ -38,6 +38,19 @@ def interval(values: Iterable[float]) -> Interval:
     return Interval(mean, mean - margin, mean + margin)
 
 
+def difference(first: Sequence[float], second: Sequence[float]) -> Interval:
+    """Between the means of two independent samples, by Welch's t."""
+    from scipy.special import stdtrit
+
+    gap = statistics.fmean(first) - statistics.fmean(second)
+    errors = [(statistics.variance(sample) / len(sample), len(sample) - 1) for sample in (first, second)]
+    if not (variance := sum(error for error, _ in errors)):
+        return Interval(gap, gap, gap)
+    freedom = variance**2 / sum(error**2 / count for error, count in errors)
+    margin = float(stdtrit(freedom, 0.975)) * variance**0.5
+    return Interval(gap, gap - margin, gap + margin)
+
+
 def score_of(*matches: MatchResult) -> Interval:
     """The score of one match, or the mean of several seeds' matches.
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from plyforge.core.chance import derive_seed
-from plyforge.experiments.intervals import draw_band, draw_bars, interval
+from plyforge.experiments.intervals import difference, draw_band, draw_bars, interval
 from plyforge.experiments.lab import Lab
 from plyforge.experiments.samuel import duel, new_learner, score
 from plyforge.learning.learner import Budget
@@ -68,16 +68,18 @@ def run(lab: Lab) -> None:
         draw_band(left, marks, [chance.times(100)] * len(marks), color="grey", linestyle="--", label="random weights")
         left.set(xscale="log", xlabel="Games of Alpha against Beta", ylabel="Score against material alone, %")
         left.set_xticks(marks, map(str, marks))
+        left.set_xticks([], minor=True)
         left.legend()
         draw_bars(right, {name: tenure[name] for name in ranked[:SURVIVORS_SHOWN]})
         right.set(xlabel="Share of the later games in which it is active, %", xlim=(0, 100))
 
-    margin = ((curve[-1].high - curve[-1].mean) ** 2 + (chance.high - chance.mean) ** 2) ** 0.5
+    lead = difference(*([each["score"] for each in duels] for duels in (by_mark[-1], guesses)))
     lab.claim(
         "Alpha against Beta learns weights that beat random ones",
         "a good middle game",
-        f"{curve[-1]:.1%} against material alone after {marks[-1]} games; random weights score {chance:.1%}",
-        curve[-1].mean - chance.mean > margin,
+        f"{curve[-1]:.1%} against material alone after {marks[-1]} games; random weights score {chance:.1%}, "
+        f"a lead of {lead.times(100):.1f} points",
+        lead.low > 0,
     )
     stayers = [name for name in ranked if tenure[name].low > 100 * 16 / 38]
     lab.claim(

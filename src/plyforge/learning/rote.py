@@ -94,13 +94,14 @@ class _Student(Struct):
 class Rote(Learner):
     """Each game builds on those before, so it uses one thread."""
 
-    models: ClassVar[tuple[str, ...]] = ("memory",)
+    models: ClassVar[tuple[str, ...]] = ("memory", "material")  # over the usual evaluator, or over material alone
     takes_records: ClassVar[bool] = True
     files: ClassVar[tuple[str, ...]] = (MEMORY_FILE,)
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
-        settings = {"eval": load_model(rules).kind, "depth": usual_depth(rules), "capacity": DEFAULT_CAPACITY}
+        source = "material" if model == "material" else load_model(rules).kind
+        settings = {"eval": source, "depth": usual_depth(rules), "capacity": DEFAULT_CAPACITY}
         opening = 0 if rules.facts.has_chance else min(6, int(rules.facts.typical_plies / 4))
         return settings | {"opening": opening, "exploration": 0.03}
 
