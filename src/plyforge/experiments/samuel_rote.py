@@ -109,7 +109,8 @@ def run(lab: Lab) -> None:
         "Stored values raise the effective depth from 3 to 6, then 9",
         "3, 6, 9 and so on",
         f"of {small:,} records, {share(small, 6):.1f} percent reach 6 and {share(small, 9):.1f} reach 9; of {large:,}, "
-        f"{share(large, 6):.1f} and {share(large, 9):.1f}. The mean search reaches {mean(large, 'effective_depth'):.2f}",
+        f"{share(large, 6):.1f} and {share(large, 9):.1f}; the mean search reaches "
+        f"{mean(large, 'effective_depth'):.2f}",
         all(point["depth_9_or_more"] for mark in sizes for point in points[mark]),
     )
     lookup, recompute = (mean(large, f"{name}_seconds", 1e9) for name in ("lookup", "recompute"))
