@@ -17,6 +17,7 @@ from plyforge.core.position import Position
 
 Steps = tuple[Step, ...]
 LONGEST_SHORTCUT = 12
+MOST_KINDS = 32  # of piece; cells with more hold counts, such as seeds, and a move takes them up
 
 
 class Offer(NamedTuple):
@@ -35,9 +36,11 @@ def _guessed(position: Position, code: int) -> Steps:
     emptied = [at for at in changed if not after[at]]
     if len(changed) == 1:
         return ((None, names[changed[0]]),)
+    kinds = max(fields_of(game)[grid.field].kinds or 0 for grid in grids_of(game))
+    if kinds > MOST_KINDS:
+        return ((None, names[emptied[0]]),) if len(emptied) == 1 else ()
     journeys = [(old, new) for old in changed for new in changed if before[old] and before[old] == after[new]]
-    many_kinds = any((fields_of(game)[grid.field].kinds or 0) > 3 for grid in grids_of(game))
-    if not journeys and many_kinds and len(changed) == 2 and len(emptied) == 1:  # it arrives as another kind
+    if not journeys and kinds > 3 and len(changed) == 2 and len(emptied) == 1:  # it arrives as another kind
         journeys = [(emptied[0], sum(changed) - emptied[0])]
     if len(journeys) > 1:  # it turns the pieces that it lands beside
         journeys = [(old, new) for old, new in journeys if old in emptied and new in placed]

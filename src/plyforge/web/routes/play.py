@@ -9,6 +9,7 @@ from pydantic import Field
 from plyforge.api.session import Session
 from plyforge.web.catalogue import Line
 from plyforge.web.jobs import Job
+from plyforge.web.limits import GoneError
 from plyforge.web.players import Asked, Choice, Word
 from plyforge.web.site import Here
 from plyforge.web.tables import Table
@@ -35,7 +36,7 @@ def open_table(site: Here, asked: NewGame) -> dict[str, Any]:
     opponent = asked.player.player(site.folder)
     site.tables.make_room()
 
-    def work(job: Job) -> dict[str, Any] | None:
+    def work(job: Job) -> dict[str, Any]:
         start = site.games.position(asked)
         with contextlib.ExitStack() as resources:
             seat = resources.enter_context(opponent.start(start.rules))
@@ -44,7 +45,7 @@ def open_table(site: Here, asked: NewGame) -> dict[str, Any]:
             session.resigned = asked.resigned
             session.first_ply = start.ply if asked.first_ply is None else min(asked.first_ply, start.ply)
             if job.control.stopped:
-                return None
+                raise GoneError("The game was closed before it began. Try again.")
             site.tables.add(table := Table(session, seat.name))
             resources.pop_all()
         return table.state()

@@ -11,7 +11,11 @@ import { bookPanel, linesPanel, termsPanel, worstPanel } from "./panels.js";
 import { handOver, preferences, tab } from "./store.js";
 import { outcome } from "./words.js";
 
-const EFFORTS = [[0.5, "Quick"], [2, "Careful"], [10, "Deep"]]; // seconds a position; a review takes a tenth
+const EFFORTS = [
+  [0.5, "Quick"],
+  [2, "Careful"],
+  [10, "Deep"],
+]; // seconds a position; a review takes a tenth
 const SETTLE = 120; // milliseconds, so that paging through a game starts no searches
 
 export function analyse(context) {
@@ -22,10 +26,22 @@ export function analyse(context) {
   state.ply ??= state.line.moves.length;
   const [nextLook, nextReview, seen] = [latest(signal), latest(signal), new Map()];
   const board = new Board({ onmove: move });
-  const [list, typed, graph] = [moveList(game, go), moveInput(move), chart(`${game.players[0]}’s chance of winning, by ply`, go)];
-  const [lines, terms, worst, entries, about, progress] = ["lines", "", "", "", "about", "note"].map((name) => h("div", { class: name }));
+  const [list, typed, graph] = [
+    moveList(game, go),
+    moveInput(move),
+    chart(`${game.players[0]}’s chance of winning, by ply`, go),
+  ];
+  const [lines, terms, worst, entries, about, progress] = ["lines", "", "", "", "about", "note"].map((name) =>
+    h("div", { class: name }),
+  );
   const known = knowledge(game, { run: state.run });
-  const [effort, books] = [select(EFFORTS, 0.5), select([["", "No book"], ...game.books], game.books.find((name) => name.startsWith(game.name)))];
+  const [effort, books] = [
+    select(EFFORTS, 0.5),
+    select(
+      [["", "No book"], ...game.books],
+      game.books.find((name) => name.startsWith(game.name)),
+    ),
+  ];
   const back = button("Back to the game", () => change({ ...state.trunk, trunk: null }), { symbol: "undo" });
   const steps = {
     Home: ["First position", "first", () => go(0)],
@@ -38,14 +54,24 @@ export function analyse(context) {
     const { line, ply } = state;
     const findings = state.findings ?? [];
     const marks = Object.fromEntries(findings.map((each) => [each.ply, each.mark]));
-    const chances = new Map([...seen, ...findings.map((each) => [each.ply, each.chance])].filter(([, chance]) => chance !== null));
+    const chances = new Map(
+      [...seen, ...findings.map((each) => [each.ply, each.chance])].filter(([, chance]) => chance !== null),
+    );
     const points = [...chances].sort(([a], [b]) => a - b).map(([x, y]) => ({ x, y, mark: marks[x - 1] }));
     tab.set(["analyse", game.name], state);
     list.show(line, ply, marks);
     graph.show({ points, most: line.moves.length, cursor: ply });
     fill(worst, worstPanel(game, line, findings, go));
-    const heading = [line.players?.filter(Boolean).join(" – "), line.about, line.result != null && outcome(game, line.result)];
-    fill(about, heading.some(Boolean) && h("strong", null, heading.filter(Boolean).join(" · ")), line.comments?.[ply] && note(line.comments[ply]));
+    const heading = [
+      line.players?.filter(Boolean).join(" – "),
+      line.about,
+      line.result != null && outcome(game, line.result),
+    ];
+    fill(
+      about,
+      heading.some(Boolean) && h("strong", null, heading.filter(Boolean).join(" · ")),
+      line.comments?.[ply] && note(line.comments[ply]),
+    );
     back.hidden = !state.trunk;
   }
 
@@ -75,7 +101,14 @@ export function analyse(context) {
     };
     if (view.result !== null || view.turn === "chance") {
       lines.classList.remove("stale");
-      fill(lines, note(view.result === null ? "Chance decides here. Step on, or choose an outcome." : `${outcome(game, view.result)}.`));
+      fill(
+        lines,
+        note(
+          view.result === null
+            ? "Chance decides here. Step on, or choose an outcome."
+            : `${outcome(game, view.result)}.`,
+        ),
+      );
       return fill(terms, note("Nobody is to move."));
     }
     if (!lines.children.length) fill(lines, note("Thinking…"));
@@ -123,7 +156,13 @@ export function analyse(context) {
     for (const later of [...seen.keys()].filter((each) => each > ply)) seen.delete(later);
     const kept = Object.entries(line.comments ?? {}).filter(([at]) => at <= ply);
     const moves = [...line.moves.slice(0, ply), name];
-    state.line = { ...line, moves, turns: line.turns.slice(0, ply + 1), result: null, comments: Object.fromEntries(kept) };
+    state.line = {
+      ...line,
+      moves,
+      turns: line.turns.slice(0, ply + 1),
+      result: null,
+      comments: Object.fromEntries(kept),
+    };
     state.findings = findings?.filter((each) => each.ply < ply);
     return go(ply + 1);
   }
@@ -135,7 +174,11 @@ export function analyse(context) {
 
   function playOn() {
     const { player, side } = preferences.get("setup", game.name) ?? { player: { kind: "best", level: 3 }, side: 0 };
-    handOver("play", game, { ...upTo(state.line, state.ply), player, side: board.view.turn === "chance" ? side : board.view.turn });
+    handOver("play", game, {
+      ...upTo(state.line, state.ply),
+      player,
+      side: board.view.turn === "chance" ? side : board.view.turn,
+    });
   }
 
   const open = (line) => void change({ line, ply: line.moves.length, findings: null, trunk: null, reviewed: false });
@@ -145,11 +188,17 @@ export function analyse(context) {
     button("Load", () => load(context, board.view?.text, open), { symbol: "load" }),
     button("Save", () => save(state.line, state.line.players ?? ["", ""], state.line.result), { symbol: "save" }),
     button("Play on", playOn, { symbol: "play" }),
-    button("See why", () => handOver("why", game, { line: upTo(state.line, state.ply), run: known.read().run }), { symbol: "tree" }),
+    button("See why", () => handOver("why", game, { line: upTo(state.line, state.ply), run: known.read().run }), {
+      symbol: "tree",
+    }),
   ];
   const keys = Object.fromEntries(Object.entries(steps).map(([key, [, , action]]) => [key, action]));
   shortcuts({ ...keys, f: flip, r: review, m: typed.focus }, signal);
-  for (const [menu, label] of [[known.element, "Evaluator"], [effort, "Effort"], [books, "Book"]]) {
+  for (const [menu, label] of [
+    [known.element, "Evaluator"],
+    [effort, "Effort"],
+    [books, "Book"],
+  ]) {
     menu.setAttribute("aria-label", label);
     menu.classList.add("small");
   }
@@ -158,17 +207,39 @@ export function analyse(context) {
   change({});
 
   const stepper = Object.values(steps).map(([label, symbol, action]) => button(label, action, { symbol, bare: true }));
-  const heading = h("div", { class: "row spread" }, h("h2", null, `${game.players[0]}’s chance of winning`), button("Review", review, { key: "R", class: "small" }));
+  const heading = h(
+    "div",
+    { class: "row spread" },
+    h("h2", null, `${game.players[0]}’s chance of winning`),
+    button("Review", review, { key: "R", class: "small" }),
+  );
   return h(
     "div",
     { class: "analyse" },
-    h("div", { class: "stack left" }, board.element, h("div", { class: "stepper" }, stepper, back), h("div", { class: "tools six" }, tools), about),
+    h(
+      "div",
+      { class: "stack left" },
+      board.element,
+      h("div", { class: "stepper" }, stepper, back),
+      h("div", { class: "tools six" }, tools),
+      about,
+    ),
     h(
       "div",
       { class: "panels" },
       h("section", { class: "card wide" }, heading, graph.element, progress),
-      h("section", { class: "card wide" }, h("div", { class: "row heading" }, h("h2", null, "Best lines"), known.element, effort), lines),
-      h("div", { class: "stack" }, card("Moves", list.element, typed.element), card("Book", game.books.length > 0 && books, entries)),
+      h(
+        "section",
+        { class: "card wide" },
+        h("div", { class: "row heading" }, h("h2", null, "Best lines"), known.element, effort),
+        lines,
+      ),
+      h(
+        "div",
+        { class: "stack" },
+        card("Moves", list.element, typed.element),
+        card("Book", game.books.length > 0 && books, entries),
+      ),
       h("div", { class: "stack" }, card("Worst moves", worst), card("Evaluation", terms)),
     ),
   );

@@ -8,7 +8,8 @@ export class Refusal extends Error {
 }
 
 export async function call(method, path, body) {
-  const sent = method === "POST" ? { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body ?? {}) } : {};
+  const sent =
+    method === "POST" ? { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body ?? {}) } : {};
   const response = await fetch(`api/${path}`, { method, keepalive: method === "DELETE", ...sent }).catch(() => {
     throw new Refusal("The server does not answer. Start `plyforge serve` again, and reload this page.", 0);
   });

@@ -47,7 +47,11 @@ export class Board {
   }
 
   draw(still) {
-    const [svg, before, focused] = [picture(this.view.picture), this.pieces, this.frame.contains(document.activeElement)];
+    const [svg, before, focused] = [
+      picture(this.view.picture),
+      this.pieces,
+      this.frame.contains(document.activeElement),
+    ];
     const layer = svg.querySelector("[data-layer=pieces]");
     Object.assign(this, { svg, spots: spotsOf(svg), pieces: piecesOf(svg), under: s("g"), over: s("g") });
     layer.before(this.under);
@@ -58,11 +62,15 @@ export class Board {
     fill(this.frame, svg);
     const steps = this.taken.length ? this.taken : this.view.last;
     const chained = steps.length && steps.every(([from], at) => from && (!at || from === steps[at - 1][1]));
-    if (!still) animate(before, this.pieces, this.spots, chained ? [steps[0][0], ...steps.map(([, to]) => to)] : [], layer);
+    if (!still)
+      animate(before, this.pieces, this.spots, chained ? [steps[0][0], ...steps.map(([, to]) => to)] : [], layer);
     if (this.onmove) {
       for (const { element } of this.spots.values()) element.setAttribute("role", "button");
       const first = this.view.gestures[0];
-      this.point([this.cursor, first?.from ?? first?.to, ...this.spots.keys()].find((name) => this.spots.has(name)), focused);
+      this.point(
+        [this.cursor, first?.from ?? first?.to, ...this.spots.keys()].find((name) => this.spots.has(name)),
+        focused,
+      );
     }
     this.mark();
   }
@@ -83,14 +91,25 @@ export class Board {
       return element;
     };
     const many = buttons.length > MOST_BUTTONS;
-    const menu = many && h("select", { "aria-label": "Move" }, buttons.map(({ move }) => h("option", { value: move }, move)));
-    this.choices.classList.toggle("above", buttons.some((each) => each.picture));
+    const menu =
+      many &&
+      h(
+        "select",
+        { "aria-label": "Move" },
+        buttons.map(({ move }) => h("option", { value: move }, move)),
+      );
+    this.choices.classList.toggle(
+      "above",
+      buttons.some((each) => each.picture),
+    );
     // The focus stays with the game, even across the opponent's turn, when there is no button to hold it.
     const active = document.activeElement;
     this.hadFocus = this.element.contains(active) || (this.hadFocus && active === document.body);
     fill(
       this.choices,
-      many ? [menu, button("Play", () => this.live && this.finish(menu.value), { class: "choice" })] : buttons.map(choice),
+      many
+        ? [menu, button("Play", () => this.live && this.finish(menu.value), { class: "choice" })]
+        : buttons.map(choice),
       this.taken.length > 0 && button("Start the move again", () => this.retake([]), { symbol: "undo" }),
     );
     if (this.hadFocus && this.view.gestures.length) this.point(this.cursor, true);
@@ -222,7 +241,10 @@ export class Board {
         const ahead = dx * direction[0] + dy * direction[1];
         return ahead > 1 ? ahead + 1.5 * Math.abs(dx * direction[1] - dy * direction[0]) : Infinity;
       };
-      this.point([...this.spots].filter((entry) => cost(entry) < Infinity).sort((a, b) => cost(a) - cost(b))[0]?.[0], true);
+      this.point(
+        [...this.spots].filter((entry) => cost(entry) < Infinity).sort((a, b) => cost(a) - cost(b))[0]?.[0],
+        true,
+      );
     } else if (event.key === "Enter" || event.key === " ") {
       if (this.live) this.choose(this.cursor);
     } else if (event.key === "Escape") {

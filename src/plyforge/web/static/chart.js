@@ -26,9 +26,10 @@ export function chart(label, onpick) {
     const y = (value) => MARGIN.top + (height - MARGIN.top - MARGIN.bottom) * (1 - value / (top ?? 1));
     const base = y(top ? 0 : 0.5);
     const trace = (list, key) => list.map((point) => `${x(point.x)},${y(point[key])}`).join(" ");
-    const under = points[0]?.low === undefined
-      ? points.length && `${x(points[0].x)},${base} ${trace(points, "y")} ${x(points.at(-1).x)},${base}`
-      : `${trace(points, "high")} ${trace([...points].reverse(), "low")}`;
+    const under =
+      points[0]?.low === undefined
+        ? points.length && `${x(points[0].x)},${base} ${trace(points, "y")} ${x(points.at(-1).x)},${base}`
+        : `${trace(points, "high")} ${trace([...points].reverse(), "low")}`;
     const onclick = (event) => {
       const along = (event.clientX - element.getBoundingClientRect().left - MARGIN.left) / span;
       onpick?.(Math.round(Math.min(Math.max(along, 0), 1) * shown.most));
@@ -38,8 +39,13 @@ export function chart(label, onpick) {
         s("line", { x1: x(0), x2: x(most), y1: y(share), y2: y(share), class: "grid" }),
         s("text", { x: x(0) - 6, y: y(share) + 4, "text-anchor": "end" }, top ? +share.toPrecision(2) : percent(share)),
       ]),
-      ticks(most, span / 70).map((at) => s("text", { x: x(at), y: height - 5, "text-anchor": "middle" }, compact.format(at))),
-      points.length > 0 && [s("polygon", { points: under, class: "band" }), s("polyline", { points: trace(points, "y"), class: "curve" })],
+      ticks(most, span / 70).map((at) =>
+        s("text", { x: x(at), y: height - 5, "text-anchor": "middle" }, compact.format(at)),
+      ),
+      points.length > 0 && [
+        s("polygon", { points: under, class: "band" }),
+        s("polyline", { points: trace(points, "y"), class: "curve" }),
+      ],
       cursor !== undefined && s("line", { x1: x(cursor), x2: x(cursor), y1: y(0), y2: y(1), class: "cursor" }),
       points
         .filter((point) => dots || point.mark || points.length === 1)

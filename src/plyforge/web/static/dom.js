@@ -34,14 +34,18 @@ function filled(element, attributes, children) {
 export const h = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
 export const s = (tag, attributes, ...children) => filled(document.createElementNS(SVG, tag), attributes, children);
 export const fill = (element, ...children) => element.replaceChildren(...present(children));
-export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+export const classes = (flags) =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
 
 /** A picture from the server, which has escaped whatever text it holds. */
 export function picture(text) {
   return document.adoptNode(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
 }
 
-export const icon = (name) => s("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, s("path", { d: ICONS[name] }));
+export const icon = (name) =>
+  s("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, s("path", { d: ICONS[name] }));
 
 export function button(label, onclick, { symbol, key, bare, ...attributes } = {}) {
   const title = key ? `${label} (${key})` : bare && label;
@@ -65,7 +69,11 @@ export const card = (title, ...children) => h("section", { class: "card" }, titl
 export const note = (...text) => h("p", { class: "note" }, text);
 
 export function swatch(colour) {
-  return s("svg", { class: "swatch", viewBox: "0 0 20 20", "aria-hidden": "true" }, s("circle", { cx: 10, cy: 10, r: 9, fill: colour }));
+  return s(
+    "svg",
+    { class: "swatch", viewBox: "0 0 20 20", "aria-hidden": "true" },
+    s("circle", { cx: 10, cy: 10, r: 9, fill: colour }),
+  );
 }
 
 /** A bar that is filled from one share of its width to another. */
@@ -86,7 +94,12 @@ export function dialog(title, content, action, onsubmit) {
       problem.textContent = error.message;
     }
   };
-  const actions = h("div", { class: "row end" }, button("Cancel", () => box.close()), h("button", { class: "primary" }, action));
+  const actions = h(
+    "div",
+    { class: "row end" },
+    button("Cancel", () => box.close()),
+    h("button", { class: "primary" }, action),
+  );
   const form = h("form", { class: "stack", onsubmit: submit }, h("h2", null, title), content, problem, actions);
   const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
   document.querySelector("main").append(box);
@@ -106,7 +119,8 @@ export function toast(message) {
 /** Single keys, but not while the person types or a dialog is open. */
 export function shortcuts(actions, signal) {
   const listener = (event) => {
-    const busy = event.target.closest("input, textarea, select, dialog") || event.ctrlKey || event.metaKey || event.altKey;
+    const busy =
+      event.target.closest("input, textarea, select, dialog") || event.ctrlKey || event.metaKey || event.altKey;
     if (busy || event.defaultPrevented || !Object.hasOwn(actions, event.key)) return;
     event.preventDefault();
     actions[event.key]();

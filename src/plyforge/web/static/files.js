@@ -14,13 +14,21 @@ function inBase64(blob) {
 }
 
 function label(game, record, at) {
-  const parts = [record.players.filter(Boolean).join(" – "), record.about, record.result !== null && outcome(game, record.result)];
+  const parts = [
+    record.players.filter(Boolean).join(" – "),
+    record.about,
+    record.result !== null && outcome(game, record.result),
+  ];
   return `${at + 1}. ${parts.filter(Boolean).join(", ") || `${record.moves.length} plies`}`;
 }
 
 /** Asks for text or a file, and then which of its games. `current` is the position to offer for copying. */
 export function load({ about, game, signal }, current, onload) {
-  const text = h("textarea", { rows: 4, spellcheck: "false", placeholder: "A position, a list of moves, or a game record" });
+  const text = h("textarea", {
+    rows: 4,
+    spellcheck: "false",
+    placeholder: "A position, a list of moves, or a game record",
+  });
   const [file, found] = [h("input", { type: "file" }), h("div", { class: "stack" })];
   let read = null;
   const content = [
@@ -41,7 +49,13 @@ export function load({ about, game, signal }, current, onload) {
     read = answer;
     fill(
       found,
-      field("Which game", select(read.games.map((record, at) => [at, label(game, record, at)]), 0)),
+      field(
+        "Which game",
+        select(
+          read.games.map((record, at) => [at, label(game, record, at)]),
+          0,
+        ),
+      ),
       read.more && note(`Only the first ${about.limits.upload_games} games were read.`),
       read.skipped.length > 0 && note(`${read.skipped.length} skipped. ${read.skipped[0]}`),
     );
@@ -54,7 +68,11 @@ export function load({ about, game, signal }, current, onload) {
 }
 
 export async function save(line, players, result) {
-  const { name, text } = await post("records/write", { ...upTo(line), players: players.map((each) => each.slice(0, 200)), result });
+  const { name, text } = await post("records/write", {
+    ...upTo(line),
+    players: players.map((each) => each.slice(0, 200)),
+    result,
+  });
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

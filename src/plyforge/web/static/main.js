@@ -29,7 +29,10 @@ function showHeader(about, view, game) {
     h("a", { href: address(name, game), "aria-current": name === view && "page" }, label),
   );
   fill(nav, links);
-  fill(chooser, about.games.map(({ name }) => h("option", { value: name, selected: name === game.name }, titled(name))));
+  fill(
+    chooser,
+    about.games.map(({ name }) => h("option", { value: name, selected: name === game.name }, titled(name))),
+  );
   chooser.hidden = !view;
   chooser.onchange = () => (location.hash = address(view, { name: chooser.value }));
   document.title = view ? `${titled(game.name)} · ${VIEWS.get(view)[0]} · Plyforge` : "Plyforge";
@@ -47,7 +50,10 @@ async function route(about) {
   if (!known) return fill(main, home(about));
 
   tab.set("game", game.name);
-  fill(main, h("div", { class: "waiting" }, note(`Getting ${titled(game.name)} ready. The first time, it is compiled.`)));
+  fill(
+    main,
+    h("div", { class: "waiting" }, note(`Getting ${titled(game.name)} ready. The first time, it is compiled.`)),
+  );
   const details = await job("game", { game: game.name }, { signal }).catch((error) => {
     if (!signal.aborted) fill(main, h("p", { class: "problem" }, error.message));
     throw error;

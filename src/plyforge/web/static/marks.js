@@ -7,7 +7,12 @@ export function spotsOf(svg) {
   const entries = [...svg.querySelectorAll("[data-spot]")].map((element) => {
     const [left, top, width, height] = ["x", "y", "width", "height"].map((name) => +element.getAttribute(name));
     const box = { x: left, y: top, width, height };
-    const shape = { x: left + width / 2, y: top + height / 2, size: Math.min(width, height), tall: height > 1.5 * width };
+    const shape = {
+      x: left + width / 2,
+      y: top + height / 2,
+      size: Math.min(width, height),
+      tall: height > 1.5 * width,
+    };
     return [element.dataset.spot, { element, box, ...shape }];
   });
   return new Map(entries);

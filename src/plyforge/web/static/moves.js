@@ -49,7 +49,10 @@ export function moveInput(onmove) {
     input.value = "";
   };
   function offer(moves) {
-    fill(list, moves.slice(0, 500).map((move) => h("option", { value: move })));
+    fill(
+      list,
+      moves.slice(0, 500).map((move) => h("option", { value: move })),
+    );
     input.placeholder = moves.length ? `Type a move, such as ${moves[0]}` : "Type a move";
   }
   return { element: h("form", { class: "typed-move", onsubmit }, input, list), offer, focus: () => input.focus() };

@@ -5,7 +5,8 @@ import { dialog, field, h, note, select } from "./dom.js";
 const EVALUATORS = { shipped: "The shipped model", builtin: "Hand-written", material: "Material only", zero: "None" };
 const KINDS = { best: "Plyforge", random: "Random moves" };
 
-export const kindsFor = (about, game) => Object.keys(about.kinds).filter((kind) => about.kinds[kind].chance || !game.chance);
+export const kindsFor = (about, game) =>
+  Object.keys(about.kinds).filter((kind) => about.kinds[kind].chance || !game.chance);
 
 /** A menu of what a player may know. `read` gives its part of a choice. */
 export function knowledge(game, choice = {}) {
@@ -27,16 +28,33 @@ const files = (existing, fresh, value) =>
 
 /** The dialog for a new game. `onstart` gets the player, the person's side, and whether to keep the moves so far. */
 export function newGame({ about, game }, { player, side }, canKeep, onstart) {
-  const kind = select(kindsFor(about, game).map((name) => [name, KINDS[name] ?? name]), player.kind);
+  const kind = select(
+    kindsFor(about, game).map((name) => [name, KINDS[name] ?? name]),
+    player.kind,
+  );
   const level = h("input", { type: "range", min: 1, max: about.levels, value: player.level ?? about.levels });
-  const time = h("input", { type: "number", min: 0.01, max: about.limits.seconds, step: "any", required: true, value: player.time ?? 1 });
+  const time = h("input", {
+    type: "number",
+    min: 0.01,
+    max: about.limits.seconds,
+    step: "any",
+    required: true,
+    value: player.time ?? 1,
+  });
   const known = knowledge(game, player);
   const book = files(game.books, `${game.name}.book`, player.book);
   const learn = select([["", "Nothing"], ...about.rules.map((rule) => [rule, `By the rule ${rule}`])], player.learn);
   const memory = files(game.memories, `${game.name}.rote`, player.memory);
-  const sides = select(game.players.map((name, at) => [at, name]), side);
+  const sides = select(
+    game.players.map((name, at) => [at, name]),
+    side,
+  );
   const keep = h("input", { type: "checkbox" });
-  const rows = { level: field("Level", level), time: field("Seconds a move", time), known: field("Evaluator", known.element) };
+  const rows = {
+    level: field("Level", level),
+    time: field("Seconds a move", time),
+    known: field("Evaluator", known.element),
+  };
   rows.memory = field("Rote memory", memory);
 
   function tidy(event) {
@@ -74,6 +92,9 @@ export function newGame({ about, game }, { player, side }, canKeep, onstart) {
     ),
     canKeep && h("label", { class: "check" }, keep, "Go on from the position on the board"),
   ];
-  dialog("New game", content, "Start", () => onstart(read(), +sides.value, keep.checked)).addEventListener("input", tidy);
+  dialog("New game", content, "Start", () => onstart(read(), +sides.value, keep.checked)).addEventListener(
+    "input",
+    tidy,
+  );
   tidy();
 }

@@ -19,9 +19,17 @@ export function linesPanel(game, { lines, depth, nodes, turn }, onmove) {
       { class: "line", onclick: () => onmove(line.moves[0]) },
       h("b", null, worth(line)),
       h("span", { class: "soft" }, line.chance === null ? "" : percent(line.chance)),
-      h("span", { class: "pv" }, h("strong", null, line.moves[0]), line.moves.slice(1, 12).map((move) => h("span", null, move))),
+      h(
+        "span",
+        { class: "pv" },
+        h("strong", null, line.moves[0]),
+        line.moves.slice(1, 12).map((move) => h("span", null, move)),
+      ),
     );
-  return [lines.map(row), note(`For ${game.players[turn]}, to move. ${depth ? `Depth ${depth}, ` : ""}${count(nodes)} nodes.`)];
+  return [
+    lines.map(row),
+    note(`For ${game.players[turn]}, to move. ${depth ? `Depth ${depth}, ` : ""}${count(nodes)} nodes.`),
+  ];
 }
 
 export function termsPanel(game, { terms: { values, weighted }, turn }) {
@@ -47,7 +55,9 @@ export function bookPanel(moves, onmove) {
       "tr",
       { class: banned && "banned" },
       h("td", null, h("button", { class: "move", onclick: () => onmove(move) }, move)),
-      [percent(share), count(games), score === null ? "–" : percent(score), banned ? "banned" : signed(learn)].map((cell) => h("td", null, cell)),
+      [percent(share), count(games), score === null ? "–" : percent(score), banned ? "banned" : signed(learn)].map(
+        (cell) => h("td", null, cell),
+      ),
     ),
     reasons.length > 0 && h("tr", null, h("td", { colspan: 5, class: "note" }, reasons[0])),
   ];
@@ -56,13 +66,24 @@ export function bookPanel(moves, onmove) {
 }
 
 export function worstPanel(game, line, findings, onpick) {
-  const worst = findings.filter(({ lost }) => lost >= 0.01).sort((a, b) => b.lost - a.lost).slice(0, WORST);
+  const worst = findings
+    .filter(({ lost }) => lost >= 0.01)
+    .sort((a, b) => b.lost - a.lost)
+    .slice(0, WORST);
   const row = ({ ply, lost, best, mark }) =>
     h(
       "button",
       { class: "slip", onclick: () => onpick(ply) },
       swatch(game.colours[line.turns[ply]]),
-      h("span", null, h("strong", null, line.moves[ply]), h("b", { "data-mark": mark }, mark), ` gave away ${percent(lost)}. Better: ${best}`),
+      h(
+        "span",
+        null,
+        h("strong", null, line.moves[ply]),
+        h("b", { "data-mark": mark }, mark),
+        ` gave away ${percent(lost)}. Better: ${best}`,
+      ),
     );
-  return worst.length ? worst.map(row) : note(findings.length ? "No move gave much away." : "A review of a game finds them.");
+  return worst.length
+    ? worst.map(row)
+    : note(findings.length ? "No move gave much away." : "A review of a game finds them.");
 }

@@ -12,6 +12,7 @@ import { count, margin, percent } from "./words.js";
 
 const USUAL = { player: { kind: "best", level: 3 }, side: 0 };
 const PACE = { roll: 350, move: 400, afterRoll: 900 }; // milliseconds, so that a person can follow
+const SLOW = 2000; // milliseconds beyond the opponent's time
 
 function canUndo({ resigned, taken, turns, first_ply: first, side }) {
   return resigned || taken?.length > 0 || turns.slice(first, -1).includes(side);
@@ -35,8 +36,13 @@ export function play(context) {
     flip: button("Flip", flip, { symbol: "flip", key: "F", disabled: true }),
     resign: button("Resign", resign, { symbol: "resign", disabled: true }),
     fresh: button("New game", choose, { symbol: "add", key: "N" }),
-    load: button("Load", () => load(context, board.view?.text, (line) => start({ ...setup(), ...resumed(line) })), { symbol: "load" }),
-    save: button("Save", () => save(table.state, names(table.state), table.state.result), { symbol: "save", disabled: true }),
+    load: button("Load", () => load(context, board.view?.text, (line) => start({ ...setup(), ...resumed(line) })), {
+      symbol: "load",
+    }),
+    save: button("Save", () => save(table.state, names(table.state), table.state.result), {
+      symbol: "save",
+      disabled: true,
+    }),
     analyse: button("Analyse", review, { symbol: "chart", key: "A", disabled: true }),
   };
 
@@ -56,7 +62,12 @@ export function play(context) {
     const [over, turn] = [state.result !== null, state.turns.at(-1)];
     for (const [at, side] of [1 - state.side, state.side].entries()) {
       plates[at].className = classes({ plate: true, active: !over && turn === side });
-      fill(plates[at], swatch(game.colours[side]), h("strong", null, names(state)[side]), h("span", null, game.players[side]));
+      fill(
+        plates[at],
+        swatch(game.colours[side]),
+        h("strong", null, names(state)[side]),
+        h("span", null, game.players[side]),
+      );
     }
     tools.undo.disabled = !canUndo(state);
     [tools.hint.disabled, tools.resign.disabled] = [!state.yours, over];
@@ -69,8 +80,19 @@ export function play(context) {
     const again = () => start({ player: state.player, side: state.side });
     const luck = state.turns.at(-2) === "chance" && !game.rolls_first && `Chance gives ${state.moves.at(-1)}.`;
     const stuck = view.moves.length === 1 && view.buttons.length === 1 && `Your only move is ${view.moves[0]}.`;
-    const how = view.gestures.length ? (view.gestures[0].from ? "Click or drag a piece." : "Click where to play.") : "Choose a move.";
-    if (over) say("over", ending(state), "", button("Play again", again, { class: "primary" }), button("Review the game", review));
+    const how = view.gestures.length
+      ? view.gestures[0].from
+        ? "Click or drag a piece."
+        : "Click where to play."
+      : "Choose a move.";
+    if (over)
+      say(
+        "over",
+        ending(state),
+        "",
+        button("Play again", again, { class: "primary" }),
+        button("Review the game", review),
+      );
     else if (state.yours) say("yours", "Your move", [luck, stuck].filter(Boolean).join(" ") || remark || how);
     else say("thinking", turn === "chance" ? "Rolling…" : "Thinking…", luck);
   }
@@ -87,7 +109,9 @@ export function play(context) {
       const [before, now] = table.state.turns.slice(-2);
       const pace = now === "chance" ? PACE.roll : before === "chance" ? PACE.afterRoll : PACE.move;
       const calm = matchMedia("(prefers-reduced-motion: reduce)").matches && pace !== PACE.afterRoll;
-      await Promise.all([table.act("advance", {}, turn), pause(calm ? 0 : pace, turn)]);
+      const due = Date.now() + 1000 * (table.state.player.time ?? 1) + SLOW;
+      const excuse = () => Date.now() > due && say("thinking", "Thinking…", "The first time, the search is compiled.");
+      await Promise.all([table.act("advance", {}, turn, excuse), pause(calm ? 0 : pace, turn)]);
       if (table.state.analysis) remark = remarkOn(table.state.analysis);
       await render();
     }
@@ -98,7 +122,12 @@ export function play(context) {
     const turn = nextTurn();
     const stalled = (error) => {
       if (turn.aborted) return;
-      say("failed", "The game cannot go on", error.message, button("Try again", () => (table.state ? proceed(() => {}) : begin())));
+      say(
+        "failed",
+        "The game cannot go on",
+        error.message,
+        button("Try again", () => (table.state ? proceed(() => {}) : begin())),
+      );
     };
     nextHint();
     try {
@@ -164,7 +193,12 @@ export function play(context) {
 
   function review() {
     const { state } = table;
-    if (state) handOver("analyse", game, { line: { ...state, players: names(state) }, flipped: board.flipped, run: state.player.run });
+    if (state)
+      handOver("analyse", game, {
+        line: { ...state, players: names(state) },
+        flipped: board.flipped,
+        run: state.player.run,
+      });
   }
 
   shortcuts({ u: undo, h: hint, f: flip, n: choose, a: review, m: typed.focus }, signal);

@@ -19,10 +19,23 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
     cost: numeric(settings.cost, { min: 0, step: "any", placeholder: "usual" }),
   };
   const textbook = h("input", { type: "checkbox", checked: settings.textbook });
-  const [costRow, textbookRow] = [field("Time cost", inputs.cost), h("label", { class: "check" }, textbook, "Textbook form")];
-  const slider = h("input", { type: "range", min: 0, max: 0, "aria-label": "Step", oninput: () => jump(+slider.value) });
+  const [costRow, textbookRow] = [
+    field("Time cost", inputs.cost),
+    h("label", { class: "check" }, textbook, "Textbook form"),
+  ];
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: 0,
+    "aria-label": "Step",
+    oninput: () => jump(+slider.value),
+  });
   const [verdict, sentence] = [h("div", { class: "verdict" }), h("p", { class: "sentence", "aria-live": "polite" })];
-  const [canvas, board, nextSearch] = [h("div", { class: "tree", tabindex: 0, "aria-label": "Tree" }), new Board(), latest(signal)];
+  const [canvas, board, nextSearch] = [
+    h("div", { class: "tree", tabindex: 0, "aria-label": "Tree" }),
+    new Board(),
+    latest(signal),
+  ];
   const replay = h("span");
   let [tree, line, step, timer, picked, toggled] = [null, null, 0, null, null, new Map()];
 
@@ -30,7 +43,8 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
     const [nodes, last] = [nodesAt(tree, step), tree.steps[step - 1]];
     const current = picked ?? last?.node ?? 0;
     const path = pathTo(nodes, current);
-    const isOpen = (node) => toggled.get(node.id) ?? (!node.id || (picked === null && node.best) || path.includes(node));
+    const isOpen = (node) =>
+      toggled.get(node.id) ?? (!node.id || (picked === null && node.best) || path.includes(node));
     const pick = (node) => {
       toggled = new Map(node.id && isOpen(node) && node.id === picked ? [[node.id, false]] : []);
       picked = node.id;
@@ -38,8 +52,10 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
     };
     fill(canvas, drawTree(nodes, current, isOpen, pick));
     const [mark, frame] = [canvas.querySelector(".halo")?.getBoundingClientRect(), canvas.getBoundingClientRect()];
-    if (mark && (mark.top < frame.top || mark.bottom > frame.bottom)) canvas.scrollTop += mark.top - frame.top - frame.height / 2;
-    if (mark && (mark.left < frame.left || mark.right > frame.right)) canvas.scrollLeft += mark.left - frame.left - frame.width / 2;
+    if (mark && (mark.top < frame.top || mark.bottom > frame.bottom))
+      canvas.scrollTop += mark.top - frame.top - frame.height / 2;
+    if (mark && (mark.left < frame.left || mark.right > frame.right))
+      canvas.scrollLeft += mark.left - frame.left - frame.width / 2;
     slider.value = step;
     const moves = path.map(({ move }) => move);
     const words = picked ? `After ${moves.join(", ")}.` : (last?.text ?? "Nothing is searched yet.");
@@ -61,7 +77,10 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
       if (!timer && step === tree?.steps.length) go(0);
       setPlaying(tree && !timer);
     };
-    fill(replay, button(timer ? "Pause" : "Replay", toggle, { symbol: timer ? "pause" : "play", bare: true, class: "primary" }));
+    fill(
+      replay,
+      button(timer ? "Pause" : "Replay", toggle, { symbol: timer ? "pause" : "play", bare: true, class: "primary" }),
+    );
     if (focused) replay.firstChild.focus();
   }
 
@@ -74,7 +93,9 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
     const [searching, offered] = [nextSearch(), about.kinds[kind.value]];
     const switches = TEXTBOOK.filter((name) => offered.switches.includes(name));
     [costRow.hidden, textbookRow.hidden] = [!offered.cost, !switches.includes("table")];
-    const numbers = Object.fromEntries(Object.entries(inputs).map(([key, input]) => [key, input.value === "" ? null : +input.value]));
+    const numbers = Object.fromEntries(
+      Object.entries(inputs).map(([key, input]) => [key, input.value === "" ? null : +input.value]),
+    );
     onchange({ kind: kind.value, ...numbers, textbook: textbook.checked });
     const { known, depth, ...what } = subject();
     const player = {
@@ -82,7 +103,9 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
       ...numbers,
       depth: numbers.depth ?? (textbookRow.hidden ? null : depth),
       cost: offered.cost ? numbers.cost : null,
-      switches: Object.fromEntries(textbook.checked && !textbookRow.hidden ? switches.map((name) => [name, false]) : []),
+      switches: Object.fromEntries(
+        textbook.checked && !textbookRow.hidden ? switches.map((name) => [name, false]) : [],
+      ),
       ...(offered.evaluates && known),
     };
     setPlaying(false);
@@ -114,8 +137,20 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
     button("Step forward", () => jump(step + 1), { symbol: "forward", bare: true }),
     slider,
   );
-  const shown = h("div", { class: "stack", hidden: true }, stepper, h("div", { class: "caption" }, sentence, board.element), canvas);
-  const fields = [field("Search", kind), field("Depth", inputs.depth), field("Nodes", inputs.nodes), costRow, textbookRow];
+  const shown = h(
+    "div",
+    { class: "stack", hidden: true },
+    stepper,
+    h("div", { class: "caption" }, sentence, board.element),
+    canvas,
+  );
+  const fields = [
+    field("Search", kind),
+    field("Depth", inputs.depth),
+    field("Nodes", inputs.nodes),
+    costRow,
+    textbookRow,
+  ];
   const form = h("div", { class: "settings", onchange: run }, fields);
   const element = h("section", { class: "card stack search", "aria-label": title }, form, verdict, shown);
   return { element, run, move: (by) => jump(step + by) };

@@ -27,8 +27,9 @@ export class Table {
   }
 
   /** `move`, `undo`, `resign`, or `advance` for the dice and the opponent. */
-  async act(action, body, signal) {
-    const send = () => (action === "advance" ? job : post)(`tables/${this.state.id}/${action}`, body, { signal });
+  async act(action, body, signal, onprogress) {
+    const send = () =>
+      (action === "advance" ? job : post)(`tables/${this.state.id}/${action}`, body, { signal, onprogress });
     const state = await send().catch(async (error) => {
       if (error.status !== 404) throw error;
       await this.open(this.state, signal);

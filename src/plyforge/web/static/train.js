@@ -32,7 +32,13 @@ function newRunForm({ about, game }, onstart) {
   method.onchange();
   const onsubmit = async (event) => {
     event.preventDefault();
-    const asked = { name: name.value.trim(), game: game.name, method: method.value, model: model.value, minutes: +minutes.value };
+    const asked = {
+      name: name.value.trim(),
+      game: game.name,
+      method: method.value,
+      model: model.value,
+      minutes: +minutes.value,
+    };
     try {
       await post("runs", { ...asked, records: (!recordsRow.hidden && records.value) || null });
       fill(problem);
@@ -41,9 +47,19 @@ function newRunForm({ about, game }, onstart) {
       fill(problem, error.message);
     }
   };
-  const pairs = [[field("Name", name), field("Minutes", minutes)], [field("Method", method), field("Model", model)]];
+  const pairs = [
+    [field("Name", name), field("Minutes", minutes)],
+    [field("Method", method), field("Model", model)],
+  ];
   const rows = pairs.map((pair) => h("div", { class: "pair" }, pair));
-  const element = h("form", { class: "stack", onsubmit }, rows, recordsRow, problem, h("button", { class: "primary" }, "Start learning"));
+  const element = h(
+    "form",
+    { class: "stack", onsubmit },
+    rows,
+    recordsRow,
+    problem,
+    h("button", { class: "primary" }, "Start learning"),
+  );
   function suggestName(runs) {
     const taken = (text) => runs.some((run) => run.name === text);
     if (document.activeElement === name || (name.value && !taken(name.value))) return;
@@ -61,7 +77,9 @@ export function train(context) {
   const { about, game, signal } = context;
   const form = newRunForm(context, choose);
   const curve = chart("Score against a fixed opponent, by games learned from");
-  const [list, heading, figures, standing, actions] = ["runs", "row spread", "figures", "stack", "row"].map((name) => h("div", { class: name }));
+  const [list, heading, figures, standing, actions] = ["runs", "row spread", "figures", "stack", "row"].map((name) =>
+    h("div", { class: name }),
+  );
   const [caption, losses] = [note(), chart("Error on the positions that it learns from")];
   const errors = h("div", { class: "errors" }, losses.element, note("Its error on the positions that it learns from."));
   let [chosen, runs, drawn] = [tab.get("train", game.name), [], {}];
@@ -75,7 +93,11 @@ export function train(context) {
     const spent = Math.ceil((100 * run.seconds) / 60) / 100;
     const minutes = minutesInput(about, run.minutes > spent ? run.minutes : Math.floor(spent) + 2, spent);
     const [recordsRow, records] = recordsField(game);
-    const content = [field("Minutes in all", minutes), run.from_records && recordsRow, note(`It has learned for ${duration(run.seconds)} so far.`)];
+    const content = [
+      field("Minutes in all", minutes),
+      run.from_records && recordsRow,
+      note(`It has learned for ${duration(run.seconds)} so far.`),
+    ];
     dialog(`Resume ${run.name}`, content, "Resume", async () => {
       await post(runPath(run, "resume"), { minutes: +minutes.value, records: run.from_records ? records.value : null });
       await refresh();
@@ -94,29 +116,51 @@ export function train(context) {
     const lossPoints = (run?.metrics ?? []).filter((row) => row.loss > 0).map((row) => ({ x: row.games, y: row.loss }));
     errors.hidden = !lossPoints.length;
     losses.show({ points: lossPoints, most: run?.games || 100, top: Math.max(...lossPoints.map(({ y }) => y)) });
-    fill(heading, h("h1", null, run?.name ?? `Teach it ${titled(game.name)}`), run && h("span", { class: `badge ${run.state}` }, run.state));
-    fill(figures, run && [
-      figure(count(run.games), "games"),
-      figure(duration(run.seconds), "of learning"),
-      figure(points.length ? percent(points.at(-1).score) : "–", "latest score"),
-      figure(run.model ?? "–", `by ${run.method}`),
-    ]);
-    fill(caption, points.length ? `Its score against ${points.at(-1).opponent}, with the 95% interval, by games learned from.` : "");
+    fill(
+      heading,
+      h("h1", null, run?.name ?? `Teach it ${titled(game.name)}`),
+      run && h("span", { class: `badge ${run.state}` }, run.state),
+    );
+    fill(
+      figures,
+      run && [
+        figure(count(run.games), "games"),
+        figure(duration(run.seconds), "of learning"),
+        figure(points.length ? percent(points.at(-1).score) : "–", "latest score"),
+        figure(run.model ?? "–", `by ${run.method}`),
+      ],
+    );
+    fill(
+      caption,
+      points.length ? `Its score against ${points.at(-1).opponent}, with the 95% interval, by games learned from.` : "",
+    );
     fill(
       standing,
       !run && note("It starts from the rules alone, and learns by playing. A run goes on when this page is closed."),
-      run && isActive(run) && [bar(0, run.progress?.share ?? 0), note(titled(run.progress?.words ?? "getting ready; the first time, it is compiled"))],
+      run &&
+        isActive(run) && [
+          bar(0, run.progress?.share ?? 0),
+          note(titled(run.progress?.words ?? "getting ready; the first time, it is compiled")),
+        ],
       run?.gain && h("p", null, gainWords(run.gain)),
       run?.error && h("p", { class: "problem" }, run.error),
     );
     const play = () => handOver("play", game, { player: { kind: "best", run: run.name, time: 1 }, side: 0 });
     const stop = () => post(runPath(run, "stop")).then(refresh);
-    whenChanged(actions, [run?.name, run?.state, run?.playable], run && [
-      button("Play it", play, { symbol: "play", class: "primary", disabled: !run.playable }),
-      isActive(run)
-        ? button("Stop", stop, { symbol: "stop", disabled: run.state === "stopping" })
-        : button(run.state === "finished" ? "Learn more" : "Resume", () => resume(runs.find(({ name }) => name === run.name)), { symbol: "chart" }),
-    ]);
+    whenChanged(
+      actions,
+      [run?.name, run?.state, run?.playable],
+      run && [
+        button("Play it", play, { symbol: "play", class: "primary", disabled: !run.playable }),
+        isActive(run)
+          ? button("Stop", stop, { symbol: "stop", disabled: run.state === "stopping" })
+          : button(
+              run.state === "finished" ? "Learn more" : "Resume",
+              () => resume(runs.find(({ name }) => name === run.name)),
+              { symbol: "chart" },
+            ),
+      ],
+    );
   }
 
   async function refresh() {
@@ -131,7 +175,11 @@ export function train(context) {
         h("span", { class: `badge ${run.state}` }, run.state),
       );
     form.suggestName(all);
-    whenChanged(list, [current?.name, runs.map((run) => [run.name, run.state])], runs.length ? runs.map(entry) : note("None yet."));
+    whenChanged(
+      list,
+      [current?.name, runs.map((run) => [run.name, run.state])],
+      runs.length ? runs.map(entry) : note("None yet."),
+    );
     drawRun(current);
   }
 
@@ -143,6 +191,21 @@ export function train(context) {
   (async () => {
     for (;;) await refresh().then(() => pause(runs.some(isActive) ? POLL : 3 * POLL, signal));
   })();
-  const live = h("section", { class: "card stack live" }, heading, figures, curve.element, caption, errors, standing, actions);
-  return h("div", { class: "train" }, live, h("aside", { class: "stack" }, card("New run", form.element), card("Runs", list)));
+  const live = h(
+    "section",
+    { class: "card stack live" },
+    heading,
+    figures,
+    curve.element,
+    caption,
+    errors,
+    standing,
+    actions,
+  );
+  return h(
+    "div",
+    { class: "train" },
+    live,
+    h("aside", { class: "stack" }, card("New run", form.element), card("Runs", list)),
+  );
 }

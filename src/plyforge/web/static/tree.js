@@ -14,11 +14,20 @@ const [SMALL_TREE, LETTER, LEVEL, ROW] = [40, 7, 92, 34];
 
 /** The nodes after so many steps, each with its `children`. */
 export function nodesAt(tree, steps) {
-  const nodes = tree.nodes.map(({ id, parent, ply, move, kind, probability, result }) => (
-    { id, parent, ply, move, kind, probability, result, state: "unseen", children: [] }
-  ));
+  const nodes = tree.nodes.map(({ id, parent, ply, move, kind, probability, result }) => ({
+    id,
+    parent,
+    ply,
+    move,
+    kind,
+    probability,
+    result,
+    state: "unseen",
+    children: [],
+  }));
   for (const node of nodes.slice(1)) nodes[node.parent].children.push(node);
-  for (const { changes } of tree.steps.slice(0, steps)) for (const change of changes) Object.assign(nodes[change.id], change);
+  for (const { changes } of tree.steps.slice(0, steps))
+    for (const change of changes) Object.assign(nodes[change.id], change);
   return nodes;
 }
 
@@ -35,7 +44,9 @@ function valueOf(node) {
 function smallPrint(node) {
   const edge = (value, infinity) => (value == null ? infinity : number(value));
   return [
-    node.state === "open" && (node.alpha != null || node.beta != null) && `α ${edge(node.alpha, "−∞")} β ${edge(node.beta, "∞")}`,
+    node.state === "open" &&
+      (node.alpha != null || node.beta != null) &&
+      `α ${edge(node.alpha, "−∞")} β ${edge(node.beta, "∞")}`,
     node.low != node.high && `[${edge(node.low, "−∞")}, ${edge(node.high, "∞")}]`,
     ...["gain", "penalty", "promise"].map((key) => node[key] != null && `${key} ${+node[key].toPrecision(2)}`),
     ...["conspirators", "visits"].map((key) => node[key] != null && `${count(node[key])} ${key}`),
@@ -67,7 +78,8 @@ function downwards(nodes) {
     const place = leaf ? { y: 25, "text-anchor": "middle" } : { x: 15, y: 0 };
     const name = node.probability === undefined ? node.move : number(node.probability);
     return [
-      above && s("text", { x: (above.x - node.x) * 0.3, y: 4 - LEVEL * 0.3, "text-anchor": "middle", class: "name" }, name),
+      above &&
+        s("text", { x: (above.x - node.x) * 0.3, y: 4 - LEVEL * 0.3, "text-anchor": "middle", class: "name" }, name),
       s("text", { ...place, class: "value" }, valueOf(node)),
       smallPrint(node).map((words, at) => s("text", { ...place, y: place.y + 13 * (at + 1), class: "small" }, words)),
     ];
@@ -113,7 +125,8 @@ export function drawTree(nodes, current, isOpen, onpick) {
   const isSmall = nodes.length <= SMALL_TREE && nodes.every(({ kind, children }) => children.length || kind === "end");
   const { shown, edge, labels, width, height } = isSmall ? downwards(nodes) : sideways(nodes, isOpen);
   const onPath = new Set(pathTo(nodes, current));
-  const kind = (node) => classes({ [node.state]: true, best: node.best, path: onPath.has(node), current: node.id === current });
+  const kind = (node) =>
+    classes({ [node.state]: true, best: node.best, path: onPath.has(node), current: node.id === current });
   const edges = shown
     .slice(1)
     .sort((a, b) => Boolean(a.best || onPath.has(a)) - Boolean(b.best || onPath.has(b)))
@@ -121,7 +134,11 @@ export function drawTree(nodes, current, isOpen, onpick) {
   const marks = shown.map((node) =>
     s(
       "g",
-      { transform: `translate(${node.x} ${node.y})`, class: `node ${node.kind} ${kind(node)}`, onclick: () => onpick(node) },
+      {
+        transform: `translate(${node.x} ${node.y})`,
+        class: `node ${node.kind} ${kind(node)}`,
+        onclick: () => onpick(node),
+      },
       node.id === current && s("circle", { r: 16, class: "halo" }),
       s("path", { d: SHAPES[node.kind], class: "shape" }),
       node.state === "pruned" && s("path", { d: "M-5-5L5 5M5-5L-5 5", class: "cross" }),

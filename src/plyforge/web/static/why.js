@@ -11,7 +11,11 @@ import { legend } from "./tree.js";
 
 const textbook = (kind, depth) => ({ kind, depth, textbook: true });
 const EXAMPLES = [
-  ["Alpha-beta’s cut-offs", "max(min(3 12 8)\n    min(2 4 6)\n    min(14 5 2))", [textbook("minimax"), textbook("alphabeta")]],
+  [
+    "Alpha-beta’s cut-offs",
+    "max(min(3 12 8)\n    min(2 4 6)\n    min(14 5 2))",
+    [textbook("minimax"), textbook("alphabeta")],
+  ],
   ["A deep cut-off", "[[[5, 6], [7, 4]],\n [[3, [2, 9]], [6, 8]]]", [textbook("minimax"), textbook("alphabeta")]],
   [
     "Chance",
@@ -47,7 +51,11 @@ export function why(context) {
   const [modes, source, results] = ["segments", "card subject", "searches"].map((name) => h("div", { class: name }));
   const board = new Board({ onmove: (move) => setLine({ ...state.line, moves: [...state.line.moves, move] }) });
   const [known, played, nextPanes] = [knowledge(game, { run: state.run }), h("p"), latest(signal)];
-  const text = h("textarea", { rows: 6, spellcheck: "false", autocapitalize: "off", maxlength: about.limits.text }, state.text);
+  const text = h(
+    "textarea",
+    { rows: 6, spellcheck: "false", autocapitalize: "off", maxlength: about.limits.text },
+    state.text,
+  );
   let panes = [];
 
   function search() {
@@ -60,9 +68,19 @@ export function why(context) {
     state.line = upTo(line);
     const view = await board.show(state.line, { interactive: true });
     if (!view) return;
-    if (view.turn === "chance" && !line.moves.length && view.moves.length) return setLine({ ...line, moves: [view.moves[1] ?? view.moves[0]] });
-    const mover = view.result !== null ? "The game is over" : view.turn === "chance" ? "Chance decides" : `${game.players[view.turn]} to move`;
-    fill(played, h("strong", null, mover), line.moves.length > 0 && `, after ${line.moves.length > 6 ? "… " : ""}${line.moves.slice(-6).join(", ")}`);
+    if (view.turn === "chance" && !line.moves.length && view.moves.length)
+      return setLine({ ...line, moves: [view.moves[1] ?? view.moves[0]] });
+    const mover =
+      view.result !== null
+        ? "The game is over"
+        : view.turn === "chance"
+          ? "Chance decides"
+          : `${game.players[view.turn]} to move`;
+    fill(
+      played,
+      h("strong", null, mover),
+      line.moves.length > 0 && `, after ${line.moves.length > 6 ? "… " : ""}${line.moves.slice(-6).join(", ")}`,
+    );
     search();
   }
 
@@ -72,8 +90,20 @@ export function why(context) {
       button("Load", () => load(context, board.view?.text, (line) => void setLine(line)), { symbol: "load" }),
     ];
     known.element.onchange = search;
-    const help = note("Make moves on the board, and both searches follow. Click a node to open it, or replay a search step by step.");
-    return [board.element, h("div", { class: "stack" }, played, help, field("Evaluator", known.element), h("div", { class: "pair" }, actions))];
+    const help = note(
+      "Make moves on the board, and both searches follow. Click a node to open it, or replay a search step by step.",
+    );
+    return [
+      board.element,
+      h(
+        "div",
+        { class: "stack" },
+        played,
+        help,
+        field("Evaluator", known.element),
+        h("div", { class: "pair" }, actions),
+      ),
+    ];
   }
 
   function typedSource() {
@@ -88,8 +118,17 @@ export function why(context) {
     text.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && search();
     const code = (words) => h("code", null, words);
     const help = note(
-      "Nest ", code("max( )"), ", ", code("min( )"), " and ", code("chance(1/4: 2, 3/4: 6)"), "; a number is MAX’s result. ",
-      code("left=min( )"), " names a move, and ", code("min~4±2( )"), " gives an estimate and its error.",
+      "Nest ",
+      code("max( )"),
+      ", ",
+      code("min( )"),
+      " and ",
+      code("chance(1/4: 2, 3/4: 6)"),
+      "; a number is MAX’s result. ",
+      code("left=min( )"),
+      " names a move, and ",
+      code("min~4±2( )"),
+      " gives an estimate and its error.",
     );
     return [field("Example", examples), field("Tree", text), button("Search", search, { class: "primary" }), help];
   }
@@ -101,18 +140,32 @@ export function why(context) {
     fill(source, typed ? typedSource() : positionSource());
     const [settings, paneSignal] = [state.settings[typed ? "typed" : "real"], nextPanes()];
     const kinds = kindsFor(about, typed ? {} : game).filter((kind) => kind !== "random");
-    const subject = () => (typed ? { tree: state.text, depth: nesting(state.text) } : { line: state.line, known: known.read() });
+    const subject = () =>
+      typed ? { tree: state.text, depth: nesting(state.text) } : { line: state.line, known: known.read() };
     panes = ["First search", "Second search"].map((title, at) => {
       const onchange = (changed) => keep((settings[at] = changed));
       return searchPane({ about, signal: paneSignal }, { title, kinds, settings: settings[at], subject, onchange });
     });
-    fill(results, panes.map((pane) => pane.element));
+    fill(
+      results,
+      panes.map((pane) => pane.element),
+    );
     return typed ? search() : setLine(state.line);
   }
 
   const both = (by) => () => panes.forEach((pane) => pane.move(by));
   shortcuts({ ArrowLeft: both(-1), ArrowRight: both(1), Home: both(-Infinity), End: both(Infinity) }, signal);
   show(state.typed);
-  const key = h("div", { class: "legend" }, legend().map((entry) => h("span", null, entry)), h("span", null, "gain: the value of computation"));
-  return h("div", { class: "why" }, h("div", { class: "stack" }, modes, source), h("div", { class: "stack" }, results, key));
+  const key = h(
+    "div",
+    { class: "legend" },
+    legend().map((entry) => h("span", null, entry)),
+    h("span", null, "gain: the value of computation"),
+  );
+  return h(
+    "div",
+    { class: "why" },
+    h("div", { class: "stack" }, modes, source),
+    h("div", { class: "stack" }, results, key),
+  );
 }

@@ -7,4 +7,5 @@ export const signed = (value) => (value > 0 ? "+" : "") + number(+value.toFixed(
 export const titled = (name) => name[0].toUpperCase() + name.slice(1).replace(/([a-z])([A-Z])/g, "$1 $2");
 export const duration = (seconds) => (seconds < 90 ? `${Math.round(seconds)} s` : `${+(seconds / 60).toFixed(1)} min`);
 export const margin = (result) => (Math.abs(result) === 1 ? "" : ` by ${number(Math.abs(result))}`);
-export const outcome = (game, result) => (result ? `${game.players[result > 0 ? 0 : 1]} wins${margin(result)}` : "Drawn");
+export const outcome = (game, result) =>
+  result ? `${game.players[result > 0 ? 0 : 1]} wins${margin(result)}` : "Drawn";
