@@ -10,10 +10,12 @@ import sys
 
 import httpx
 import pytest
-from support import CONNECT_FOUR, ROOT
+from support import CONNECT_FOUR, ROOT, position
 from web_support import LONG, RANDOM, finished, result, running, until
 
 from plyforge.core.errors import PlyforgeError
+from plyforge.evaluation.model_file import MODEL_FILE, write_model
+from plyforge.evaluation.polynomial import Polynomial
 from plyforge.web import limits
 from plyforge.web.app import create_app
 from plyforge.web.players import kinds
@@ -140,6 +142,16 @@ def test_closing_a_game_stops_its_search_without_a_move(client):
     while not report["done"]:
         report = client.get(f"/api/jobs/{report['job']}").json()
     assert report["result"]["moves"] == []
+
+
+def test_a_polynomials_terms_add_up_to_its_value(client, runs):
+    start = position("checkers", "B:W21,22,K30:B1,2,3,4")
+    model = Polynomial.from_material(start.rules, scale=1.0)
+    write_model(model, runs / "counting" / MODEL_FILE)
+    asked = {**CHECKERS, "position": start.text, "player": {"run": "counting", "depth": 1}}
+    terms = result(client, "/api/analyse", asked)["terms"]
+    assert terms["weighted"] and dict(terms["values"]).keys() == {"men", "kings"}
+    assert sum(dict(terms["values"]).values()) == pytest.approx(model.value_of(start))
 
 
 def test_every_search_of_ours_is_offered():

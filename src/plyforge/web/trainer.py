@@ -76,6 +76,7 @@ class Trainer:
             "metrics": metrics,
             "gain": result.get("gain") if finished else None,
             "playable": (path / MODEL_FILE).is_file(),
+            "resumable": bool(recipe),
             "from_records": bool(recipe.get("from") or asked.get("records")),
         }
 

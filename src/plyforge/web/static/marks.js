@@ -47,11 +47,13 @@ export function arrow(from, to, kind) {
 /** The marks of the last move: those under the pieces, and those over them. */
 export function lastMove(steps, spots, pieces) {
   const [under, over] = [[], []];
-  for (const [from, to] of steps.filter(([, name]) => spots.has(name))) {
-    const highest = pieces.filter((piece) => piece.at === to).sort((a, b) => a.y - b.y)[0];
-    if (!spots.has(from)) over.push(ring(highest ?? spots.get(to), 0.08 * spots.get(to).size, "newest"));
-    else if (spots.get(to).tall) over.push(arrow(spots.get(from), spots.get(to), "past"));
-    else under.push(from, to);
+  const isPassed = (name) => spots.get(name).tall && steps.some(([from]) => from === name);
+  for (const [from, to] of steps.filter(([, name]) => spots.has(name) && !isPassed(name))) {
+    const [spot, standing] = [spots.get(to), pieces.filter(({ at }) => at === to)];
+    // A dropped piece is the highest of its column, and a stacked one the last drawn.
+    const newest = from ? standing.at(-1) : (standing.sort((a, b) => a.y - b.y)[0] ?? spot);
+    if (spots.has(from) && !spot.tall) under.push(from, to);
+    else if (newest) over.push(ring(newest, 0.09 * spot.size, "newest"));
   }
   return [[...new Set(under)].map((name) => wash(spots.get(name), "last")), over];
 }

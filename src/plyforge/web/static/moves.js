@@ -16,7 +16,12 @@ function turnsOf(game, { moves, turns }) {
 }
 
 export function moveList(game, onpick) {
-  const element = h("div", { class: "moves", role: "group", "aria-label": "Moves", tabindex: 0 });
+  const element = h("div", {
+    class: classes({ moves: true, rolls: game.rolls_first }),
+    role: "group",
+    "aria-label": "Moves",
+    tabindex: 0,
+  });
 
   /** `current` is how many plies are on the board, and `marks` has a sign for some of them. */
   function show(line, current = line.moves.length, marks = {}) {

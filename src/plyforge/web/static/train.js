@@ -154,7 +154,8 @@ export function train(context) {
         button("Play it", play, { symbol: "play", class: "primary", disabled: !run.playable }),
         isActive(run)
           ? button("Stop", stop, { symbol: "stop", disabled: run.state === "stopping" })
-          : button(
+          : run.resumable &&
+            button(
               run.state === "finished" ? "Learn more" : "Resume",
               () => resume(runs.find(({ name }) => name === run.name)),
               { symbol: "chart" },
