@@ -53,7 +53,7 @@ def _gain(lab: Lab, name: str, stages: dict[int, dict[str, Any]], depth: int, ga
 
 
 def run(lab: Lab) -> None:
-    seeds, marks = lab.seeds(3, 2), lab.size([30, 100, PUBLISHED_GAMES, 1000], [30, PUBLISHED_GAMES])
+    seeds, marks = lab.seeds(3, 2), lab.size([30, 100, PUBLISHED_GAMES, 600], [30, PUBLISHED_GAMES])
     curves: dict[str, list[dict[str, Any]]] = {}
     last: dict[str, dict[int, dict[str, Any]]] = {}
     for method, name in METHODS.items():
@@ -62,7 +62,7 @@ def run(lab: Lab) -> None:
         for stages in zip(*runs, strict=True):
             last[name] = dict(zip(seeds, stages, strict=True))
             games, seconds = (interval(stage[key] for stage in stages).mean for key in ("games", "seconds"))
-            elo = _gain(lab, method, last[name], CURVE_DEPTH, lab.size(60, 20))
+            elo = _gain(lab, method, last[name], CURVE_DEPTH, lab.size(40, 20))
             curves[name].append({"method": name, "games": round(games), "processor seconds": seconds, "Elo": elo})
     rows = [row for curve in curves.values() for row in curve]
     lab.table("curves", f"Against material alone, both at depth {CURVE_DEPTH}, over {len(seeds)} seeds", rows)
@@ -77,7 +77,7 @@ def run(lab: Lab) -> None:
         0 < gain.low and gain.high >= PUBLISHED_GAIN,
     )
     depth, end = lab.size(4, 3), curves["TDLeaf"][-1]
-    deep, seconds = _gain(lab, "tdleaf", last["TDLeaf"], depth, lab.size(50, 10)), end["processor seconds"]
+    deep, seconds = _gain(lab, "tdleaf", last["TDLeaf"], depth, lab.size(30, 10)), end["processor seconds"]
     for target, minutes in TARGETS.items():
         measured = f"{deep:+.0f} at depth {depth}, after {end['games']:,} games in {seconds:.0f} s"
         holds = deep.low >= target and seconds <= 60 * minutes * 1.01

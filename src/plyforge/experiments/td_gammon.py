@@ -22,19 +22,11 @@ def _greedy(model: Path | str) -> Player:
     return player("star2", depth=1, eval=model)
 
 
-def _stage(lab: Lab, seed: int, path: Path, budget: dict[str, Any]) -> dict[str, Any]:
+def _stage(lab: Lab, method: str, seed: int, path: Path, budget: dict[str, Any]) -> dict[str, Any]:
     """Go on with the seed's run, and keep its model as it then is."""
-    run = lab.train(f"seed-{seed}", GAME, method="td-gammon", seed=seed, **budget)
+    run = lab.train(f"{method}-{seed}", GAME, method=method, seed=seed, **budget)
     shutil.copyfile(run.model, path)
     return {"games": run.games, "seconds": run.seconds}
-
-
-def _gnubg_fault() -> str:
-    try:
-        player(GNUBG).start(load_rules(GAME)).close()
-    except PlyforgeError as error:
-        return str(error)
-    return ""
 
 
 def _plan(lab: Lab) -> list[tuple[dict[str, Any], range]]:
@@ -58,7 +50,7 @@ def run(lab: Lab) -> None:
     for budget, seeds in _plan(lab):
         ((unit, amount),) = budget.items()
         models.append({seed: lab.folder / "runs" / f"seed-{seed}-{amount}-{unit}.safetensors" for seed in seeds})
-        done = [lab.step(path.stem, _stage, lab, seed, path, budget) for seed, path in models[-1].items()]
+        done = [lab.step(path.stem, _stage, lab, "td-gammon", seed, path, budget) for seed, path in models[-1].items()]
         row = {key: round(interval(each[key] for each in done).mean) for key in ("games", "seconds")}
         wins = score_of(*against(-1, _greedy("builtin"), "builtin", lab.size(400, 100)))
         rows.append({**row, "seeds": len(seeds), "wins, %": wins.times(100)})
@@ -72,13 +64,25 @@ def run(lab: Lab) -> None:
     lab.claim(
         f"After {FIRST_GAMES:,} games it wins 95% against random play", "our own mark", f"{wins:.1%}", wins.mean >= 0.95
     )
-    claim = f"From nothing, within {TARGET_MINUTES} minutes, it wins {TARGET:.0%} against GNU Backgammon at 0-ply"
-    published = "level with the best programs of its day after 300,000 games; Hilton's version won 42.6% against gnubg"
-    if fault := _gnubg_fault():
-        lab.claim(claim, published, f"not measured: {fault}", False)
+
+    # Later versions of TD-Gammon added features to the raw inputs, and so does the default network.
+    budget = {"minutes": lab.minutes} if lab.minutes else {"games": lab.size(120_000, 3000)}
+    path = lab.folder / "runs" / f"features-{next(iter(budget.values()))}.safetensors"
+    featured = lab.step(path.stem, _stage, lab, "td", lab.seeds(1, 1)[0], path, budget)
+    published = "level with the best programs of its day after 300,000 games"
+    _against_gnubg(lab, "On raw inputs", published, list(models[-1].values())[0], rows[-1])
+    _against_gnubg(lab, "With added features", "lost only 13 points in 51 games against experts", path, featured)
+
+
+def _against_gnubg(lab: Lab, inputs: str, published: str, model: Path, learned: dict[str, Any]) -> None:
+    claim = f"{inputs}, within {TARGET_MINUTES} minutes, it wins {TARGET:.0%} against GNU Backgammon at 0-ply"
+    try:
+        player(GNUBG).start(load_rules(GAME)).close()
+    except PlyforgeError as error:
+        lab.claim(claim, published, f"not measured: {error}", False)
         return
-    matches, games, seconds = against(-1, GNUBG, "gnubg", lab.size(2000, 40)), rows[-1]["games"], rows[-1]["seconds"]
-    wins, points = score_of(*matches), interval(result.points_per_game for result in matches).mean
-    measured = f"{wins:.1%} of {sum(each.games for each in matches):,} games and {points:+.2f} points a game"
-    in_time = seconds <= 60 * TARGET_MINUTES
-    lab.claim(claim, published, f"{measured}, after {games:,} games in {seconds} s", wins.mean >= TARGET and in_time)
+    result = lab.match(f"{model.stem}-gnubg", GAME, _greedy(model), GNUBG, lab.size(2000, 40))
+    wins, seconds = score_of(result), learned["seconds"]
+    measured = f"{wins:.1%} of {result.games:,} games and {result.points_per_game:+.2f} points a game"
+    holds = wins.mean >= TARGET and seconds <= 60 * TARGET_MINUTES + 1  # a run ends just after its time
+    lab.claim(claim, published, f"{measured}, after {learned['games']:,} games in {seconds:.0f} s", holds)

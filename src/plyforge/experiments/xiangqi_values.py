@@ -31,10 +31,10 @@ class Variant(NamedTuple):
 
 VARIANTS = (
     Variant(3, False, False, 300, 30),
-    Variant(3, True, False, 300, 30),
-    Variant(3, False, True, 1500, 150),
-    Variant(4, False, False, 120, 8),
-    Variant(4, True, False, 120, 8),
+    Variant(3, True, False, 200, 30),
+    Variant(3, False, True, 1200, 150),
+    Variant(4, False, False, 80, 8),
+    Variant(4, True, False, 80, 8),
 )
 
 

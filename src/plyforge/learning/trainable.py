@@ -33,7 +33,14 @@ def check_limits(settings: Mapping[str, Any], limits: Mapping[str, tuple[float, 
 def model_defaults(rules: Rules, model: str) -> dict[str, Any]:
     facts = rules.facts
     if model == "network":
-        return {"inputs": "board", "hidden": TILE, "batch": 256, "rate": 0.001, "decay": 0.03, "loss": "entropy"}
+        return {
+            "inputs": "board",
+            "hidden": TILE,
+            "batch": 256,
+            "rate": 0.001,
+            "decay": 0.01 if facts.has_chance else 0.03,
+            "loss": "entropy",
+        }
     if model == "patterns":
         return {"batch": 64, "rate": 0.04, "decay": 0.0, "loss": "entropy"}
     if model == "polynomial":
