@@ -174,6 +174,15 @@ def _checked(kind: str, settings: list[tuple[str, Any]]) -> dict[str, Any]:
     return checked
 
 
+def _checked_file(path: Path) -> Player:
+    kind, given = _from_file(path)
+    kind = kind.strip().lower()
+    try:
+        return Player(kind, _checked(kind, given))
+    except PlyforgeError as error:
+        raise PlyforgeError(f"{path}: {error}") from None
+
+
 def player(description: PlayerLike = DEFAULT_PLAYER, /, **settings: Any) -> Player:
     """A player from `KIND:key=value,...`, a TOML file, another player, or a class or object with `choose`.
 
@@ -187,11 +196,12 @@ def player(description: PlayerLike = DEFAULT_PLAYER, /, **settings: Any) -> Play
     elif not isinstance(description, str | os.PathLike):
         raise PlyforgeError(f"{description!r} is no player. Give text such as 'alphabeta:depth=4'.")
     elif (text := os.fspath(description).strip()).lower().endswith(".toml") and not re.match(r"[\w-]+:.*=", text):
-        kind, given = _from_file(Path(text).expanduser())
+        return player(_checked_file(Path(text).expanduser()), **settings)
     else:
         kind, _, rest = text.partition(":")
         given = list(_split(rest))
-        if twice := [key for index, (key, _) in enumerate(given) if key in dict(given[:index])]:
+        keys = [key.lower() for key, _ in given]
+        if twice := [key for key in keys if keys.count(key) > 1]:
             raise PlyforgeError(f"The player {text!r} sets {twice[0]} twice. Keep one.")
     kind = kind.strip().lower()
     return Player(kind, _checked(kind, [*given, *settings.items()]))

@@ -102,11 +102,15 @@ def run_file(path: Path) -> ModuleType:
             sys.path.append(str(path.parent))  # it may import its neighbours
         text = _decoded(path, source)
         keep_source(str(path), text)
+        # A neighbour's .pyc goes by size and whole seconds, so it could hide an edit.
+        usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         try:
             with contextlib.redirect_stdout(sys.stderr):
                 exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
             raise fault_from(error) from None
+        finally:
+            sys.dont_write_bytecode = usual
         _modules[path, source] = module
     return _modules[path, source]
 

@@ -1,0 +1,117 @@
+"""A run's folder: whatever stops a run or happens to its files, nothing is lost."""
+
+import shutil
+
+import pytest
+import safetensors.numpy
+from command_support import NIM, contents, disk_of, interrupt, posix_only, run_fresh, started, wait_until
+from support import CONNECT_FOUR
+
+import plyforge as pf
+from plyforge.learning import curve
+from plyforge.learning import train as training
+
+GAMES = 1500
+CHECKPOINT, MODEL = "checkpoint.safetensors", "model.safetensors"
+HASTY = "from plyforge.learning import train; train.CHECKPOINT_SECONDS = 0"
+
+
+def train(out, game=CONNECT_FOUR, **options):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(training, "GAIN_GAMES", 10)
+        patch.setattr(curve, "GAMES", 4)
+        return pf.train(game, out, **{"games": GAMES, "workers": 1} | options)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    return train(tmp_path_factory.mktemp("run"))
+
+
+@pytest.fixture
+def folder(undisturbed, tmp_path):
+    return shutil.copytree(undisturbed.folder, tmp_path / "run")
+
+
+def test_a_finished_run_is_only_reported_again(undisturbed, folder):
+    before, again = contents(folder), train(folder)
+    assert (again.games, again.seconds, again.gain) == (GAMES, undisturbed.seconds, undisturbed.gain)
+    assert contents(folder) == before
+    assert {"recipe.json", "metrics.jsonl", "curve.png", "result.json", MODEL} <= {path.name for path in before}
+
+
+def test_the_budget_may_be_raised(undisturbed, folder):
+    longer = train(folder, games=GAMES + 50)
+    assert longer.games == GAMES + 50 and longer.seconds > undisturbed.seconds
+    assert longer.metrics[: len(undisturbed.metrics)] == undisturbed.metrics
+
+
+def test_a_stopped_run_ends_with_the_same_weights(undisturbed, tmp_path):
+    control = pf.Control()
+    with pytest.raises(pf.StoppedError):
+        train(tmp_path, control=control, progress=lambda share, _words: share > 0.5 and control.stop())
+    assert train(tmp_path).model.read_bytes() == undisturbed.model.read_bytes()
+
+
+@posix_only
+def test_so_does_one_that_met_a_kill_a_full_disk_and_ctrl_c(undisturbed, tmp_path):
+    command = "train", CONNECT_FOUR, "--games", GAMES, "--workers", 1, "--out", tmp_path
+    with started(*command, prelude=HASTY) as process:
+        wait_until(process, (tmp_path / MODEL).exists)
+        with pytest.raises(pf.PlyforgeError, match="Another process is using"):
+            train(tmp_path)
+    saved = (tmp_path / CHECKPOINT).read_bytes()
+
+    ended = run_fresh(*command, prelude=f"{HASTY}; {disk_of(len(saved) // 2)}")
+    assert ended.code == 2 and "Free some space" in ended.err
+    assert (tmp_path / CHECKPOINT).read_bytes() == saved and not list(tmp_path.glob(".*.partial"))
+
+    with started(*command, prelude=HASTY) as process:
+        wait_until(process, lambda: (tmp_path / CHECKPOINT).read_bytes() != saved)
+        ended = interrupt(process)
+    assert ended.code == 130 and "The same command goes on" in ended.err
+    assert train(tmp_path).model.read_bytes() == undisturbed.model.read_bytes()
+
+
+def rewrite(name, change):
+    return lambda folder: (folder / name).write_bytes(change((folder / name).read_bytes()))
+
+
+def relabel(name, **changes):
+    def harm(folder):
+        with safetensors.safe_open(folder / name, "numpy") as file:
+            metadata = file.metadata()
+        safetensors.numpy.save_file(safetensors.numpy.load_file(folder / name), folder / name, metadata | changes)
+
+    return harm
+
+
+@pytest.mark.parametrize(
+    ("harm", "options", "words"),
+    [
+        (None, {"seed": 1}, "its seed is 0, not 1"),
+        (None, {"settings": {"trace": 0.125}}, "its trace"),
+        (None, {"game": NIM}, "its game"),
+        (rewrite(CHECKPOINT, lambda content: content[:-100]), {}, "damaged"),
+        (rewrite(CHECKPOINT, lambda content: content[:-1] + bytes([content[-1] ^ 1])), {}, "checksum"),
+        (rewrite(CHECKPOINT, lambda content: content.replace(b": 1500", b": 1400", 1)), {}, "checksum"),
+        (rewrite(MODEL, lambda _: b""), {}, "damaged"),
+        (relabel(CHECKPOINT, format="99"), {}, "newer Plyforge"),
+        (relabel(MODEL, game="Other"), {}, "belongs to Other"),
+        (relabel(CHECKPOINT, game_version="0"), {}, "version 0"),
+        (lambda folder: (folder / CHECKPOINT).unlink(), {}, "is missing"),
+        (lambda folder: (folder / "recipe.json").unlink(), {}, "cannot be resumed"),
+    ],
+)
+def test_a_folder_that_does_not_fit_is_left_alone(harm, options, words, folder):
+    if harm:
+        harm(folder)
+    before = contents(folder)
+    with pytest.raises(pf.PlyforgeError, match=words):
+        train(folder, games=2 * GAMES, **options)
+    assert contents(folder) == before
+
+
+def test_a_run_and_a_match_do_not_share_a_folder(folder):
+    with pytest.raises(pf.PlyforgeError, match="its job"):
+        pf.match(CONNECT_FOUR, "random", "random", 2, out=folder)
