@@ -1,8 +1,10 @@
 """Install the last commit from a wheel and from a git URL, and run the main job outside the checkout.
 
 Each goes into a new virtual environment, so a file or dependency that the package leaves out is missed here.
+The package is read-only while the job runs.
 """
 
+import contextlib
 import json
 import os
 import shutil
@@ -24,16 +26,34 @@ def run(*command, folder, typed=""):
 
 
 def install(source, clone, folder):
-    """Gives the folder of the new environment's programs."""
+    """Gives the folders of the new environment's programs, and of the package."""
     venv.create(folder / "venv")
     programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
     pip = sys.executable, "-m", "pip", "--python", folder / "venv", "--disable-pip-version-check"
-    run(*pip, "install", "--quiet", "--no-compile", "-c", clone / "constraints.txt", source, folder=folder)
+    run(*pip, "install", "--quiet", "-c", clone / "constraints.txt", source, folder=folder)
     where = run(programs / "python", "-c", "import plyforge; print(plyforge.__path__[0])", folder=folder).stdout
     tracked = run("git", "ls-files", folder=clone / PACKAGE).stdout.splitlines()
     if missing := [name for name in tracked if not (Path(where.strip()) / name).exists()]:
         sys.exit(f"The package leaves out {', '.join(missing)}. Add them to package-data in pyproject.toml.")
-    return programs
+    return programs, Path(where.strip())
+
+
+def stamps(package):
+    return {path: path.stat().st_mtime_ns for path in package.rglob("*") if path.is_file() and path.suffix != ".pyc"}
+
+
+@contextlib.contextmanager
+def read_only(package):
+    """Permissions do not stop root, so it is also seen that nothing was written."""
+    before, modes = stamps(package), {path: path.stat().st_mode for path in (package, *package.rglob("*"))}
+    for path, mode in modes.items():
+        path.chmod(mode & ~0o222)
+    try:
+        yield
+    finally:
+        for path, mode in modes.items():
+            path.chmod(mode)
+    assert stamps(package) == before, "the installed package was written to"
 
 
 def main_job(programs, clone, folder):
@@ -58,7 +78,9 @@ def main():
         run(sys.executable, "-m", "build", "--outdir", scratch, clone, folder=scratch)
         for label, source in (("wheel", next(scratch.glob("*.whl"))), ("git", f"git+{clone.as_uri()}")):
             (folder := scratch / label).mkdir()
-            main_job(install(source, clone, folder), clone, folder)
+            programs, package = install(source, clone, folder)
+            with read_only(package):
+                main_job(programs, clone, folder)
     print("The main job runs from a wheel and from a git URL.")
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dis
-import inspect
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
@@ -24,7 +23,7 @@ def _global_names(code: CodeType) -> Iterator[str]:
 
 
 def parts_of(game: type[Game]) -> list[Any]:
-    """The code of the class's methods and of the script's functions that they call, and the values that they read."""
+    """The class's methods, the script's functions that they call, and all else that they read."""
     waiting: list[Any] = [game]
     parts, seen = [], set[int]()
     for value in waiting:
@@ -37,7 +36,7 @@ def parts_of(game: type[Game]) -> list[Any]:
                 waiting += (member for name, member in vars(value).items() if not name.endswith("_"))
                 waiting += value.__bases__
             else:
-                parts.append(value.__code__)
+                parts.append(value)
                 waiting += (value.__globals__.get(name) for name in _global_names(value.__code__))
     return parts
 
@@ -47,5 +46,5 @@ def edition_of(game: type[Game]) -> tuple[Any, ...]:
     if not is_in_script(game):
         return ()
     parts = parts_of(game)
-    values = [part for part in parts if not callable(part) and not inspect.iscode(part)]
-    return digest_of(values), *filter(inspect.iscode, parts)
+    codes = (part.__code__ for part in parts if isinstance(part, FunctionType))
+    return digest_of([part for part in parts if not callable(part)]), *codes

@@ -85,16 +85,20 @@ def _same(cls: type) -> type:
 
 @functools.cache
 def _packed_script(rules: Rules) -> bytes:
-    """The class by value, with its source, which the compiler reads."""
-    files = {part.co_filename for part in parts_of(rules.game) if inspect.iscode(part)}
-    packed: bytes = sys.modules["cloudpickle"].dumps((rules.game, {f: "".join(linecache.getlines(f)) for f in files}))
+    """The class by value. The compiler also reads the source, and cloudpickle leaves out where that is."""
+    functions = [part for part in parts_of(rules.game) if inspect.isfunction(part) and part.__module__ == "__main__"]
+    files = [(function, function.__code__.co_filename) for function in functions]
+    sources = {file: "".join(linecache.getlines(file)) for _, file in files}
+    packed: bytes = sys.modules["cloudpickle"].dumps((rules.game, files, sources))
     _scripts[packed] = rules
     return packed
 
 
 def _from_script(packed: bytes) -> Rules:
     if packed not in _scripts:
-        game, sources = pickle.loads(packed)
+        game, files, sources = pickle.loads(packed)
+        for function, file in files:
+            function.__code__ = function.__code__.replace(co_filename=file)
         for file, text in sources.items():
             keep_source(file, text)
         _scripts[packed] = compile_game(game)
