@@ -76,9 +76,9 @@ def test_a_traced_agent_goes_on_as_an_untraced_one():
 
 
 def test_a_selective_tree_accounts_for_every_node_and_says_why():
-    analysis, tree = trace("mgss-sets:nodes=5000,cost=0.001", position("othello", moves="f5 d6 c3 d3"), 80)
+    analysis, tree = trace("mgss-sets:nodes=5000,cost=1e-6", position("othello", moves="f5 d6 c3 d3"), 80)
     assert len(tree.nodes) - 1 + sum(node.get("hidden", 0) for node in tree.nodes) >= analysis.nodes > 80
-    assert all(node["gain"] > 0.001 for node in tree.nodes[1:] if "order" in node)
+    assert all(node["gain"] > 1e-6 for node in tree.nodes[1:] if "order" in node)
     assert analysis.reason in tree.steps[-1]["text"]
 
 
