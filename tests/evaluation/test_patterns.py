@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from support import CONNECT_FOUR, KALAH, random_line, random_positions
+from support import CONNECT_FOUR, KALAH, position, random_line, random_positions
 
+from plyforge import Game, cells
 from plyforge.core.errors import PlyforgeError
 from plyforge.evaluation.model_file import read_model, write_model
 from plyforge.evaluation.patterns import Patterns, Tuples
@@ -81,3 +82,41 @@ def test_a_model_of_another_board_is_refused():
     rules = load_rules(CONNECT_FOUR)
     with pytest.raises(ValueError, match="board has changed"):
         Tuples(rules, describe_patterns(rules) | {"kinds": 4})
+
+
+class Row(Game):
+    """Six cells are filled in turn, and the first decides."""
+
+    board = cells(6, kinds=3)
+    pattern_shapes = [[(0, 1, 2), (2, 1, 0), (3, 4, 5)]]
+    pattern_stages = 2
+
+    def moves(self):
+        for cell in range(6):
+            if not self.board[cell]:
+                yield cell
+
+    def play(self, cell):
+        self.board[cell] = self.turn + 1
+        self.turn = 1 - self.turn
+
+    def result(self):
+        return 3 - 2 * self.board[0]
+
+    def pattern_stage(self):
+        return self.turn
+
+
+def test_a_users_placements_share_a_table_and_a_reversed_one_makes_it_symmetric():
+    model = random_tables(Row)
+    left, mirrored, right, other = (model.value_of(position(Row, moves=m)) for m in ("0 1", "2 1", "3 4", "1 0"))
+    assert (model.tuples.count, model.tuples.weight_count) == (2 + 1, 18 + 1)
+    assert left == mirrored == pytest.approx(right) != other
+
+
+def test_faulty_shapes_are_blamed_on_the_class():
+    class Beyond(Row):
+        pattern_shapes = [(0, 1, 2)]
+
+    with pytest.raises(PlyforgeError, match="`pattern_shapes` must be a list of shapes"):
+        Patterns.untrained(load_rules(Beyond))
