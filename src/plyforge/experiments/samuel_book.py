@@ -20,9 +20,11 @@ COUNTS = {"rule": "counts"}
 COARSE = {"tables": 6, "shape": "5x3x3x3", "levels": "5x15"}  # Samuel's later layout
 MATERIAL, POLYNOMIAL, TABLES, NETWORK = "material alone", "polynomial, softmax", "tables, softmax", "network, board"
 HIS_POLYNOMIAL, HIS_TABLES = "polynomial, Samuel's counts", "tables, Samuel's counts and layout"
+FINE_TABLES = "finer tables, Samuel's counts"
 EVALUATORS: dict[str, tuple[str, dict[str, Any]]] = {
     HIS_POLYNOMIAL: ("polynomial", COUNTS),
     HIS_TABLES: ("signature", COUNTS | COARSE),
+    FINE_TABLES: ("signature", COUNTS),
     POLYNOMIAL: ("polynomial", {}),
     TABLES: ("signature", {}),
     "network, terms": ("network", {"inputs": "terms", "epochs": 2.0}),
@@ -35,7 +37,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "the same, one phase": COARSE | {"phases": 1},
     "finer: 9 tables of 7x5x3x3, 15 and 25 levels": {},
 }
-FAR_BETTER = 0.1  # in the coefficient; about half of the published gap
+FAR_BETTER = 0.1  # in the coefficient
 
 
 def _measure(lab: Lab, seed: int, model: str, changes: Any, games: int | None, plays: int) -> dict[str, Any]:
@@ -106,6 +108,7 @@ def run(lab: Lab) -> None:
     held_out = {key: sum(trial[key] for trial in found[MATERIAL]) for key in ("games", "positions")}
     lab.note(
         f"Every fifth game is held out: {held_out['games']:,} games, {held_out['positions']:,} positions. "
+        "They share opening positions with the rest, which favours models that can memorise. "
         f"A score is of {plays * len(_seeds(lab))} games at depth {PLAY_DEPTH}, on generated openings."
     )
 
@@ -119,14 +122,14 @@ def run(lab: Lab) -> None:
             for name in (POLYNOMIAL, TABLES)
         ),
     )
-    his, ours = (
-        _gap(found[a], found[b], "coefficient") for a, b in ((HIS_TABLES, HIS_POLYNOMIAL), (TABLES, POLYNOMIAL))
-    )
+    pairs = (HIS_TABLES, HIS_POLYNOMIAL), (FINE_TABLES, HIS_POLYNOMIAL), (TABLES, POLYNOMIAL)
+    his, fine, ours = (_gap(found[tables], found[polynomial], "coefficient") for tables, polynomial in pairs)
     lab.claim(
         "Signature tables learn far better than the polynomial",
-        f"far better; we ask for {FAR_BETTER} more in the coefficient",
-        f"the coefficient gains {his:+.3f} by Samuel's counts and layout, and {ours:+.3f} with finer tables by softmax",
-        max(his.low, ours.low) > FAR_BETTER,
+        f"far better; we ask for {FAR_BETTER} more in the coefficient, by the same rule",
+        f"by Samuel's counts it gains {his:+.3f} with his layout and {fine:+.3f} with finer tables; "
+        f"by softmax, {ours:+.3f}",
+        max(his.low, fine.low, ours.low) > FAR_BETTER,
     )
     gap = _gap(found[TABLES], found[POLYNOMIAL], "top1").times(100)
     lab.claim(
