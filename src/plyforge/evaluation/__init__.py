@@ -9,7 +9,7 @@ from typing import Any
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
-from plyforge.evaluation.builtin import HandWritten, Material, Zero
+from plyforge.evaluation.builtin import UNLEARNED
 from plyforge.evaluation.model import Evaluator, Model
 from plyforge.evaluation.model_file import MODEL_FILE, read_model
 
@@ -36,7 +36,7 @@ def load_model(rules: Rules, source: Any = None) -> Model:
     if source is None:
         source = "builtin" if rules.has("evaluate") else "zero"
     name = os.fspath(source)
-    if kind := {"builtin": HandWritten, "material": Material, "zero": Zero}.get(name.lower()):
+    if kind := UNLEARNED.get(name.lower()):
         return kind(rules)
     path = shipped_file(rules) if name.lower() == "shipped" else Path(name).expanduser()
     if path is None:

@@ -2,13 +2,41 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
+import math
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.facts import turn_of
+from plyforge.core.game import CHANCE
 from plyforge.core.native import entry
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Evaluator, Model
+
+PROBE_PLIES, LONGEST_PROBE = 1500, 250
+PROBE_GRAIN = 1000 * math.pi  # irrational, so that round values do not lie on the edge between two whole numbers
+
+
+@functools.lru_cache(maxsize=16)
+def _opinions(rules: Rules, routine: str) -> str:
+    """A digest of the method's values along fixed games. Rote memories and matches store it, so it must never change.
+
+    Unlike a digest of the code, it outlasts a new Python, a new Plyforge and a rewrite that keeps the values.
+    """
+    state: Any = rules.start
+    values, began = [], 0
+    for ply in range(PROBE_PLIES):
+        moves = sorted(rules.legal(state))
+        if not moves or rules.drawn(state) or ply - began >= min(LONGEST_PROBE, rules.max_plies):
+            state, began = rules.start, ply
+            continue
+        if turn_of(state) != CHANCE:
+            values.append(f"{getattr(rules, routine)(state) * PROBE_GRAIN:z.0f}")
+        state = rules.child(state, moves[derive_seed(ply) % len(moves)])
+    return hashlib.blake2b(" ".join(values).encode(), digest_size=12).hexdigest()
 
 
 class _GameMethod(Evaluator):
@@ -56,7 +84,7 @@ class HandWritten(Model):
         return evaluator
 
     def settings(self) -> dict[str, Any]:
-        return {"code": self.rules.method_digest(self.method)}
+        return {"opinions": _opinions(self.rules, self.routine)}
 
     def known_scale(self) -> float | None:
         return getattr(self.rules.game, "evaluation_scale", None)
@@ -65,3 +93,6 @@ class HandWritten(Model):
 class Material(HandWritten):
     kind = "material"
     method, routine = "material_balance", "material"
+
+
+UNLEARNED: dict[str, type[Model]] = {"builtin": HandWritten, "material": Material, "zero": Zero}

@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from plyforge.core.rules import Rules
-from plyforge.evaluation.builtin import HandWritten, Material, Zero
+from plyforge.evaluation.builtin import UNLEARNED
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.model_file import model_class
 
 PREFIX = "inner."
-UNLEARNED: dict[str, type[Model]] = {"builtin": HandWritten, "material": Material, "zero": Zero}
 
 
 def inner_tensors(inner: Model) -> Tensors:
