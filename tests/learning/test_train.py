@@ -53,8 +53,22 @@ def test_a_stopped_run_ends_with_the_same_weights(undisturbed, tmp_path):
     assert train(tmp_path).model.read_bytes() == undisturbed.model.read_bytes()
 
 
+def test_a_stop_is_heard_during_the_closing_match_and_costs_nothing(undisturbed, tmp_path):
+    control, heard = pf.Control(), []
+
+    def listen(_share, words):
+        heard.append(words)
+        if "20%" in words:
+            control.stop()
+
+    with pytest.raises(pf.StoppedError):
+        train(tmp_path, control=control, progress=listen)
+    assert heard[-1] == "playing the untrained player, 20%"
+    assert train(tmp_path).gain.points == undisturbed.gain.points
+
+
 @posix_only
-def test_so_does_one_that_met_a_kill_a_full_disk_and_ctrl_c(undisturbed, tmp_path):
+def test_the_same_weights_come_after_a_kill_a_full_disk_and_ctrl_c(undisturbed, tmp_path):
     command = "train", CONNECT_FOUR, "--games", GAMES, "--workers", 1, "--out", tmp_path
     with started(*command, prelude=HASTY) as process:
         wait_until(process, (tmp_path / MODEL).exists)

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.api.positions import position
-from plyforge.api.records import FilePath
 from plyforge.arena.match import Progress
 from plyforge.arena.player import DEFAULT_PLAYER, Player, PlayerLike
 from plyforge.arena.player import player as make_player
@@ -21,6 +20,7 @@ from plyforge.arena.workers import worker_count
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.core.storage import FilePath
 from plyforge.games import GameLike, load_rules
 from plyforge.games.records import Record, Skipped, readable, write_records
 from plyforge.learning import growing

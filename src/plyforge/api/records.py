@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.storage import FilePath
 from plyforge.games import GameLike, load_rules
 from plyforge.games import records as formats
 from plyforge.games.records import Record, Skipped, readable
-
-FilePath: TypeAlias = str | os.PathLike[str]
 
 
 @dataclass

@@ -5,15 +5,29 @@ import errno
 import hashlib
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 from platformdirs import user_cache_path
 
 from plyforge.core.errors import PlyforgeError
 
 CHECKSUM_BYTES = 16
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def paths_of(files: FilePath | Iterable[FilePath]) -> tuple[Path, ...]:
+    return tuple(Path(file).expanduser() for file in ([files] if isinstance(files, str | os.PathLike) else files))
+
+
+def digest_of_file(path: Path) -> str:
+    """Files of games go by their content, so a run may move."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    except OSError as error:
+        raise PlyforgeError(f"Cannot read {path}: {error.strerror}. Give a file of games.") from None
 
 
 def cannot_write(path: Path, error: OSError) -> PlyforgeError:

@@ -14,13 +14,12 @@ from plyforge.arena.match import Progress
 from plyforge.arena.workers import worker_count
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.folder import claimed, write_json
-from plyforge.core.storage import write_atomically
+from plyforge.core.storage import FilePath, digest_of_file, paths_of, write_atomically
 from plyforge.experiments import EXPERIMENTS
 from plyforge.experiments.lab import STEPS_FILE, Lab
 from plyforge.experiments.report import FORMAT, Report, Reproduction
 from plyforge.games import load_rules
 from plyforge.games.records import Record, read_records
-from plyforge.learning.train import FilePath, digest_of_file, paths_of
 
 REPORT_FILE, CLAIMS_FILE = "report.md", "claims.json"
 GAMES_TRIED = 20

@@ -11,8 +11,8 @@ from plyforge.core.plots import new_figure, save_figure
 from plyforge.core.rules import Rules
 from plyforge.learning.learner import Budget, quick_player
 
-GAMES = 60
-SECONDS = 0.8
+GAMES, PLIES = 60, 1500  # at most, in a match
+SECONDS = 10.0  # only a very slow game is cut short
 PLAYOUT_PLIES = 20_000  # a move
 
 
@@ -23,9 +23,14 @@ def yardstick(rules: Rules) -> Player:
     return player("mcts", nodes=min(max(int(PLAYOUT_PLIES / rules.facts.typical_plies), 10), 1000))
 
 
+def games_within(rules: Rules, games: int, plies: int) -> int:
+    """A match's length, in whole pairs. It goes by the game and not by the clock, so a busy machine changes nothing."""
+    return min(games, 2 * max(round(plies / rules.facts.typical_plies / 2), 2))
+
+
 def measure(rules: Rules, learner: Player, budget: Budget) -> dict[str, Any]:
-    opponent = yardstick(rules)
-    result = match(rules, learner, opponent, GAMES, seconds=SECONDS, workers=None if budget.cluster else budget.workers)
+    opponent, games = yardstick(rules), games_within(rules, GAMES, PLIES)
+    result = match(rules, learner, opponent, games, seconds=SECONDS, workers=budget.local_workers)
     return {
         "score": result.score,
         "score_low": result.score_low,

@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 from plyforge.arena.player import Player, player
 from plyforge.core.errors import unknown
 from plyforge.core.rules import Rules
+from plyforge.core.storage import digest_of_file
 from plyforge.evaluation.model import Model, Tensors
 
 # A method's name, and its module and class in this package.
@@ -37,6 +38,12 @@ class Recipe:
     seed: int
     sources: tuple[Path, ...]  # files of games
     settings: Mapping[str, Any]  # the method's `defaults`, with the user's changes
+    chosen: tuple[str, ...] = ()  # the settings, and "model", in which the user departed from the defaults
+
+    def described(self) -> dict[str, Any]:
+        """As the run's files store it."""
+        about = {"method": self.method, "model": self.model, "seed": self.seed}
+        return about | {"from": [digest_of_file(path) for path in self.sources], **self.settings}
 
 
 @dataclasses.dataclass
@@ -48,6 +55,11 @@ class Budget:
     workers: int | None = None
     cluster: Any = None
     spent: float = 0.0  # seconds, kept up by `train`
+
+    @property
+    def local_workers(self) -> int | None:
+        """For the matches that measure the run, which a cluster does not play."""
+        return None if self.cluster else self.workers
 
     def share(self, games: int) -> float:
         """How far the run has come, from 0 to 1; always 0 without a limit."""

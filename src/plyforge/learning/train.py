@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 import math
-import os
 import tempfile
 import time
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from plyforge.arena.match import Progress, match
-from plyforge.arena.player import converted
 from plyforge.arena.result import MatchResult
 from plyforge.arena.workers import worker_count
 from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.errors import PlyforgeError
 from plyforge.core.folder import claimed, write_json
 from plyforge.core.limits import Control, patient_interrupt
-from plyforge.core.rules import Rules
-from plyforge.core.storage import write_atomically
+from plyforge.core.storage import FilePath, paths_of, write_atomically
 from plyforge.core.stored import damaged, read_tensors, write_tensors
 from plyforge.evaluation.model_file import MODEL_FILE, read_model, write_model
 from plyforge.games import GameLike, load_rules
 from plyforge.learning import curve
-from plyforge.learning.learner import Budget, Learner, Recipe, learner_class
+from plyforge.learning.learner import Budget, Learner, learner_class
+from plyforge.learning.recipes import recipe_for
 from plyforge.learning.run import (
     CHECKPOINT_FILE,
     CHECKPOINT_FORMAT,
@@ -42,9 +39,9 @@ from plyforge.learning.run import (
 CHECKPOINT_SECONDS = 20.0
 MOST_POINTS = 40  # on the curve, about
 MEASURING_SHARE = 0.1  # of the learning time, on top of it
-GAIN_GAMES, GAIN_SECONDS = 200, 20.0
-
-FilePath: TypeAlias = str | os.PathLike[str]
+FIRST_MATCH_SECONDS = 1.5  # at most; the rest was compiling
+GAIN_GAMES, GAIN_PLIES = 200, 25_000  # at most
+GAIN_SECONDS = 120.0  # only a very slow game is cut short
 
 
 class StoppedError(PlyforgeError):
@@ -60,41 +57,6 @@ def _budget(minutes: float | None, games: int | None, default: float | None) -> 
         raise PlyforgeError(f"minutes must be more than 0, not {minutes}.")
     minutes = None if games else minutes or default
     return Budget(games, minutes and 60 * minutes)
-
-
-def _recipe(
-    rules: Rules, method: str, model: str | None, seed: int, sources: tuple[Path, ...], changes: dict[str, Any]
-) -> Recipe:
-    kind = learner_class(method)
-    model = (model or kind.default_model(rules)).lower()
-    if model not in kind.models:
-        raise unknown(f"model for the method {method}:", model, kind.models)
-    if sources and not kind.takes_records:
-        raise PlyforgeError(f"The method {method} reads no games from files. Leave them out, or use book, fit or rote.")
-    settings = kind.defaults(rules, model)
-    for key, value in changes.items():
-        if key not in settings:
-            raise unknown(f"setting of {method}:", key, settings)
-        settings[key] = converted(key, value, type(settings[key]))
-    return Recipe(method, model, seed, sources, settings)
-
-
-def paths_of(files: FilePath | Iterable[FilePath]) -> tuple[Path, ...]:
-    return tuple(Path(file).expanduser() for file in ([files] if isinstance(files, str | os.PathLike) else files))
-
-
-def digest_of_file(path: Path) -> str:
-    """Files of games go by their content, so a run may move."""
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-    except OSError as error:
-        raise PlyforgeError(f"Cannot read {path}: {error.strerror}. Give a file of games.") from None
-
-
-def _described(recipe: Recipe) -> dict[str, Any]:
-    digests = [digest_of_file(path) for path in recipe.sources]
-    return {"method": recipe.method, "model": recipe.model, "seed": recipe.seed, "from": digests, **recipe.settings}
 
 
 def _checksum(texts: Iterable[str]) -> str:
@@ -153,7 +115,7 @@ class _Training:
         row = {"games": self.learner.games, "seconds": round(spent, 2), **self.learner.metrics()}
         if with_match:
             row |= curve.measure(self.rules, self.learner.player(trained=True), self.budget)
-            cost = min(time.perf_counter() - began, 2 * curve.SECONDS)  # the first also compiles
+            cost = min(time.perf_counter() - began, math.inf if self.next_match else FIRST_MATCH_SECONDS)
             self.next_match = spent + cost / MEASURING_SHARE
         self.metrics.append(row)
         self.next_point = spent + max(0.5, (self.budget.seconds or 3 * spent) / MOST_POINTS)
@@ -185,14 +147,29 @@ class _Training:
                 self.ended = not self.is_done
         self.save()
 
-    def prove(self, progress: Progress) -> MatchResult:
+    def stopped(self) -> StoppedError:
+        return StoppedError(f"The run in {self.folder} was stopped. Start it again to go on.")
+
+    def prove(self, control: Control, progress: Progress) -> MatchResult:
+        def listen(share: float, _standing: str) -> None:
+            progress(1.0, f"playing the untrained player, {share:.0%}")
+            if control.stopped:
+                raise self.stopped()
+
         if self.gain is None:
-            progress(1.0, "playing the untrained player")
+            listen(0.0, "")
             self.add_point(with_match=True)
             trained, seed = self.learner.player(trained=True), derive_seed("gain", self.learner.recipe.seed)
-            workers = None if self.budget.cluster else self.budget.workers
+            games, workers = curve.games_within(self.rules, GAIN_GAMES, GAIN_PLIES), self.budget.local_workers
             gain = match(
-                self.rules, trained, self.untrained, GAIN_GAMES, seed=seed, seconds=GAIN_SECONDS, workers=workers
+                self.rules,
+                trained,
+                self.untrained,
+                games,
+                seed=seed,
+                seconds=GAIN_SECONDS,
+                workers=workers,
+                progress=listen,
             )
             self.gain = vars(gain) | {"players": ("trained", "untrained")}
         self.save()
@@ -224,20 +201,20 @@ def train(
     budget = _budget(minutes, games, learner_class(method).default_minutes)
     budget.workers, budget.cluster = worker_count(workers), cluster
     rules, report = load_rules(game), progress or (lambda _share, _words: None)
-    recipe = _recipe(rules, method, model, seed, paths_of(records), settings or {})
-    described = json.loads(json.dumps(_described(recipe)))
     folder = Path(tempfile.mkdtemp(prefix="plyforge-run-") if out is None else out).expanduser()
+    recipe = recipe_for(rules, folder, method, model, seed, paths_of(records), settings or {})
+    described = recipe.described()
     learner = learner_class(method)(rules, recipe, folder)
 
-    with claimed(folder, "train", rules.label | described, RUN_FILES + learner.files):
-        training = _Training(learner, budget, described)
+    with claimed(folder, "train", rules.label | described | {"chosen": recipe.chosen}, RUN_FILES + learner.files):
+        training, control = _Training(learner, budget, described), control or Control()
         training.resume()
         if not training.is_done:
-            with patient_interrupt(control or Control()) as control:
+            with patient_interrupt(control):
                 training.learn(control, report)
         if not training.is_done:
-            raise StoppedError(f"The run in {folder} was stopped. Start it again to go on.")
-        gain = training.prove(report)
+            raise training.stopped()
+        gain = training.prove(control, report)
         run = Run(folder, learner.games, round(budget.spent, 3), gain)
         curve.plot(f"{rules.name}: {method}, {recipe.model}", training.metrics, folder / CURVE_FILE)
         write_json(folder / RESULT_FILE, run.as_dict() | {"model": MODEL_FILE})

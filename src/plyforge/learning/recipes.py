@@ -1,0 +1,47 @@
+"""From a request to a recipe. A run keeps the defaults that it began with, so a release may change them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from plyforge.arena.player import converted
+from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.folder import RECIPE_FILE, read_recipe
+from plyforge.core.rules import Rules
+from plyforge.learning.learner import Recipe, learner_class
+
+
+def _earlier(rules: Rules, folder: Path, method: str) -> dict[str, Any]:
+    """The recipe of the run that is to go on, if there is one."""
+    stored = read_recipe(folder) if (folder / RECIPE_FILE).is_file() else {}
+    is_same = {"job": "train", "method": method, **rules.label}.items() <= stored.items()
+    return stored if is_same and isinstance(stored.get("chosen", []), list) else {}
+
+
+def recipe_for(
+    rules: Rules,
+    folder: Path,
+    method: str,
+    model: str | None,
+    seed: int,
+    sources: tuple[Path, ...],
+    changes: Mapping[str, Any],
+) -> Recipe:
+    kind, earlier = learner_class(method), _earlier(rules, folder, method)
+    first_defaults = {key: value for key, value in earlier.items() if key not in earlier.get("chosen", ())}
+    usual_model = first_defaults.get("model") or kind.default_model(rules)
+    model = str(model or usual_model).lower()
+    if model not in kind.models:
+        raise unknown(f"model for the method {method}:", model, kind.models)
+    if sources and not kind.takes_records:
+        raise PlyforgeError(f"The method {method} reads no games from files. Leave them out, or use book, fit or rote.")
+    defaults = kind.defaults(rules, model)
+    settings = dict(defaults)
+    for key, value in {**{key: first_defaults[key] for key in defaults if key in first_defaults}, **changes}.items():
+        if key not in settings:
+            raise unknown(f"setting of {method}:", key, settings)
+        settings[key] = converted(key, value, type(defaults[key]))
+    chosen = [key for key in sorted(changes) if settings[key] != defaults[key]] + ["model"] * (model != usual_model)
+    return Recipe(method, model, seed, sources, settings, tuple(earlier.get("chosen", ()) if earlier else chosen))
