@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from plyforge.api.agreement import agree as agree
-    from plyforge.api.analysis import Finding as Finding
-    from plyforge.api.analysis import Review as Review
     from plyforge.api.analysis import analyse as analyse
-    from plyforge.api.analysis import analyse_file as analyse_file
     from plyforge.api.bench import Bench as Bench
     from plyforge.api.bench import bench as bench
     from plyforge.api.books import BookReport as BookReport
@@ -31,6 +28,12 @@ if TYPE_CHECKING:
     from plyforge.api.records import read_records as read_records
     from plyforge.api.records import records as records
     from plyforge.api.records import write_records as write_records
+    from plyforge.api.review import Finding as Finding
+    from plyforge.api.review import Review as Review
+    from plyforge.api.review import analyse_file as analyse_file
+    from plyforge.api.trees import plot_errors as plot_errors
+    from plyforge.api.trees import search_tree as search_tree
+    from plyforge.api.trees import typed_tree as typed_tree
     from plyforge.arena.agreement import Agreement as Agreement
     from plyforge.arena.match import match as match
     from plyforge.arena.player import Player as Player
@@ -60,6 +63,8 @@ if TYPE_CHECKING:
     from plyforge.core.native.primitives import unsigned as unsigned
     from plyforge.core.perft import Perft as Perft
     from plyforge.core.position import Position as Position
+    from plyforge.experiments.report import Claim as Claim
+    from plyforge.experiments.report import Report as Report
     from plyforge.experiments.report import Reproduction as Reproduction
     from plyforge.experiments.reproduce import reproduce as reproduce
     from plyforge.games.records import Record as Record
@@ -70,19 +75,22 @@ if TYPE_CHECKING:
     from plyforge.memory.book.entries import BookMove as BookMove
     from plyforge.search.agent import Analysis as Analysis
     from plyforge.search.agent import Line as Line
+    from plyforge.search.trees.finished import SearchTree as SearchTree
+    from plyforge.search.trees.finished import read_tree as read_tree
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "api.agreement": "agree",
-    "api.analysis": "Finding Review analyse analyse_file",
+    "api.analysis": "analyse",
     "api.bench": "Bench bench",
     "api.books": "BookReport book_build book_export book_grow book_learn book_reset book_show",
-    "memory.book.entries": "BookMove",
     "api.checking": "Check check",
     "api.export": "export",
     "api.positions": "perft position show",
     "api.records": "RecordCount read_records records write_records",
+    "api.review": "Finding Review analyse_file",
+    "api.trees": "plot_errors search_tree typed_tree",
     "arena.agreement": "Agreement",
     "arena.match": "match",
     "arena.player": "Player player",
@@ -91,12 +99,14 @@ _HOMES = {
     "arena.tournament": "tournament",
     "core.limits": "Control",
     "core.perft": "Perft",
-    "experiments.report": "Reproduction",
+    "experiments.report": "Claim Report Reproduction",
     "experiments.reproduce": "reproduce",
     "games.records": "Record Skipped",
     "learning.run": "Run",
     "learning.train": "StoppedError train",
+    "memory.book.entries": "BookMove",
     "search.agent": "Analysis Line",
+    "search.trees.finished": "SearchTree read_tree",
     "core.errors": "GameError MoveError PlyforgeError PositionError",
     "core.fields": "bitboard bitboards cells number numbers",
     "core.game": "CHANCE Game",

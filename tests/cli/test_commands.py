@@ -20,6 +20,7 @@ from command_support import (
 from support import CONNECT_FOUR
 
 import plyforge as pf
+from plyforge.api.review import reviewing
 
 NAMES = {"NIM": NIM, "RACE": RACE, "TTT": TIC_TAC_TOE, "SHAPES": SHAPES}
 ANALYSIS = "position move value exact depth nodes seconds pv"
@@ -90,6 +91,13 @@ def test_a_review_marks_the_moves_that_lose_a_won_game():
     findings = objects(*words("analyse NIM --file games.txt --player alphabeta:depth=12"))
     assert [each["mark"] for each in findings] == ["??", "", "", "??", ""]
     assert [each["worst"] for each in findings] == [True, False, False, True, False]
+
+
+def test_a_review_clears_a_move_that_the_next_search_approves():
+    root = pf.typed_tree("max(safe=min~5(0 0) sacrifice=min~-5(max~9(9) max~8(8)))")
+    with pf.player("alphabeta:depth=1").start(root.rules) as seat:
+        first, *_, last = (found[0] for found in reviewing(seat, seat.request, root.after("sacrifice")))
+    assert (first.loss, last.loss, last.mark) == (10, 0, "")
 
 
 def test_a_game_in_the_terminal():

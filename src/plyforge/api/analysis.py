@@ -1,59 +1,17 @@
-"""Asking a player about a position, a game, or a file of either."""
+"""Asking a player about a position."""
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
-import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
 
 from plyforge.api.positions import position
-from plyforge.arena.player import DEFAULT_PLAYER, Player, PlayerLike
+from plyforge.arena.player import DEFAULT_PLAYER, PlayerLike
 from plyforge.arena.player import player as make_player
 from plyforge.arena.seat import Seat
-from plyforge.arena.workers import Job, start_workers
-from plyforge.core.game import CHANCE
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
-from plyforge.core.rules import Rules
-from plyforge.games import GameLike, load_rules
-from plyforge.games.records import Record, readable
+from plyforge.games import GameLike
 from plyforge.search.agent import ALL_MOVES, Analysis, Request
-
-MARKS = ((0.2, "??"), (0.1, "?"), (0.05, "?!"))  # by the chance of winning that a move gives away
-WORST_MOVES = 3
-
-
-@dataclass(frozen=True)
-class Finding:
-    """An analysis of a position on record."""
-
-    analysis: Analysis
-    correct: bool | None = None  # where a test suite gives the answer
-    played: str | None = None  # the move on record
-    loss: float | None = None  # how much less it is worth than the best, in the game's units
-    chance_lost: float | None = None  # the same, as a chance of winning
-    worst: bool = False  # whether it is among the game's three worst
-
-    @property
-    def mark(self) -> str:
-        return next((mark for least, mark in MARKS if (self.chance_lost or 0) >= least), "")
-
-    def as_dict(self) -> dict[str, Any]:
-        found = self.analysis.as_dict() | ({} if self.correct is None else {"correct": self.correct})
-        if self.played is not None:
-            found |= {name: getattr(self, name) for name in ("played", "loss", "chance_lost", "mark", "worst")}
-        return found
-
-
-@dataclass(frozen=True)
-class Review:
-    """A finding for each decision of a game, or for the one position of a record without moves."""
-
-    record: Record
-    findings: tuple[Finding, ...]
 
 
 def analyse(
@@ -72,63 +30,3 @@ def analyse(
 
 def request_of(seat: Seat, lines: int, control: Control | None = None) -> Request:
     return dataclasses.replace(seat.request, lines=max(lines, 1), control=control)
-
-
-def judge_move(seat: Seat, request: Request, after: Position) -> Finding:
-    """Analyse the position before a move, and find what that move gave away."""
-    before, code = after.parent, after.last_code
-    assert before is not None
-    request = dataclasses.replace(request, always_search=True)  # a forced move has a value too
-    analysis = seat.think(before, request)
-    best, played = analysis.lines[0], next((line for line in analysis.lines if line.codes[0] == code), None)
-    if played is None and best.value is not None:
-        played = seat.think(before, dataclasses.replace(request, among=(code,), lines=1)).lines[0]
-    if played is None or played.codes[0] != code or played.value is None or best.value is None:
-        return Finding(analysis, played=before.name_of(code))
-    chance_lost = max((best.win_chance or 0) - (played.win_chance or 0), 0)
-    return Finding(analysis, None, before.name_of(code), max(best.value - played.value, 0), chance_lost)
-
-
-def is_decision(position: Position) -> bool:
-    return position.turn != CHANCE and not position.over
-
-
-def review(seat: Seat, request: Request, record: Record) -> Review:
-    seat.new_game(0)
-    end = record.end
-    if record.best or record.avoid or not any(position.turn != CHANCE for position in end.line()[:-1]):
-        if not is_decision(end):
-            return Review(record, ())
-        analysis = seat.think(end, request)
-        right = analysis.move in (record.best or [analysis.move]) and analysis.move not in record.avoid
-        return Review(record, (Finding(analysis, right if record.best or record.avoid else None),))
-    findings = [judge_move(seat, request, after) for after in end.line() if after.parent and is_decision(after.parent)]
-    ranked = sorted(range(len(findings)), key=lambda at: (findings[at].chance_lost or 0, findings[at].loss or 0))
-    for index in ranked[-WORST_MOVES:]:
-        findings[index] = dataclasses.replace(findings[index], worst=bool(findings[index].loss))
-    return Review(record, tuple(findings))
-
-
-@dataclass
-class _Reviewing(Job[Record, Review]):
-    rules: Rules
-    player: Player
-    lines: int
-
-    def worker(self, resources: contextlib.ExitStack, control: Control) -> Callable[[Record], Review]:
-        seat = resources.enter_context(self.player.start(self.rules))
-        return lambda record: review(seat, request_of(seat, self.lines, control), record)
-
-
-def analyse_file(
-    game: GameLike,
-    file: str | os.PathLike[str],
-    player: PlayerLike = DEFAULT_PLAYER,
-    *,
-    all_moves: bool = False,
-    workers: int | None = None,
-) -> Iterator[Review]:
-    """Each game or position of the file in turn. A faulty one is logged as a warning, and skipped."""
-    job = _Reviewing(load_rules(game), make_player(player), ALL_MOVES if all_moves else 1)
-    with start_workers(job, workers or job.player.most_workers) as pool:
-        yield from pool.ordered(readable(job.rules, [file]), ahead=2)

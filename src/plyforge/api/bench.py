@@ -5,7 +5,6 @@ from __future__ import annotations
 import random
 from dataclasses import dataclass
 
-from plyforge.api.analysis import is_decision
 from plyforge.api.checking import playout_rate
 from plyforge.arena.player import player
 from plyforge.core.facts import random_move
@@ -37,7 +36,7 @@ def _positions(start: Position) -> list[Position]:
     generator, found = random.Random(0), []
     for attempt in range(20 * POSITIONS):
         position = start
-        while not position.over and (position.ply < attempt % POSITIONS * 3 or not is_decision(position)):
+        while not position.over and (position.ply < attempt % POSITIONS * 3 or not position.is_decision):
             position = position.play(random_move(start.rules, position.state, list(position.codes), generator))
         if not position.over and len(position.codes) > 1:
             found.append(position)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from plyforge.core import perft as counting
@@ -10,12 +11,12 @@ from plyforge.core.position import Position
 from plyforge.games import GameLike, load_rules
 
 
-def position(game: GameLike | Position, text: str | None = None, moves: str = "") -> Position:
-    """The game's start or the position in `text`, after `moves`, which commas or spaces separate."""
-    if isinstance(game, Position) and text is None:
-        return game.after_text(moves)
-    rules = game.rules if isinstance(game, Position) else load_rules(game)
-    return (Position(rules) if text is None else Position.parse(rules, text)).after_text(moves)
+def position(game: GameLike | Position, text: str | None = None, moves: str | Iterable[str] = "") -> Position:
+    """The game's start or the position in `text`, after `moves`: their names, or text with commas or spaces."""
+    start = game if isinstance(game, Position) else Position(load_rules(game))
+    if text is not None:
+        start = Position.parse(start.rules, text)
+    return start.after_text(moves) if isinstance(moves, str) else start.after(*moves)
 
 
 def show(start: GameLike | Position) -> dict[str, Any]:

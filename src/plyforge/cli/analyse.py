@@ -102,7 +102,7 @@ def analyse(
         request = dataclasses.replace(seat.request, lines=ALL_MOVES if all_moves else 1)
         if tree:
             from plyforge.search.trees import traced
-            from plyforge.search.trees.tree import check_suffix
+            from plyforge.search.trees.finished import check_suffix
 
             check_suffix(tree)
             analysis, searched = traced(seat.agent, start, request, tree_nodes, str(analyst))

@@ -12,7 +12,7 @@ from typing import Any
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.storage import cannot_write, write_atomically
-from plyforge.core.stored import damaged
+from plyforge.core.stored import check_format, damaged
 
 FORMAT = 1
 RECIPE_FILE = "recipe.json"
@@ -27,11 +27,9 @@ def read_recipe(folder: Path) -> dict[str, Any]:
     path = folder / RECIPE_FILE
     try:
         recipe: dict[str, Any] = json.loads(path.read_bytes())
-        version = int(recipe["format"])
+        check_format(recipe["format"], path, FORMAT)
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise damaged(path, "recipe", error) from None
-    if version > FORMAT:
-        raise PlyforgeError(f"{path} has format {version}, from a newer Plyforge. Upgrade Plyforge.")
     return recipe
 
 

@@ -129,6 +129,11 @@ def field_columns(game: type[Game], states: bytes) -> dict[str, Any]:
     return columns
 
 
+def game_score(result: float) -> float:
+    """1 for a win, a half for a draw and 0 for a loss, by whatever margin."""
+    return (1 + (result > 0) - (result < 0)) / 2
+
+
 def hook(game: type[Game], name: str) -> Any:
     """An optional method of the class, or None."""
     method = getattr(game, name, None)

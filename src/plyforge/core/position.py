@@ -144,6 +144,11 @@ class Position:
     def over(self) -> bool:
         return self.result is not None
 
+    @property
+    def is_decision(self) -> bool:
+        """Whether a player is to move."""
+        return self.turn != CHANCE and not self.over
+
     # Where it leads
 
     @property
@@ -160,9 +165,8 @@ class Position:
 
     @property
     def probabilities(self) -> list[float]:
-        """At a chance node, one for each of `codes`."""
-        assert self.turn == CHANCE
-        return self._rules.probabilities(self._state, list(self.codes))
+        """At a chance node, one for each of `codes`; elsewhere none."""
+        return self._rules.probabilities(self._state, list(self.codes)) if self.turn == CHANCE else []
 
     def name_of(self, code: int) -> str:
         return str(audit.call(self.game, "move_name", code) if self._rules.has("move_name") else code)

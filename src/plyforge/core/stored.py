@@ -15,13 +15,16 @@ from plyforge.core.rules import Rules
 from plyforge.core.storage import write_atomically
 
 
+def check_format(version: int | str, path: Path, newest: int) -> None:
+    if int(version) > newest:
+        raise PlyforgeError(
+            f"{path} has format {version}, from a newer Plyforge; this one reads up to {newest}. Upgrade Plyforge."
+        )
+
+
 def check_label(label: dict[str, Any], rules: Rules, path: Path, newest_format: int) -> None:
     """Refuse a file from a later release, another game or another version of this game."""
-    if int(label["format"]) > newest_format:
-        raise PlyforgeError(
-            f"{path} has format {label['format']}, from a newer Plyforge; this one reads up to {newest_format}. "
-            "Upgrade Plyforge."
-        )
+    check_format(label["format"], path, newest_format)
     if label["game"] != rules.name:
         raise PlyforgeError(f"{path} belongs to {label['game']}, not {rules.name}. Give one made for {rules.name}.")
     if label["game_version"] != rules.label["game_version"]:

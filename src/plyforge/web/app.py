@@ -22,6 +22,7 @@ from plyforge.web.routes import analysis, boards, general, play, records, traini
 from plyforge.web.site import Site
 
 STATIC = Path(__file__).parent / "static"
+ROUTERS = [module.router for module in (general, boards, play, records, analysis, trees, training)]
 SWEEP_SECONDS = 1.0
 STATUS: dict[type, int] = {limits.BusyError: 429, limits.GoneError: 404}
 
@@ -57,8 +58,8 @@ def create_app(games: Iterable[GameLike] = (), runs: str | os.PathLike[str] = "r
     app.add_middleware(Guard)
     for error in (PlyforgeError, RequestValidationError, OSError):
         app.add_exception_handler(error, _refuse)
-    for module in (general, boards, play, records, analysis, trees, training):
-        app.include_router(module.router, prefix="/api")
+    for router in ROUTERS:
+        app.include_router(router, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     return app

@@ -30,8 +30,11 @@ def test_the_textbook_cut_off():
 def test_every_value_and_bound_is_true(spec, dice):
     bounds = 0
     for seed in range(20):
-        _, tree = trace(spec, typed(random_tree(seed, dice=dice)).position)
-        for node, there in zip(tree.nodes, tree.positions, strict=True):
+        positions = [typed(random_tree(seed, dice=dice)).position]
+        _, tree = trace(spec, positions[0])
+        for node in tree.nodes[1:]:
+            positions.append(positions[node["parent"]].after(node["move"]))
+        for node, there in zip(tree.nodes, positions, strict=True):
             if node["state"] == "done":
                 error = true_value(there) - node["value"]
                 assert node.get("bound") == "upper" or error > -1e-4
@@ -56,7 +59,7 @@ def test_tracing_changes_nothing_and_the_steps_lead_to_the_tree(spec, most_nodes
     start = position("othello", moves="f5 d6 c3 d3")
     (analysis, tree), plain = trace(spec, start, most_nodes), player(spec).start(start.rules).think(start)
     assert (analysis.lines, analysis.nodes) == (plain.lines, plain.nodes)
-    data = json.loads(tree.to_json())
+    data = json.loads(json.dumps(tree.as_dict(), allow_nan=False))
     assert (data["move"], data["searched"], data["format"]) == (plain.move, plain.nodes, 1)
     assert min(most_nodes, 2 if spec == "random" else 1 + len(start.codes)) <= len(data["nodes"]) <= most_nodes
     assert data["truncated"] or most_nodes > 3 or spec == "random"
@@ -65,7 +68,7 @@ def test_tracing_changes_nothing_and_the_steps_lead_to_the_tree(spec, most_nodes
         merged = shown[change["id"]] | change
         shown[change["id"]] = {key: value for key, value in merged.items() if value is not None or key in FIXED}
     assert shown == data["nodes"]
-    assert plain.move in "".join(ElementTree.fromstring(tree.to_svg()).itertext())
+    assert plain.move in "".join(ElementTree.fromstring(tree.svg()).itertext())
 
 
 def test_a_traced_agent_goes_on_as_an_untraced_one():

@@ -15,6 +15,7 @@ from plyforge.search.mcts import MonteCarlo
 from plyforge.search.selective.best_first import BestFirst
 from plyforge.search.trees.depth_first import record_depth_first
 from plyforge.search.trees.expansions import record_best_first
+from plyforge.search.trees.finished import SearchTree
 from plyforge.search.trees.playouts import record_playouts
 from plyforge.search.trees.tree import Ending, Tree, tidy
 from plyforge.search.trees.typed_text import MOST_NODES as MOST_LISTED_WHOLE
@@ -55,7 +56,7 @@ def _list_lines(tree: Tree, analysis: Analysis) -> None:
 
 def traced(
     agent: Agent, position: Position, request: Request, most_nodes: int = DEFAULT_NODES, name: str = ""
-) -> tuple[Analysis, Tree]:
+) -> tuple[Analysis, SearchTree]:
     """Think as the agent would, and keep at most so many nodes of its tree. `name` is for the tree's title."""
     if not 2 <= most_nodes <= MOST_NODES:
         raise PlyforgeError(f"A tree cannot keep {most_nodes} nodes. Choose from 2 to {MOST_NODES:,}.")
@@ -86,4 +87,4 @@ def traced(
     if not tree.steps:
         _list_lines(tree, analysis)
     tree.conclude(analysis, ending)
-    return analysis, tree
+    return analysis, SearchTree(tree.as_dict())

@@ -1,23 +1,16 @@
-"""A searched tree, and the steps by which it came about. docs/search-trees.md describes its JSON."""
+"""A tree while it is recorded, with the steps by which it comes about."""
 
 from __future__ import annotations
 
-import json
 import math
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
 from plyforge.core.position import Position
-from plyforge.core.storage import write_atomically
 from plyforge.search.agent import Analysis
-from plyforge.search.trees.drawing import draw
 
 FORMAT = 1
-SUFFIXES = (".json", ".svg")
 Fields: TypeAlias = dict[str, Any]
 Ending: TypeAlias = dict[int, Fields]  # the changes that the last step makes, by node
 
@@ -28,12 +21,6 @@ def tidy(value: float | None) -> float | None:
         return None
     short = float(f"{value:.6g}")
     return int(short) if short.is_integer() else short
-
-
-def check_suffix(path: str | os.PathLike[str]) -> Path:
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise PlyforgeError(f"Cannot tell which format to write to {path}. End its name in {' or '.join(SUFFIXES)}.")
-    return Path(path)
 
 
 class Tree:
@@ -51,8 +38,6 @@ class Tree:
         self.outcome: Fields = {}
         self.truncated = False
         self._add(position, None)
-
-    # For those who record a search.
 
     def _add(self, position: Position, parent: int | None) -> int:
         root = self.positions[0] if self.positions else position
@@ -126,30 +111,11 @@ class Tree:
         self.outcome = {"move": analysis.move, "value": tidy(analysis.value), "exact": analysis.exact}
         self.outcome |= {"pv": analysis.pv, "depth": analysis.depth, "searched": analysis.nodes, "reason": reason}
 
-    # For users.
-
-    def to_dict(self) -> Fields:
+    def as_dict(self) -> Fields:
         root = self.positions[0]
         about = {"format": FORMAT, "game": root.rules.name, "position": root.text, "search": self.search}
         about |= {"player": root.rules.player_names[root.turn], **self.outcome, "truncated": self.truncated}
         return about | {"nodes": self.nodes, "steps": self.steps}
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), allow_nan=False)
-
-    def to_svg(self) -> str:
-        return draw(self.to_dict())
-
-    def _repr_svg_(self) -> str:
-        return self.to_svg()
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """As JSON or SVG, by the name's suffix."""
-        file = check_suffix(path)
-        write_atomically(file, (self.to_svg() if file.suffix.lower() == ".svg" else self.to_json()).encode() + b"\n")
-
-    def __repr__(self) -> str:
-        return f"<tree of {self.search}: {len(self.nodes)} nodes, {len(self.steps)} steps>"
 
 
 Units: TypeAlias = Callable[[float], float | None]  # from a search's scores to the game's units

@@ -1,14 +1,15 @@
 """The best lines, the evaluator's terms and the book's moves of a position; and the review of a game."""
 
 import dataclasses
-import itertools
 from typing import Any
 
 from fastapi import APIRouter
 
-from plyforge.api.analysis import Finding, is_decision, judge_move, request_of
+from plyforge.api.analysis import request_of
 from plyforge.api.books import book_show
+from plyforge.api.review import Finding, reviewing
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.game import game_score
 from plyforge.core.pictures.steps import steps_of
 from plyforge.core.position import Position
 from plyforge.evaluation import Model
@@ -34,22 +35,17 @@ class BookQuestion(Line):
     book: Word
 
 
-def _chance_of(side: int, analysis: Analysis) -> float | None:
-    chance = analysis.win_chance
-    return chance if chance is None or analysis.position.turn == side else 1 - chance
-
-
-def _reviewed(findings: list[Finding]) -> list[dict[str, Any]]:
-    """The search after a move sees a ply further, so it may clear a sacrifice that the search before it blamed."""
-    rows = []
-    for found, following in zip(findings, [*findings[1:], None], strict=False):
-        analysis, shown = found.analysis, found.analysis.position
-        if found.chance_lost and following and following.analysis.position.ply == shown.ply + 1:
-            fall = (analysis.win_chance or 0) - (_chance_of(shown.turn, following.analysis) or 0)
-            found = dataclasses.replace(found, chance_lost=min(found.chance_lost, max(fall, 0)))
-        row = {"ply": shown.ply, "chance": _chance_of(0, analysis), "best": analysis.move}
-        rows.append(row | {"lost": found.chance_lost, "mark": found.mark})
-    return rows
+def _row(found: Finding) -> dict[str, Any]:
+    """The chance is player 0's."""
+    shown, chance = found.analysis.position, found.analysis.win_chance
+    chance = 1 - chance if chance is not None and shown.turn else chance
+    return {
+        "ply": shown.ply,
+        "chance": chance,
+        "best": found.analysis.move,
+        "lost": found.chance_lost,
+        "mark": found.mark,
+    }
 
 
 def _described(analysis: Analysis) -> dict[str, Any]:
@@ -111,19 +107,17 @@ def review(site: Here, asked: Question) -> dict[str, Any]:
     player = asked.player.player(site.folder)
 
     def work(job: Job) -> list[dict[str, Any]]:
-        end = site.games.position(asked)
-        findings: list[Finding] = []
+        end, rows = site.games.position(asked), []
         with player.start(end.rules) as seat:
             seat.warm_up()
-            request = dataclasses.replace(request_of(seat, 1, job.control), always_search=True)
-            for before, after in itertools.pairwise(end.line()):
-                if is_decision(before) and not job.control.stopped:
-                    findings.append(judge_move(seat, request, after))
-                    job.progress = _reviewed(findings)
-            if is_decision(end):
-                return _reviewed([*findings, Finding(seat.think(end, request))])
-        last = None if end.result is None else (1 + (end.result > 0) - (end.result < 0)) / 2
-        return [*_reviewed(findings), {"ply": end.ply, "chance": last, "best": None, "lost": None, "mark": ""}]
+            for findings in reviewing(seat, request_of(seat, 1, job.control), end):
+                job.progress = rows = [_row(found) for found in findings]
+                if job.control.stopped:
+                    break
+        if end.is_decision:
+            return rows
+        last = None if end.result is None else game_score(end.result)
+        return [*rows, {"ply": end.ply, "chance": last, "best": None, "lost": None, "mark": ""}]
 
     return site.jobs.run(work)
 

@@ -40,6 +40,6 @@ def tree(site: Here, asked: Search) -> dict[str, Any]:
             seat.warm_up()
             seconds = min(seat.request.time or limits.TREE_SECONDS, limits.TREE_SECONDS)
             request = dataclasses.replace(seat.request, time=seconds, always_search=True, control=job.control)
-            return traced(seat.agent, root, request, limits.TREE_NODES, asked.player.kind)[1].to_dict()
+            return traced(seat.agent, root, request, limits.TREE_NODES, asked.player.kind)[1].as_dict()
 
     return site.jobs.run(work)
