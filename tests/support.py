@@ -1,9 +1,11 @@
 """What many tests share."""
 
+import contextlib
 import os
 import random
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -35,6 +37,16 @@ def data(name):
 def engine(name):
     found = shutil.which(name) or shutil.which(name, path="/usr/games")
     return found or lacking(f"needs {name}")
+
+
+@contextlib.contextmanager
+def short_runs():
+    """Runs measure themselves by the shortest of matches, and draw no picture."""
+    with (
+        mock.patch("plyforge.learning.train.GAIN_GAMES", 2),
+        mock.patch.multiple("plyforge.learning.curve", GAMES=2, plot=lambda *_: None),
+    ):
+        yield
 
 
 def position(game, text=None, moves=""):
