@@ -53,7 +53,7 @@ def _gain(lab: Lab, name: str, stages: dict[int, dict[str, Any]], depth: int, ga
 
 
 def run(lab: Lab) -> None:
-    seeds, marks = lab.seeds(3, 2), lab.size([30, 100, PUBLISHED_GAMES, 600], [30, PUBLISHED_GAMES])
+    seeds, marks = lab.seeds(3, 1), lab.size([30, 100, PUBLISHED_GAMES, 600], [30, PUBLISHED_GAMES])
     curves: dict[str, list[dict[str, Any]]] = {}
     last: dict[str, dict[int, dict[str, Any]]] = {}
     for method, name in METHODS.items():
@@ -65,7 +65,7 @@ def run(lab: Lab) -> None:
             elo = _gain(lab, method, last[name], CURVE_DEPTH, lab.size(40, 20))
             curves[name].append({"method": name, "games": round(games), "processor seconds": seconds, "Elo": elo})
     rows = [row for curve in curves.values() for row in curve]
-    lab.table("curves", f"Against material alone, both at depth {CURVE_DEPTH}, over {len(seeds)} seeds", rows)
+    lab.table("curves", f"Against material alone, both at depth {CURVE_DEPTH}; seeds: {len(seeds)}", rows)
     marked = {name: curve[marks.index(PUBLISHED_GAMES)]["Elo"] for name, curve in curves.items()}
     _plot(lab, curves, marked["TDLeaf"])
 
@@ -104,4 +104,7 @@ def _plot(lab: Lab, curves: dict[str, list[dict[str, Any]]], marked: Interval) -
         axes.axvline(PUBLISHED_GAMES, color="grey", linewidth=0.8, linestyle="--")
         axes.set(xscale="log", xlabel="Games of self-play", ylabel=f"Elo gained, at depth {CURVE_DEPTH}")
         axes.set_title(f"Dashed: {PUBLISHED_GAMES} games, where TDLeaf has gained {marked.mean:.0f}")
+        marks = [row["games"] for row in curves["TDLeaf"]]
+        axes.set_xticks(marks, [f"{games:,}" for games in marks])
+        axes.minorticks_off()
         axes.legend(loc="upper left")
