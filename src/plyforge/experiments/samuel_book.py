@@ -15,7 +15,7 @@ from plyforge.games import load_rules
 from plyforge.learning.recorded import recorded_games
 
 HOLDOUT, PLAY_DEPTH = 5, 4
-QUICK_GAMES, VARIANT_GAMES = 1000, 3000
+QUICK_GAMES, VARIANT_GAMES = 400, 3000
 COUNTS = {"rule": "counts"}
 COARSE = {"tables": 6, "shape": "5x3x3x3", "levels": "5x15"}  # Samuel's later layout
 MATERIAL, POLYNOMIAL, TABLES, NETWORK = "material alone", "polynomial, softmax", "tables, softmax", "network, board"

@@ -51,7 +51,9 @@ def run(lab: Lab) -> None:
         return interval(point[key] * factor for point in points[mark])
 
     def share(mark: int, depth: int) -> Interval:
-        return interval(100 * point[f"depth_{depth}_or_more"] / point["records"] for point in points[mark])
+        return interval(100 * point[f"depth_{depth}_or_more"] / point["records"] for point in points[mark]).within(
+            0, 100
+        )
 
     def scored(mark: int, against: str) -> Interval:
         return score([point[against] for point in points[mark]])
@@ -102,9 +104,8 @@ def run(lab: Lab) -> None:
         scores.legend()
 
     small, large = sizes
-    lab.note(
-        "The memory learns nothing in the matches. Their openings are generated, and self-play may have met some."
-    )
+    lab.note("Lines through repeated endings chain without end, which lifts the mean effective depth.")
+    lab.note("The memory learns nothing in the matches. Their openings are generated, and self-play may have met some.")
     lab.claim(
         "Stored values raise the effective depth from 3 to 6, then 9",
         "3, 6, 9 and so on",
