@@ -151,5 +151,5 @@ def pair_products(a: Any, b: Any) -> Any:
 
 
 def total(values: Any) -> Any:
-    """The sum of the lanes."""
+    """The sum of the lanes, whose number must be a power of two."""
     return _compiled_only()

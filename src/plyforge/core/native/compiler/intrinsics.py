@@ -249,6 +249,7 @@ def _pair_products(lanes: Lanes, _other: Lanes) -> Any:
 @_rule(primitives.total)
 def _total(lanes: Lanes) -> Any:
     def generate(context: Any, builder: Any, values: Any) -> Any:
+        assert values.type.count.bit_count() == 1, "total needs a power of two of lanes"
         add = builder.fadd if isinstance(lanes.item, types.Float) else builder.add
         while (count := values.type.count // 2) > 0:
             half = ir.VectorType(INT32, count)
