@@ -184,3 +184,11 @@ def test_the_first_version_of_our_own_format_reads():
 def test_faults_in_our_own_format_are_named(line, reason, tmp_path):
     (item,) = read("checkers/games.jsonl", line.encode(), tmp_path)
     assert reason in item.reason
+
+
+@pytest.mark.parametrize("game", BUILT_IN)
+def test_our_own_format_is_known_under_any_name(game, tmp_path):
+    rules, end = load_rules(game), random_line(game, 0, 4)[-1]
+    write_records(rules, [Record(end, 1, ("Ann", "Bo"))], file := tmp_path / "games.jsonl")
+    (record,) = read_records(rules, file.rename(tmp_path / "games.json"))
+    assert (record.end.history, record.players) == (end.history, ("Ann", "Bo"))

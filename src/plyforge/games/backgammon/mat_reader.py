@@ -115,7 +115,7 @@ class _Replay:
         lowered = {name.lower(): value.strip() for name, value in text.tags.items()}
         if (variant := lowered.get("variation", "")).lower() not in ("", "backgammon", "standard"):
             raise ValueError(f"this is a game of {variant[:40]}; only standard backgammon is read")
-        if text.tags.pop(mat_format.FORMAT_TAG, str(mat_format.FORMAT)) != str(mat_format.FORMAT):
+        if text.tags.pop(mat_format.FORMAT_TAG, "1") not in map(str, range(1, mat_format.FORMAT + 1)):
             raise ValueError("a newer Plyforge wrote this game; upgrade to read it")
         if text.fault:
             self.line = text.fault[0]

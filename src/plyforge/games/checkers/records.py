@@ -12,7 +12,7 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.checkers import pdn
 from plyforge.games.records.json_files import from_json_start, json_opening
-from plyforge.games.records.plain import read_each_line
+from plyforge.games.records.plain import JSON_LINE, read_each_line
 from plyforge.games.records.record import Record, Skipped
 from plyforge.games.records.source import LONGEST_LINE, DamagedFileError, Lines, read_lines, suffix_of, with_head
 from plyforge.games.records.tagged import TAG_LINE
@@ -21,7 +21,6 @@ SUFFIX = ".pdn"
 DECKS = ("standard", "lost")
 
 _BALLOTS = re.compile(r'\s*\{\s*"(all|standard|lost)"\s*:', re.IGNORECASE)
-_JSON_LINE = re.compile(r'\s*\{\s*"\w+"\s*:')
 _NUMBERED_MOVE = re.compile(r"(^|\s)\d{1,4}\.+\s*\d\d? ?[-xX:]")
 _FEN = re.compile(r'"?[BWR]\s*:', re.IGNORECASE)
 
@@ -87,7 +86,7 @@ def _is_pdn(head: list[str], suffix: str) -> bool:
     """The content decides if it can, since files are often misnamed."""
     if any(map(TAG_LINE.match, head)):
         return True
-    if any(map(_JSON_LINE.match, head)) or any(_FEN.match(line.lstrip()) for line in head):
+    if any(map(JSON_LINE.match, head)) or any(_FEN.match(line.lstrip()) for line in head):
         return False
     ends_a_game = suffix == SUFFIX and any(line.split()[-1] in pdn.RESULTS for line in head)
     return ends_a_game or any(map(_NUMBERED_MOVE.search, head))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from plyforge.core.rules import Rules
 from plyforge.games.chess import epd, pgn
+from plyforge.games.records.plain import JSON_LINE, read_each_line
 from plyforge.games.records.record import Record, Skipped
 from plyforge.games.records.source import read_lines, suffix_of, with_head
 from plyforge.games.records.tagged import TAG_LINE
@@ -30,6 +31,8 @@ def _is_pgn(head: list[str], suffix: str) -> bool:
 
 def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
     head, lines = with_head(read_lines(path))
+    if any(map(JSON_LINE.match, head)) and not any(map(TAG_LINE.match, head)):
+        return read_each_line(rules, lines, str(path))
     reader = pgn.read if _is_pgn(head, suffix_of(path)) else epd.read
     return reader(rules, lines, str(path))
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import math
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from plyforge.games.records.source import COMMENT_SIGNS, Lines, is_heading, read
 
 SUFFIX = ".jsonl"
 FORMAT = 1
+JSON_LINE = re.compile(r'\s*\{\s*"\w+"\s*:')
 
 
 def to_json(record: Record) -> dict[str, Any]:
