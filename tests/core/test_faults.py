@@ -49,6 +49,15 @@ def test_a_fault_that_only_a_search_meets(fault, line, words):
     assert pf.perft(FAULTY, 4).leaves == 16  # and the game goes on working
 
 
+@pytest.mark.parametrize(("part", "ending"), [("moves", "count=2)."), ("play", "count=1), playing 1.")])
+def test_the_check_names_the_position_of_a_fault(part, ending, tmp_path):
+    parts = dict.fromkeys(("top", "member", "moves", "play"), "") | {part: "assert self.count != 2"}
+    (file := tmp_path / "mine.py").write_text(GAME.format(**parts))
+    with pytest.raises(pf.GameError) as raised:
+        pf.check(file)
+    assert str(raised.value).endswith(f"This happened in Mine(turn=0, {ending}")
+
+
 @pytest.mark.parametrize(
     ("parts", "line", "words"),
     [

@@ -160,17 +160,27 @@ def observe(game: Game) -> dict[str, Any]:
     return seen
 
 
+@contextlib.contextmanager
+def happening_in(game: Game, move: int | None = None) -> Iterator[None]:
+    """A fault in the block also names the position."""
+    try:
+        yield
+    except GameError as error:
+        playing = "" if move is None else f", playing {move}"
+        raise GameError(f"{error}\nThis happened in {game!r}{playing}.") from None
+
+
 def explain(game: Game, move: int | None) -> GameError:
     """Why compiled code failed in this position, perhaps while it played `move`."""
     try:
-        with watchdog(), contextlib.redirect_stdout(sys.stderr):
+        with happening_in(game, move), watchdog(), contextlib.redirect_stdout(sys.stderr):
             observe(game) if move is None else after(game, move)
             if hook(type(game), "write_terms"):
                 call(game, "write_terms", np.zeros(len(getattr(game, "term_names", ()))))
             if hook(type(game), "write_material"):
                 call(game, "write_material", np.zeros(len(getattr(game, "material_names", ()))))
     except GameError as error:
-        return GameError(f"{error}\nThis happened in {game!r}" + ("." if move is None else f", playing {move}."))
+        return error
     return class_fault(
         type(game),
         f"The compiled class fails in {game!r}, though it runs as Python. "

@@ -83,7 +83,8 @@ def _check_contract(game: Game, seen: dict[str, Any]) -> None:
 def _compare_position(rules: Rules, state: bytes, generator: random.Random, thorough: bool) -> bytes | None:
     """Check one position. Gives the next, or None at the end of the game."""
     game = rules.instance(state)
-    seen = audit.observe(game)
+    with audit.happening_in(game):
+        seen = audit.observe(game)
     moves = seen["moves"]
     _check_contract(game, seen)
     for name, value in seen.items():
@@ -97,8 +98,9 @@ def _compare_position(rules: Rules, state: bytes, generator: random.Random, thor
         return None
     others = generator.sample(moves, min(len(moves), MOST_CHILDREN)) if thorough else []
     for move in (*others, random_move(rules, state, moves, generator)):
-        expected, child = audit.after(game, move), rules.child(state, move)
-        if pack(expected) != child:
+        with audit.happening_in(game, move):
+            expected = audit.after(game, move)
+        if pack(expected) != (child := rules.child(state, move)):
             actual = rules.instance(child)
             field = next(n for n in fields_of(rules.game) if np.any(getattr(expected, n) != getattr(actual, n)))
             raise fault_in(
