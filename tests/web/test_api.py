@@ -13,6 +13,7 @@ import pytest
 from support import CONNECT_FOUR, ROOT, position
 from web_support import LONG, RANDOM, finished, result, running, until
 
+import plyforge as pf
 from plyforge.core.errors import PlyforgeError
 from plyforge.evaluation.model_file import MODEL_FILE, write_model
 from plyforge.evaluation.polynomial import Polynomial
@@ -152,6 +153,11 @@ def test_a_polynomials_terms_add_up_to_its_value(client, runs):
     terms = result(client, "/api/analyse", asked)["terms"]
     assert terms["weighted"] and dict(terms["values"]).keys() == {"men", "kings"}
     assert sum(dict(terms["values"]).values()) == pytest.approx(model.value_of(start))
+
+
+def test_a_users_own_records_are_offered_to_learn_from(client, runs):
+    pf.write_records(CONNECT_FOUR, [pf.Record(pf.position(CONNECT_FOUR, moves="3 3"))], runs / "mine.jsonl")
+    assert "mine.jsonl" in result(client, "/api/game", {"game": "ConnectFour"})["records"]
 
 
 def test_every_search_of_ours_is_offered():

@@ -13,7 +13,7 @@ from plyforge.core.folder import RECIPE_FILE, read_recipe
 NAME = re.compile(r"\w(?:[\w .+-]{0,62}[\w+-])?")
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # no files on Windows
 BOOKS, MEMORIES = (".book", ".bin"), (".rote",)
-RECORDS = (".pdn", ".pgn", ".ggf", ".wtb", ".mat", ".sgf", ".txt", ".games", ".gz")
+RECORDS = (".pdn", ".pgn", ".ggf", ".wtb", ".mat", ".sgf", ".txt", ".jsonl", ".gz")
 
 
 class RunsFolder:
