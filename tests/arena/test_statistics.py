@@ -23,7 +23,6 @@ def result_of(scores):
 
 def test_fishtests_likelihood_ratios():
     ratio = statistics.log_likelihood_ratio
-    assert ratio((365, 16618, 36229, 16974, 390), 0, 2, normalised=True) == pytest.approx(2.25, abs=0.005)
     assert ratio((223, 9863, 21279, 10037, 246), 0.5, 2.5) == pytest.approx(-3.07, abs=0.005)
     assert statistics.LLR_BOUND == pytest.approx(2.944, abs=0.001)
 

@@ -20,6 +20,14 @@ def test_round_robin():
     assert result.games == 90 and len(str(result).splitlines()) == 4
 
 
+def test_a_picture_needs_a_name_that_gives_its_format(tmp_path):
+    result = tournament(games=2)
+    with pytest.raises(pf.PlyforgeError, match="End its name in .png"):
+        result.plot(tmp_path / "ratings")
+    result.plot(tmp_path / "ratings.SVG")
+    assert "<svg" in (tmp_path / "ratings.SVG").read_text(encoding="utf-8")
+
+
 def test_a_gauntlet_counts_from_its_first_player():
     result = tournament(gauntlet=True)
     by_name = {each.player: each for each in result.ratings}

@@ -57,13 +57,13 @@ def test_a_stop_is_heard_during_the_closing_match_and_costs_nothing(undisturbed,
     control, heard = pf.Control(), []
 
     def listen(_share, words):
-        heard.append(words)
-        if "20%" in words:
+        heard.extend([words] * ("untrained" in words))
+        if len(heard) == 3:
             control.stop()
 
     with pytest.raises(pf.StoppedError):
         train(tmp_path, control=control, progress=listen)
-    assert heard[-1] == "playing the untrained player, 20%"
+    assert len(heard) == 3
     assert train(tmp_path).gain.points == undisturbed.gain.points
 
 

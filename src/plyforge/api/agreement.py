@@ -5,10 +5,10 @@ from __future__ import annotations
 import itertools
 
 from plyforge.arena.agreement import Agreement, GameLine, agreement
-from plyforge.arena.match import Progress
 from plyforge.arena.player import PlayerLike
 from plyforge.arena.player import player as player_of
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.limits import Progress
 from plyforge.core.storage import FilePath
 from plyforge.games import GameLike, load_rules
 from plyforge.games.records import readable

@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.api.positions import position
-from plyforge.arena.match import Progress
 from plyforge.arena.player import DEFAULT_PLAYER, Player, PlayerLike
 from plyforge.arena.player import player as make_player
 from plyforge.arena.workers import worker_count
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.limits import Progress
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
-from plyforge.core.storage import FilePath
+from plyforge.core.storage import FilePath, paths_of
 from plyforge.games import GameLike, load_rules
 from plyforge.games.records import Record, Skipped, readable, write_records
 from plyforge.learning import growing
@@ -65,12 +65,7 @@ def _check_positive(**numbers: float | None) -> None:
 
 
 def _sides(rules: Rules, side: int | str | None) -> tuple[int, ...]:
-    names = {"0": 0, "1": 1, **{name.lower(): number for number, name in enumerate(rules.player_names)}}
-    if side is None or (text := str(side).strip().lower()) == "both":
-        return 0, 1
-    if text not in names:
-        raise unknown("side", str(side), [*names, "both"])
-    return (names[text],)
+    return (0, 1) if side is None or str(side).strip().lower() == "both" else (rules.side_named(str(side)),)
 
 
 def _chosen(record: Record, sides: tuple[int, ...], name: str | None, min_rating: int | None = None) -> tuple[int, ...]:
@@ -93,7 +88,7 @@ def _games(rules: Rules, files: Iterable[Path], report: BookReport, progress: Pr
 
 
 def _paths(files: Iterable[FilePath]) -> list[Path]:
-    if not (paths := [Path(file).expanduser() for file in files]):
+    if not (paths := list(paths_of(files))):
         raise PlyforgeError("No file is named. Give at least one file of games.")
     return paths
 

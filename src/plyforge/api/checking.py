@@ -73,13 +73,13 @@ def _check_notation(rules: Rules, seed: int) -> None:
 
 
 def _notes(rules: Rules, plies_per_second: float) -> tuple[str, ...]:
-    facts, notes = rules.facts, []
+    notes = []
     if rules.program.allocates:
         notes.append(
             f"Its methods allocate lists or arrays, so a ply costs {1e9 / plies_per_second:.0f} ns. A list costs some "
             "50 to 200 ns each time it is made: `yield`, tuples and `scratch` cost nothing."
         )
-    if rules.game.max_result is None and facts.max_result != facts.typical_result:
+    if not rules.knows_max_result:
         notes.append("The greatest result was sampled. If a game can be won by more, declare `max_result`.")
     return tuple(notes)
 

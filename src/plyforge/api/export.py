@@ -5,21 +5,20 @@ from __future__ import annotations
 import codecs
 import csv
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
-from plyforge.arena.match import RESULT_FILE, names_in, recorded_games
+from plyforge.arena.match import names_in, recorded_games
 from plyforge.arena.tournament import match_folders
 from plyforge.core.errors import PlyforgeError, unknown
-from plyforge.core.folder import FORMAT, RECIPE_FILE, read_recipe
+from plyforge.core.folder import FORMAT, RECIPE_FILE, RESULT_FILE, read_recipe
 from plyforge.core.game import field_columns
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
-from plyforge.core.storage import replacing
+from plyforge.core.storage import FilePath, replacing
 from plyforge.core.stored import check_label, damaged, read_tensors
 from plyforge.games import GameLike, load_rules
 from plyforge.learning.run import CHECKPOINT_FILE, CHECKPOINT_FORMAT, read_metrics
@@ -137,9 +136,7 @@ ROWS: dict[str, Callable[[Rules, Path], Iterable[Row]]] = {
 ARRAYS = {"games": _game_arrays, "positions": _position_arrays}
 
 
-def export(
-    game: GameLike, folder: str | os.PathLike[str], out: str | os.PathLike[str], table: str | None = None
-) -> int:
+def export(game: GameLike, folder: FilePath, out: FilePath, table: str | None = None) -> int:
     """Write a table of the folder to a .csv or .npz file, and give the number of its rows.
 
     A match has `games`; a tournament also has `ratings` and `matches`; a run has `positions` and `curve`.

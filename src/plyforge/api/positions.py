@@ -19,11 +19,15 @@ def position(game: GameLike | Position, text: str | None = None, moves: str | It
     return start.after_text(moves) if isinstance(moves, str) else start.after(*moves)
 
 
+def turn_of(shown: Position) -> int | str:
+    return "chance" if shown.turn == CHANCE else shown.turn
+
+
 def show(start: GameLike | Position) -> dict[str, Any]:
     """A position as plain data: `position`, `turn`, `moves`, `over` and `result`."""
     shown = position(start)
-    turn = "chance" if shown.turn == CHANCE else shown.turn
-    return {"position": shown.text, "turn": turn, "moves": shown.moves, "over": shown.over, "result": shown.result}
+    ending = {"over": shown.over, "result": shown.result}
+    return {"position": shown.text, "turn": turn_of(shown), "moves": shown.moves, **ending}
 
 
 def perft(start: GameLike | Position, depth: int) -> counting.Perft:

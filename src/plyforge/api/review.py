@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import itertools
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +18,7 @@ from plyforge.core.game import CHANCE
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.core.storage import FilePath
 from plyforge.games import GameLike, load_rules
 from plyforge.games.records import Record, readable
 from plyforge.search.agent import ALL_MOVES, Analysis, Request
@@ -128,7 +128,7 @@ class _Reviewing(Job[Record, Review]):
 
 def analyse_file(
     game: GameLike,
-    file: str | os.PathLike[str],
+    file: FilePath,
     player: PlayerLike = DEFAULT_PLAYER,
     *,
     all_moves: bool = False,

@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyforge.arena.match import Progress
 from plyforge.arena.player import Player
 from plyforge.arena.seat import Seat
 from plyforge.arena.workers import Job, start_workers
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
-from plyforge.core.limits import Control
+from plyforge.core.limits import Control, Progress
 from plyforge.core.native import Floats, Ints, Struct, entry
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State

@@ -13,7 +13,6 @@ import itertools
 import json
 import logging
 import math
-import os
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -27,20 +26,20 @@ from plyforge.arena.result import MatchGame, MatchResult, Tally
 from plyforge.arena.workers import Job, start_workers
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import Journal, claimed, read_recipe, write_json
-from plyforge.core.limits import Control
+from plyforge.core.folder import RESULT_FILE, Journal, claimed, read_recipe, write_json
+from plyforge.core.limits import Control, Progress
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.core.storage import FilePath
 from plyforge.core.stored import damaged
 from plyforge.evaluation import load_model
 from plyforge.games import GameLike, load_rules
 from plyforge.games.records import Record, record_suffix, write_records
 
-JOURNAL_FILE, RESULT_FILE = "journal.jsonl", "result.json"
+JOURNAL_FILE = "journal.jsonl"
 LARGEST_ELO = 1000
 FORFEITS_SHOWN = 5
 
-Progress: TypeAlias = Callable[[float, str], None]  # the share done, and a few words
 Task: TypeAlias = tuple[int, Position]
 
 log = logging.getLogger("plyforge")
@@ -143,7 +142,7 @@ def match(
     openings: Openings = None,
     sprt: tuple[float, float] | None = None,
     seconds: float | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: FilePath | None = None,
     seed: int = 0,
     workers: int | None = None,
     cluster: Any = None,

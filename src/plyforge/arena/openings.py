@@ -14,6 +14,7 @@ from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.core.storage import FilePath
 from plyforge.evaluation import load_model
 from plyforge.games.records import Skipped, read_records
 from plyforge.search.agent import Request
@@ -27,7 +28,7 @@ LONGEST_OPENING = 40  # plies; a longer record, or a finished one, is a whole ga
 WHOLE_GAME_PLIES = 8
 MOST_OPENINGS = 100_000
 
-Openings: TypeAlias = str | os.PathLike[str] | Iterable[Position] | None
+Openings: TypeAlias = FilePath | Iterable[Position] | None
 
 log = logging.getLogger("plyforge")
 
@@ -66,7 +67,7 @@ def generated(rules: Rules, seed: int) -> Iterator[Position]:
     yield from itertools.cycle(used or [start])
 
 
-def _from_file(rules: Rules, file: str | os.PathLike[str]) -> list[Position]:
+def _from_file(rules: Rules, file: FilePath) -> list[Position]:
     found: dict[Position, None] = {}
     fault = "it holds no unfinished game or position"
     for record in read_records(rules, file):

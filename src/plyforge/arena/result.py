@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plyforge.arena import statistics
+from plyforge.core.game import game_score
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 
@@ -30,7 +31,7 @@ class MatchGame:
 
     @property
     def score(self) -> float:
-        return (1 + (self.points > 0) - (self.points < 0)) / 2
+        return game_score(self.points)
 
     def end(self, rules: Rules) -> Position:
         position = Position.parse(rules, self.start) if self.start else Position(rules)
@@ -157,7 +158,7 @@ class Tally:
 
     def result(self) -> MatchResult:
         points = [self.points[first : first + 2] for first in range(0, len(self.points), 2)]
-        scores = [[(1 + (result > 0) - (result < 0)) / 2 for result in pair] for pair in points]
+        scores = [[game_score(result) for result in pair] for pair in points]
         most = max(self.max_result, *map(abs, self.points))
         moves, forfeits = [max(count, 1) for count in self.totals["moves"]], self.totals["forfeits"]
         nodes, seconds = self.totals["nodes"], self.totals["seconds"]

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import html
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from plyforge.arena.ratings import ratings_of
 from plyforge.arena.result import MatchResult
-from plyforge.core.plots import new_figure, plain, save_figure
+from plyforge.core.plots import new_figure, picture_path, plain, save_figure
+from plyforge.core.storage import FilePath
 
 LONGEST_LABEL = 44  # in the plot
 
@@ -103,8 +102,8 @@ class TournamentResult:
         body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
         return f"<table><tr><th>{'</th><th>'.join(header)}</th></tr>{body}</table>"
 
-    def plot(self, file: str | os.PathLike[str]) -> None:
-        """Save the ratings and the cross table as a picture, such as a .png or .svg file."""
+    def plot(self, file: FilePath) -> None:
+        """Save the ratings and the cross table as a picture, in a .png, .svg or .pdf file."""
         count = len(self.ratings)
         figure, (left, right) = new_figure(f"{self.game}: {self.games:,} games", columns=2)
         figure.set_size_inches(9 + 0.45 * count, 1.8 + 0.42 * count)
@@ -124,4 +123,4 @@ class TournamentResult:
         right.set_yticks(places, places + 1)
         right.set(title="Score of the row's player, %", xlabel="Opponent")
         right.grid(False)
-        save_figure(figure, Path(file).expanduser())
+        save_figure(figure, picture_path(file))

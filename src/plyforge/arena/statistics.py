@@ -49,20 +49,12 @@ def _likeliest(shares: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     return nearest
 
 
-def _under(shares: np.ndarray, elo: float, normalised: bool) -> np.ndarray:
-    if not normalised:
-        return _likeliest(shares, PAIR_SCORES - 1 / (1 + 10 ** (-elo / 400)))
-    t, fitted = elo * math.sqrt(2) * math.log(10) / 800, np.full(5, 0.2)
-    for _ in range(10):
-        mean = fitted @ PAIR_SCORES
-        deviation = math.sqrt(fitted @ (PAIR_SCORES - mean) ** 2)
-        gaps = PAIR_SCORES - 0.5 - t * deviation * (1 + ((PAIR_SCORES - mean) / deviation) ** 2) / 2
-        fitted = _likeliest(shares, gaps)
-    return fitted
+def _under(shares: np.ndarray, elo: float) -> np.ndarray:
+    return _likeliest(shares, PAIR_SCORES - 1 / (1 + 10 ** (-elo / 400)))
 
 
-def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float, normalised: bool = False) -> float:
+def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
     """The GSPRT's evidence for `elo1` over `elo0`. It decides at plus or minus `LLR_BOUND`."""
     filled = np.array([count or EMPTY_COUNT for count in counts], float)
     shares = filled / filled.sum()
-    return float(filled @ np.log(_under(shares, elo1, normalised) / _under(shares, elo0, normalised)))
+    return float(filled @ np.log(_under(shares, elo1) / _under(shares, elo0)))

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from plyforge.arena.match import RESULT_FILE, Progress, check_games, conditions_of, identity_of, match
+from plyforge.arena.match import check_games, conditions_of, identity_of, match
 from plyforge.arena.openings import Openings, kept
 from plyforge.arena.player import PlayerLike, player
 from plyforge.arena.result import MatchResult
 from plyforge.arena.standings import TournamentResult
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import claimed, write_json
+from plyforge.core.folder import RESULT_FILE, claimed, write_json
+from plyforge.core.limits import Progress
+from plyforge.core.storage import FilePath
 from plyforge.games import GameLike, load_rules
 
 PLOT_FILE = "ratings.png"
@@ -41,7 +42,7 @@ def tournament(
     *,
     gauntlet: bool = False,
     openings: Openings = None,
-    out: str | os.PathLike[str] | None = None,
+    out: FilePath | None = None,
     seed: int = 0,
     workers: int | None = None,
     cluster: Any = None,

@@ -12,22 +12,13 @@ import plyforge as pf
 from plyforge.cli.common import DEFAULT_PLAYER, Game, Json, Moves, PlayerText, PositionText, command
 from plyforge.cli.inspect import standing
 from plyforge.cli.output import emit, results, say
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.errors import PlyforgeError
 
 if TYPE_CHECKING:
     from plyforge.api.session import Session
 
 HELP = "Type a move, or: moves, hint, undo, resign, quit."
 MOVES_SHOWN = 12
-
-
-def _side(start: "pf.Position", text: str | None) -> int:
-    if text is None:
-        return start.turn % pf.CHANCE
-    sides = {"0": 0, "1": 1, "first": 0, "second": 1} | {n.lower(): at for at, n in enumerate(start.rules.player_names)}
-    if text.lower() not in sides:
-        raise unknown("side", text, sides)
-    return sides[text.lower()]
 
 
 def _take_turn(session: "Session", tell: Callable[[object], None], prompt: Callable[[], None]) -> bool:
@@ -94,7 +85,7 @@ def play(
         raise PlyforgeError(f"{out} exists already. Save the game under a new name.")
     start, screen = pf.position(game, position, moves), sys.stderr if json else results()
     with pf.player(player, **({} if level is None else {"level": level})).start(start.rules) as seat:
-        session = Session(start, seat, _side(start, side), seed)
+        session = Session(start, seat, start.turn % pf.CHANCE if side is None else start.rules.side_named(side), seed)
         try:
             _play(session, print if json else say, lambda: print("> ", end="", file=screen, flush=True))
         finally:

@@ -1,5 +1,6 @@
 """The train command."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -50,4 +51,5 @@ def train(
             settings=parse_settings(changes),
             progress=progress,
         )
-    emit(json, run.as_dict(), f"{run}\nPlay it: plyforge play {game} --player best:eval={out}")
+    playing = shlex.join(["plyforge", "play", game, "--player", f"best:eval={out}"])
+    emit(json, run.as_dict(), f"{run}\nPlay it: {playing}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import math
 import random
 from collections.abc import Iterator
 
@@ -27,6 +28,11 @@ class Facts:
     ends: bool  # whether any game ended by its own rules
     cycles: bool  # whether any position came twice in one game
     ranges: dict[str, list[int]]  # the least and greatest value of each field; for bitboards, [0, bits used]
+
+    @property
+    def graded(self) -> bool:
+        """Whether wins come in different sizes."""
+        return not math.isclose(self.typical_result, self.max_result)
 
     @property
     def linear(self) -> bool:

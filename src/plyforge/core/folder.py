@@ -15,7 +15,7 @@ from plyforge.core.storage import cannot_write, write_atomically
 from plyforge.core.stored import check_format, damaged
 
 FORMAT = 1
-RECIPE_FILE = "recipe.json"
+RECIPE_FILE, RESULT_FILE = "recipe.json", "result.json"
 LOCK_FILE = ".lock"
 
 

@@ -6,7 +6,8 @@ import contextlib
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from plyforge.core.native import Struct, inline
 from plyforge.core.native.host import Host
@@ -15,6 +16,7 @@ UNLIMITED = 1 << 62
 POLL_NANOSECONDS = 50_000
 SIGNAL_NANOSECONDS = 30_000_000
 LONGEST_STRIDE = 4096
+Progress: TypeAlias = Callable[[float, str], None]  # hears the share of a long job that is done, and a few words
 
 
 class Limits(Struct):

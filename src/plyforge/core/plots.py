@@ -5,7 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.storage import replacing
+from plyforge.core.errors import PlyforgeError
+from plyforge.core.storage import FilePath, replacing
+
+SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def plain(text: str) -> str:
@@ -25,6 +28,12 @@ def new_figure(title: str, columns: int = 1, rows: int = 1) -> tuple[Any, list[A
         each.spines[["top", "right"]].set_visible(False)
         each.title.set_fontsize(10)
     return figure, axes
+
+
+def picture_path(file: FilePath) -> Path:
+    if (path := Path(file).expanduser()).suffix.lower() not in SUFFIXES:
+        raise PlyforgeError(f"Cannot tell which format to write to {file}. End its name in {', '.join(SUFFIXES)}.")
+    return path
 
 
 def save_figure(figure: Any, path: Path) -> None:

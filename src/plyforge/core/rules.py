@@ -12,6 +12,7 @@ import numpy as np
 
 from plyforge.core import audit, bridge
 from plyforge.core.declaration import check_class
+from plyforge.core.errors import unknown
 from plyforge.core.game import Game, hook, identity_size, unpack
 from plyforge.core.native import Float32s, Floats, Ints, Struct, Words, aligned_zeros, i16, inline
 from plyforge.core.native.digest import digest_of
@@ -116,6 +117,17 @@ class Rules(Struct):
     def label(self) -> dict[str, str]:
         """What a stored file says of the game that it belongs to."""
         return {"game": self.name, "game_version": str(self.game.version)}
+
+    @property
+    def knows_max_result(self) -> bool:
+        """Whether no game can be won by more than `facts.max_result`, which may otherwise be just a sample."""
+        return self.game.max_result is not None or not self.facts.graded
+
+    def side_named(self, text: str) -> int:
+        sides = {"0": 0, "1": 1, "first": 0, "second": 1} | {n.lower(): at for at, n in enumerate(self.player_names)}
+        if (name := text.strip().lower()) not in sides:
+            raise unknown("side", text, sides)
+        return sides[name]
 
     @property
     def player_names(self) -> tuple[str, str]:

@@ -8,7 +8,6 @@ once, and the entries that they would exchange are tied together.
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -204,7 +203,7 @@ class Patterns(Model):
 
     def known_scale(self) -> float | None:
         facts = self.rules.facts
-        return 0.5 if math.isclose(facts.typical_result, facts.max_result) and not facts.has_chance else None
+        return None if facts.graded or facts.has_chance else 0.5
 
     def in_game_units(self, value: float) -> float:
         facts = self.rules.facts

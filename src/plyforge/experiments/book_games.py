@@ -14,11 +14,12 @@ from plyforge.arena.player import Player
 from plyforge.arena.referee import play_game
 from plyforge.arena.seat import Seat
 from plyforge.core.chance import derive_seed
+from plyforge.core.game import game_score
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import set_shares
-from plyforge.memory.book.graph import for_mover, game_score
+from plyforge.memory.book.graph import for_mover
 from plyforge.memory.book.player import BookPlayer
 from plyforge.search.agent import Agent, Analysis, Request
 

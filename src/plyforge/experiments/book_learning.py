@@ -12,6 +12,7 @@ import statistics
 from pathlib import Path
 from typing import Any
 
+from plyforge.arena.engines.child import find_program
 from plyforge.arena.player import Player, player
 from plyforge.core.chance import derive_seed
 from plyforge.core.position import Position
@@ -179,7 +180,7 @@ def _chess(lab: Lab, stockfish: str) -> None:
 
 def run(lab: Lab) -> None:
     _othello(lab)
-    if stockfish := shutil.which("stockfish") or shutil.which("stockfish", path="/usr/games"):
+    if stockfish := find_program("stockfish"):
         _chess(lab, stockfish)
     else:
         lab.note("Chess is left out, since no `stockfish` is installed.")

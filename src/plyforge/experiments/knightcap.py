@@ -8,6 +8,7 @@ import time
 from typing import Any
 
 from plyforge.arena.player import Player, player
+from plyforge.arena.statistics import elo_of
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.experiments.intervals import Interval, draw_band, interval, score_of
 from plyforge.experiments.lab import Lab
@@ -49,7 +50,7 @@ def _gain(lab: Lab, name: str, stages: dict[int, dict[str, Any]], depth: int, ga
     for seed, stage in stages.items():
         label, material = f"{name}-{seed}-{stage['games']}-depth-{depth}", f"alphabeta:depth={depth},eval=material"
         matches.append(lab.match(label, rules, _player(stage, depth), material, games, seed=seed))
-    return Interval(*(400 * math.log10(s / (1 - s)) for s in score_of(*matches).within(1 - SUREST, SUREST)))
+    return Interval(*map(elo_of, score_of(*matches).within(1 - SUREST, SUREST)))
 
 
 def run(lab: Lab) -> None:

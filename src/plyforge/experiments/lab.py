@@ -17,10 +17,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from plyforge.arena.match import Progress, match
+from plyforge.arena.match import match
 from plyforge.arena.player import PlayerLike
 from plyforge.arena.result import MatchResult
 from plyforge.core.folder import Journal
+from plyforge.core.limits import Progress
 from plyforge.core.plots import new_figure, save_figure
 from plyforge.core.storage import write_atomically
 from plyforge.experiments.report import Claim, Report, Table

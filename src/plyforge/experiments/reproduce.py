@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 
-from plyforge.arena.match import Progress
 from plyforge.arena.workers import worker_count
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.folder import claimed, write_json
+from plyforge.core.limits import Progress
 from plyforge.core.storage import FilePath, digest_of_file, paths_of, write_atomically
 from plyforge.experiments import EXPERIMENTS
 from plyforge.experiments.lab import STEPS_FILE, Lab

@@ -6,6 +6,7 @@ import itertools
 import statistics
 
 from plyforge.arena.player import player
+from plyforge.core.game import game_score
 from plyforge.experiments.duels import REMEDIED, Point, draw_strength
 from plyforge.experiments.intervals import interval
 from plyforge.experiments.lab import Lab
@@ -23,7 +24,7 @@ def _round_robin(lab: Lab, game: str) -> dict[str, Point]:
     for number, pair in enumerate(itertools.combinations(PLAYERS, 2)):
         a, b = (player(PLAYERS[name], nodes=NODES) for name in pair)
         result = lab.match(f"{game} {' v '.join(pair)}", game, a, b, lab.size(16, 2), seed=1000 * lab.seed + number)
-        own = [(1 + (points > 0) - (points < 0)) / 2 for points in result.points]
+        own = [game_score(points) for points in result.points]
         paired = [(first + second) / 2 for first, second in zip(own[::2], own[1::2], strict=True)]
         for side, name in enumerate(pair):
             scores[name] += [1 - score if side else score for score in paired]

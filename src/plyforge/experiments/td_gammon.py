@@ -79,7 +79,7 @@ def _against_gnubg(lab: Lab, inputs: str, published: str, model: Path, learned: 
     try:
         player(GNUBG).start(load_rules(GAME)).close()
     except PlyforgeError as error:
-        lab.claim(claim, published, f"not measured: {error}", False)
+        lab.note(f"{inputs}, the match against GNU Backgammon is left out. {error}")
         return
     result = lab.match(f"{model.stem}-gnubg", GAME, _greedy(model), GNUBG, lab.size(2000, 40))
     wins, seconds = score_of(result), learned["seconds"]

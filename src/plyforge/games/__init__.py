@@ -11,6 +11,7 @@ from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.game import Game
 from plyforge.core.loading import compile_game, game_in_file, split_class_path
 from plyforge.core.rules import Rules
+from plyforge.core.storage import FilePath
 
 # Each is a folder here, whose `rules` module holds the class of the same name.
 BUILT_IN = {
@@ -21,7 +22,7 @@ BUILT_IN = {
     "backgammon": "Backgammon without the cube",
 }
 
-GameLike: TypeAlias = str | os.PathLike[str] | type[Game] | Rules
+GameLike: TypeAlias = FilePath | type[Game] | Rules
 
 
 def game_class(game: GameLike) -> type[Game]:

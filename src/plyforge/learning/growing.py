@@ -20,16 +20,15 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, TypeAlias
 
-from plyforge.arena.match import Progress
 from plyforge.arena.player import Player
 from plyforge.arena.workers import Job, start_workers, wait_for
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Control
+from plyforge.core.game import CHANCE, game_score
+from plyforge.core.limits import Control, Progress
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import TIE
-from plyforge.memory.book.graph import DRAW, ESTIMATE, Edge, Graph, Leaf, for_mover, game_score, node_value
+from plyforge.memory.book.graph import DRAW, ESTIMATE, Edge, Graph, Leaf, for_mover, node_value
 from plyforge.memory.book.judge import Judge, Survey, centipawns, survey_of
 
 DROP_OUT = 10.0  # centipawns that cost a line one ply

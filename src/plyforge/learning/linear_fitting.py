@@ -34,8 +34,7 @@ class PolynomialFitter(Fitter):
 
     def _with_slope(self, slope: float) -> Polynomial:
         facts, weights = self.rules.facts, self.parameters[: self.terms.count].astype(np.float64) * self.gains
-        all_wins_alike = math.isclose(facts.typical_result, facts.max_result)
-        return self.kind(self.rules, weights / slope, 0.5 / slope if all_wins_alike else None)
+        return self.kind(self.rules, weights / slope, None if facts.graded else 0.5 / slope)
 
     def model(self) -> Polynomial:
         return self._with_slope(self.slope)

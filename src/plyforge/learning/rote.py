@@ -26,9 +26,9 @@ from plyforge.learning.trainable import check_limits
 from plyforge.memory.rote import DEFAULT_CAPACITY, Scribe, is_sweep_due, survivors
 from plyforge.memory.rote_file import MEMORY_FILE, RoteFile
 from plyforge.memory.rote_player import counters
-from plyforge.memory.rote_report import summary, usual_depth
+from plyforge.memory.rote_report import summary
 from plyforge.search.deepening import LINE_LENGTH, PATH_DEPENDENT
-from plyforge.search.driver import Driver, plain_driver
+from plyforge.search.driver import Driver, plain_driver, usual_depth
 from plyforge.search.scores import DECISIVE, result_of
 
 LIMITS = {"depth": (1, 30), "capacity": (1, 10**8), "opening": (0, 1000), "exploration": (0, 1)}

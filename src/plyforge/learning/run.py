@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.arena.result import MatchResult
+from plyforge.core.folder import RESULT_FILE
 from plyforge.core.stored import damaged
 from plyforge.evaluation.model_file import MODEL_FILE
 
@@ -17,7 +18,6 @@ CHECKPOINT_FILE = "checkpoint.safetensors"
 CHECKPOINT_FORMAT = 1
 METRICS_FILE = "metrics.jsonl"
 CURVE_FILE = "curve.png"
-RESULT_FILE = "result.json"
 RUN_FILES = (MODEL_FILE, CHECKPOINT_FILE, METRICS_FILE, CURVE_FILE, RESULT_FILE)
 
 

@@ -27,8 +27,7 @@ from plyforge.evaluation.terms import Terms
 from plyforge.learning.imitation.choices import is_anchored
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.trainable import check_limits
-from plyforge.memory.rote_report import usual_depth
-from plyforge.search.driver import Driver, plain_driver
+from plyforge.search.driver import Driver, plain_driver, usual_depth
 from plyforge.search.scores import DECISIVE
 
 FIRST_MEMORY, LAST_MEMORY = 16, 256  # N in c += (x - c) / N

@@ -12,13 +12,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from plyforge.arena.match import Progress, match
+from plyforge.arena.match import match
 from plyforge.arena.result import MatchResult
 from plyforge.arena.workers import worker_count
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import claimed, write_json
-from plyforge.core.limits import Control, patient_interrupt
+from plyforge.core.folder import RESULT_FILE, claimed, write_json
+from plyforge.core.limits import Control, Progress, patient_interrupt
 from plyforge.core.storage import FilePath, paths_of, write_atomically
 from plyforge.core.stored import damaged, read_tensors, write_tensors
 from plyforge.evaluation.model_file import MODEL_FILE, read_model, write_model
@@ -31,7 +31,6 @@ from plyforge.learning.run import (
     CHECKPOINT_FORMAT,
     CURVE_FILE,
     METRICS_FILE,
-    RESULT_FILE,
     RUN_FILES,
     Run,
 )
@@ -151,8 +150,8 @@ class _Training:
         return StoppedError(f"The run in {self.folder} was stopped. Start it again to go on.")
 
     def prove(self, control: Control, progress: Progress) -> MatchResult:
-        def listen(share: float, _standing: str) -> None:
-            progress(1.0, f"playing the untrained player, {share:.0%}")
+        def listen(_share: float, standing: str) -> None:
+            progress(1.0, f"playing the untrained player {standing}".strip())
             if control.stopped:
                 raise self.stopped()
 

@@ -30,6 +30,12 @@ def check_limits(settings: Mapping[str, Any], limits: Mapping[str, tuple[float, 
             raise PlyforgeError(f"The setting {key} must be from {least} to {most}, not {settings[key]}.")
 
 
+def check_choices(settings: Mapping[str, Any], choices: Mapping[str, tuple[str, ...]]) -> None:
+    for key, allowed in choices.items():
+        if key in settings and settings[key] not in allowed:
+            raise unknown(key, settings[key], allowed)
+
+
 def model_defaults(rules: Rules, model: str) -> dict[str, Any]:
     facts = rules.facts
     if model == "network":
@@ -68,9 +74,7 @@ def new_fitter(rules: Rules, recipe: Recipe) -> Fitter:
     settings, seed = recipe.settings, ("batches", recipe.seed)
     fitter: Fitter
     check_limits(settings, LIMITS)
-    for key, choices in CHOICES.items():
-        if key in settings and settings[key] not in choices:
-            raise unknown(key, settings[key], choices)
+    check_choices(settings, CHOICES)
     if recipe.model == "network":
         if settings["hidden"] % TILE:
             raise PlyforgeError(f"The setting hidden must be a multiple of {TILE}, not {settings['hidden']}.")

@@ -16,14 +16,9 @@ from plyforge.evaluation.model import Model
 from plyforge.evaluation.remembered import Remembered, RememberingEvaluator, RoteTable
 from plyforge.evaluation.terms import sample_states
 from plyforge.memory.rote_file import RoteFile
-from plyforge.search.driver import Driver, plain_driver
+from plyforge.search.driver import Driver, plain_driver, usual_depth
 
 LEAST_SECONDS = 0.05  # of a timing
-
-
-def usual_depth(rules: Rules) -> int:
-    """Samuel's three plies; two where dice and many moves make the third too dear."""
-    return 2 if rules.facts.has_chance and rules.facts.typical_moves > 8 else 3
 
 
 def summary(depths: np.ndarray, counts: dict[str, int]) -> dict[str, Any]:

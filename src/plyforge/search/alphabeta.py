@@ -23,7 +23,7 @@ from plyforge.search.scores import DECISIVE, INFINITY, moved_away
 from plyforge.search.table import DEFAULT_MEGABYTES, EXACT, LOWER, PROVEN_DEPTH, UPPER, Table
 
 HISTORY_BITS = 13
-HISTORY_LIMIT = 1 << 14
+HISTORY_LIMIT_BITS = 14  # a count stays within 2 ** this
 HINT_WEIGHT = 32  # a hint of 500 counts as much as the best history
 KILLER_RANK, TACTICAL_RANK, TABLE_RANK = 1 << 20, 1 << 30, 1 << 60
 
@@ -37,7 +37,7 @@ def move_hash(move: int, side: int, bits: int) -> int:
 @inline
 def nudge(counts: Int32s, index: int, bonus: int) -> None:
     """Move a history count by `bonus`, less and less as it nears the limit."""
-    counts[index] += bonus - (counts[index] * abs(bonus) >> 14)
+    counts[index] += bonus - (counts[index] * abs(bonus) >> HISTORY_LIMIT_BITS)
 
 
 class AlphaBeta(DeepeningSearch):

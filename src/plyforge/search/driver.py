@@ -74,6 +74,11 @@ class Driver(Struct):
         return True
 
 
+def usual_depth(rules: Rules) -> int:
+    """Samuel's three plies; two where dice and many moves make the third too dear."""
+    return 2 if rules.facts.has_chance and rules.facts.typical_moves > 8 else 3
+
+
 def plain_driver(model: Model, depth: int) -> Driver:
     """Without a transposition table, so that the evaluator may change between moves."""
     rules: Any = model.rules

@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import math
 
+from plyforge.core.game import game_score
 from plyforge.core.native import inline
 from plyforge.evaluation import Model
 from plyforge.search.agent import Line
@@ -58,6 +59,5 @@ def line_of(model: Model, codes: tuple[int, ...], score: float, proven: bool) ->
         value = whole(model.in_game_units(score + 0.0))
         return Line(codes, value, proven, score, chance=functools.partial(model.win_chance, score))
     result, plies = decode(score) if score else (0.0, None)
-    bounded = model.rules.game.max_result is not None or math.isclose(facts.typical_result, facts.max_result)
-    exact = proven or (bounded and math.isclose(abs(result), facts.max_result))  # nothing can better it
-    return Line(codes, whole(result), exact, None, plies, lambda: (1 + (result > 0) - (result < 0)) / 2)
+    unbeatable = model.rules.knows_max_result and math.isclose(abs(result), facts.max_result)
+    return Line(codes, whole(result), proven or unbeatable, None, plies, lambda: game_score(result))

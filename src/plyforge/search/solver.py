@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 
+from plyforge.core.game import game_score
 from plyforge.core.native import entry, inline
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
@@ -99,7 +100,7 @@ class Solver(PrincipalVariation):
             else:
                 high = bound = value
         codes = self.best_line(position, moves[0], low)
-        return Line(codes, whole(low + 0.0), True, chance=lambda: (1 + (low > 0) - (low < 0)) / 2)
+        return Line(codes, whole(low + 0.0), True, chance=lambda: game_score(low))
 
     def best_line(self, position: Position, move: int, value: float) -> tuple[int, ...]:
         """Each move is one that keeps the value. The table makes this cheap."""

@@ -12,7 +12,7 @@ from plyforge.arena.seat import Seat
 from plyforge.core.errors import MoveError, PlyforgeError
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
-from plyforge.search.agent import Analysis, ForfeitError, Line, Request
+from plyforge.search.agent import Analysis, Line, Request
 from plyforge.uci.go import Go
 from plyforge.uci.info import best_move, info_lines, moves_to_mate
 from plyforge.uci.options import Options
@@ -68,7 +68,7 @@ class Search:
             try:
                 # A draw that nobody has claimed does not end the game for the other program.
                 analysis = (seat.mover if position.over else seat).think(position, request)
-            except (ForfeitError, PlyforgeError, MemoryError) as error:
+            except (PlyforgeError, MemoryError) as error:
                 self.say(f"info string The player failed, so any move is played: {error}")
                 analysis = Analysis(position, (Line((request.among or position.codes)[:1]),))
         lines = list(info_lines(analysis, first_rank)) if analysis else []

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import mimetypes
-import os
 from collections.abc import AsyncIterator, Iterable
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.storage import FilePath
 from plyforge.games import GameLike
 from plyforge.web import limits
 from plyforge.web.guard import Guard
@@ -37,7 +37,7 @@ def _refuse(_request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"error": message.encode(errors="replace").decode()}, STATUS.get(type(error), 400))
 
 
-def create_app(games: Iterable[GameLike] = (), runs: str | os.PathLike[str] = "runs") -> FastAPI:
+def create_app(games: Iterable[GameLike] = (), runs: FilePath = "runs") -> FastAPI:
     """The built-in games and `games`. Runs, books and memories are in the folder `runs`."""
     site = Site(games, Path(runs))
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from plyforge.api.positions import position
+from plyforge.api.positions import position, turn_of
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.facts import random_move
 from plyforge.core.game import CHANCE, Game, hook
@@ -30,10 +30,6 @@ class Line(Asked):
     game: Word
     position: Annotated[str, Field(max_length=limits.TEXT)] | None = None
     moves: Annotated[list[Word], Field(max_length=limits.PLIES)] = []
-
-
-def turn_of(shown: Position) -> int | str:
-    return "chance" if shown.turn == CHANCE else shown.turn
 
 
 def line_of(end: Position) -> dict[str, Any]:
@@ -73,7 +69,7 @@ class Catalogue:
         return load_rules(self._classes[name])
 
     def position(self, line: Line) -> Position:
-        return position(self.rules(line.game), line.position).after(*line.moves)
+        return position(self.rules(line.game), line.position, line.moves)
 
     @functools.cached_property
     def summaries(self) -> list[dict[str, Any]]:

@@ -9,9 +9,10 @@ from typing import Any
 
 from plyforge.arena.workers import worker_count
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.folder import RESULT_FILE
 from plyforge.core.rules import Rules
 from plyforge.evaluation.model_file import MODEL_FILE
-from plyforge.learning.run import RESULT_FILE, read_metrics
+from plyforge.learning.run import read_metrics
 from plyforge.learning.train import StoppedError, train
 from plyforge.web import limits
 from plyforge.web.folder import RunsFolder

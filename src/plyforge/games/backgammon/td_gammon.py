@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from plyforge.games.backgammon.rules import Backgammon
 
 SIDE_INPUTS = 24 * 4 + 2
-TD_GAMMON_INPUTS = 2 * SIDE_INPUTS + 2
 
 
 def write_td_gammon_inputs(game: Backgammon, out: Float32s) -> None:

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import gzip
 import logging
-import os
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
@@ -18,7 +17,7 @@ from typing import TypeAlias
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
-from plyforge.core.storage import replacing
+from plyforge.core.storage import FilePath, replacing
 from plyforge.games import BUILT_IN
 from plyforge.games.records import plain
 from plyforge.games.records.record import Record, Skipped
@@ -42,7 +41,7 @@ def record_suffix(rules: Rules) -> str:
     return str(_formats(rules).SUFFIX)
 
 
-def read_records(rules: Rules, file: str | os.PathLike[str]) -> Iterator[Record | Skipped]:
+def read_records(rules: Rules, file: FilePath) -> Iterator[Record | Skipped]:
     """A file's games, one at a time. A faulty one is reported in its place."""
     path, count = Path(file).expanduser(), 0
     try:
@@ -58,7 +57,7 @@ def read_records(rules: Rules, file: str | os.PathLike[str]) -> Iterator[Record 
 
 def readable(
     rules: Rules,
-    files: Iterable[str | os.PathLike[str]],
+    files: Iterable[FilePath],
     on_skip: Callable[[Skipped], None] = lambda each: log.warning("%s", each),
 ) -> Iterator[Record]:
     """The files' sound games. It is an error if there is none."""
@@ -86,7 +85,7 @@ def writer_for(rules: Rules, path: Path) -> Writer:
     return writer
 
 
-def write_records(rules: Rules, records: Iterable[Record], file: str | os.PathLike[str]) -> None:
+def write_records(rules: Rules, records: Iterable[Record], file: FilePath) -> None:
     """Replace the file once every record is written. A name that ends in `.gz` is compressed."""
     path = Path(file).expanduser()
     write = writer_for(rules, path)

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 from plyforge.arena.agreement import GameLine
 from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.network import TILE
@@ -20,7 +20,7 @@ from plyforge.learning.imitation.pupils import NetworkPupil, PolynomialPupil, Pu
 from plyforge.learning.imitation.tables import GROUPINGS, TablePupil
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.recorded import recorded_games, require_moves
-from plyforge.learning.trainable import check_limits
+from plyforge.learning.trainable import check_choices, check_limits
 
 PUPILS: dict[str, type[Pupil]] = {"network": NetworkPupil, "polynomial": PolynomialPupil, "signature": TablePupil}
 CHOICES = {"rule": ("softmax", "counts"), "grouping": GROUPINGS}
@@ -63,9 +63,7 @@ class BookMoves(Learner):
         if not recipe.sources:
             raise PlyforgeError("The method book learns from the moves on record. Give a file of games with --from.")
         check_limits(settings, LIMITS)
-        for key, choices in CHOICES.items():
-            if key in settings and settings[key] not in choices:
-                raise unknown(key, settings[key], choices)
+        check_choices(settings, CHOICES)
         if settings["holdout"] == 1:
             raise PlyforgeError("holdout=1 would leave out every game. Give 0 for none, or 5 for every fifth.")
         require_moves(rules, recipe.sources)

@@ -55,7 +55,7 @@ class Harvest(Struct):
         super().__init__(rules=rules, watch=Limits(), opening=opening, exploration=exploration, trace=trace)
         self.start, self.room = rules.record(rules.start), max(ROOM_BYTES // rules.size, 64)
         self.states, self.targets = rules.new_states(self.room + 1), np.zeros(self.room, np.float32)
-        self.linear, self.graded = facts.has_chance, not math.isclose(facts.typical_result, facts.max_result)
+        self.linear, self.graded = facts.has_chance, facts.graded
         self.max_result, self.typical_result = facts.max_result, facts.typical_result
         self.values, self.trust = np.zeros((2, rules.max_plies + 2))
         self.places = np.zeros(rules.max_plies + 2, np.int64)

@@ -6,7 +6,7 @@ from plyforge.core.chance import Random
 from plyforge.core.game import CHANCE
 from plyforge.core.native import entry
 from plyforge.evaluation import Model
-from plyforge.evaluation.calibration import Greedy
+from plyforge.evaluation.greedy import Greedy
 from plyforge.learning.selfplay.harvest import NOT_KEPT, Harvest
 
 

@@ -10,7 +10,7 @@ from plyforge.arena.referee import Dice
 from plyforge.arena.seat import Seat
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
+from plyforge.core.game import CHANCE, game_score
 from plyforge.core.position import Position
 from plyforge.evaluation import Model
 from plyforge.learning.selfplay.harvest import Batch, Harvest
@@ -68,4 +68,4 @@ class Sparring:
         student.end_game(result)
         self.opponent.game_over(position, 1 - side, result, analyses)
         own = -result if side else result
-        return self.harvest.take(student.limits.nodes), (1 + (own > 0) - (own < 0)) / 2
+        return self.harvest.take(student.limits.nodes), game_score(own)

@@ -14,7 +14,7 @@ from plyforge.core.game import CHANCE
 from plyforge.core.native import Float32s, Floats, Words, aligned_zeros, entry, program_of
 from plyforge.core.native.primitives import lanes, store
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.calibration import Greedy
+from plyforge.evaluation.greedy import Greedy
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.td_gammon import (
     GAMMON,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
@@ -12,6 +11,7 @@ from plyforge.core.errors import MoveError, PlyforgeError
 from plyforge.core.game import CHANCE
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.core.storage import FilePath
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.database import Database, is_sqlite
 from plyforge.memory.book.entries import BookMove, set_shares
@@ -32,7 +32,7 @@ def is_book(path: Path) -> bool:
 class Book:
     """With `writable`, a missing file is made. Other processes may use the file at the same time."""
 
-    def __init__(self, rules: Rules, file: str | os.PathLike[str], writable: bool = False, name: Path | None = None):
+    def __init__(self, rules: Rules, file: FilePath, writable: bool = False, name: Path | None = None):
         path = Path(file).expanduser()
         self.rules, self.path, self.foreign = rules, name or path, None
         if path.is_dir() or (path.exists() and not path.is_file()):

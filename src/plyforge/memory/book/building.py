@@ -8,13 +8,14 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.game import game_score
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.core.storage import cannot_write
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.database import check_writable
-from plyforge.memory.book.graph import Edge, for_mover, game_score
+from plyforge.memory.book.graph import Edge, for_mover
 
 BATCH = 100_000  # moves counted in memory before they go to disk
 

@@ -42,10 +42,6 @@ def for_mover(value: float, turn: int) -> float:
     return 1 - value if turn == 1 else value
 
 
-def game_score(result: float) -> float:
-    return (1 + (result > 0) - (result < 0)) / 2
-
-
 def node_value(edges: Sequence[Edge]) -> float:
     if edges[0].turn == CHANCE:
         return sum((edge.probability or 0) * edge.value for edge in edges)

@@ -19,7 +19,7 @@ from plyforge.memory.book.graph import INNER, RESULT
 from plyforge.memory.book.judge import QUICK_NODES, Judge, centipawns
 from plyforge.memory.book.learning import RULES, learn, open_to_learn, rule_name
 from plyforge.memory.book.lesson import Experience
-from plyforge.search.agent import Agent, Analysis, Line, Request
+from plyforge.search.agent import Agent, Analysis, Line, Request, Wrapper
 
 MOST_BONUS_LINES = 4
 
@@ -35,22 +35,23 @@ def open_for_player(rules: Rules, file: str, rule: str | None) -> Book:
     return open_to_learn(rules, path, rule) if rule else Book(rules, path)
 
 
-class BookPlayer(Agent):
+class BookPlayer(Wrapper):
     """It plays from the book while it can. `Analysis.reason` then begins with "book"."""
 
     def __init__(self, agent: Agent, book: Book, rule: str | None, model: Model | None, limits: Request, name: str):
-        self.agent, self.book, self.rule, self.name = agent, book, rule and rule_name(rule), name
+        super().__init__(agent)
+        self.book, self.rule, self.name = book, rule and rule_name(rule), name
         self.random, self.evaluator = random.Random(0), model.evaluator() if model else None
         depth = limits.depth if model else None
         self.judge = Judge(book.rules, model, Request(depth=depth, nodes=min(limits.nodes or QUICK_NODES, QUICK_NODES)))
 
     def think(self, position: Position, request: Request) -> Analysis:
         if request.lines > 1 or (request.always_search and not request.book_first):  # values are wanted, not a move
-            return self.agent.think(position, request)
+            return self.inner.think(position, request)
         began, legal = time.perf_counter(), request.among or position.codes
         moves = [move for move in self.book.lookup(position) if move.code in legal]
         if not moves:
-            return self.agent.think(position, request)
+            return self.inner.think(position, request)
         rule = self.rule or self.book.rule
         set_shares(moves, rule, lambda move: self._evaluation(position, move))
         shares = [move.share for move in moves]
@@ -78,8 +79,8 @@ class BookPlayer(Agent):
     def _search(self, position: Position, request: Request, moves: list[BookMove]) -> Analysis:
         """RomiChess's bonuses are added to the values of the best few moves."""
         if not (bonuses := {move.code: move.learn for move in moves if move.learn}):
-            return self.agent.think(position, request)
-        analysis = self.agent.think(
+            return self.inner.think(position, request)
+        analysis = self.inner.think(
             position, dataclasses.replace(request, lines=min(len(bonuses) + 1, MOST_BONUS_LINES))
         )
 
@@ -92,24 +93,24 @@ class BookPlayer(Agent):
         return dataclasses.replace(analysis, lines=(best,), reason=reason)
 
     def warm_up(self) -> None:
-        self.agent.warm_up()
+        super().warm_up()
         if self.rule and RULES[self.rule].searches:
             self.judge.quick.warm_up()
 
     def new_game(self, seed: int) -> None:
         self.random.seed(derive_seed("book", seed))
-        self.agent.new_game(seed)
+        super().new_game(seed)
 
     def game_over(self, end: Position, side: int, result: float, analyses: list[Analysis]) -> None:
         if self.rule:
             outcome = "drew" if not result else "won" if (result > 0) == (side == 0) else "lost"
             source = f"{self.name} {outcome} as {end.rules.player_names[side]}"
             learn(self.book, self.rule, Experience(end, result, (side,), source, analyses), self.judge)
-        self.agent.game_over(end, side, result, analyses)
+        super().game_over(end, side, result, analyses)
 
     def close(self) -> None:
         self.book.close()
-        self.agent.close()
+        super().close()
 
 
 def _reason(move: BookMove, rule: str) -> str:

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.plots import new_figure, save_figure
+from plyforge.core.plots import new_figure, picture_path, save_figure
+from plyforge.core.storage import FilePath
 from plyforge.evaluation import Model
 from plyforge.search.selective.errors import fit
 from plyforge.search.selective.normal import PEAK
 from plyforge.search.selective.sampling import sample_errors
 
 SHOWN = 5.0  # standard deviations
-SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def draw_errors(axes: Sequence[Any], model: Model) -> None:
@@ -41,9 +39,8 @@ def draw_errors(axes: Sequence[Any], model: Model) -> None:
     axes[0].legend()
 
 
-def plot_errors(model: Model, path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise PlyforgeError(f"Cannot tell which format to write to {path}. End its name in {', '.join(SUFFIXES)}.")
+def plot_errors(model: Model, file: FilePath) -> None:
+    path = picture_path(file)
     figure, axes = new_figure(f"One-ply errors in {model.rules.name}", columns=2)
     draw_errors(axes, model)
-    save_figure(figure, Path(path))
+    save_figure(figure, path)

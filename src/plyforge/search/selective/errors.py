@@ -7,16 +7,14 @@ The phase is the game's `error_bucket`, else its `plies_to_end`, else how many b
 from __future__ import annotations
 
 import dataclasses
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plyforge.core.game import CHANCE, hook
+from plyforge.core.game import CHANCE
 from plyforge.core.native import Int8s, Struct, Vector, Words, inline
-from plyforge.core.native.kinds import signature_of
 from plyforge.core.native.primitives import popcount, view
 from plyforge.core.rules import Rules, State
 
@@ -129,12 +127,6 @@ def fit(samples: NDArray[Any], rules: Rules) -> Calibration:
     return dataclasses.replace(frame, mean=float(errors.mean()), deviation=typical, **found)
 
 
-@functools.lru_cache(maxsize=16)
-def _own_buckets(rules: Rules) -> Any:
-    entries: Any = {"error_bucket": (hook(rules.game, "error_bucket"), signature_of([rules.game], int))}
-    return rules._load(f"{rules.name}buckets", entries)["error_bucket"]
-
-
 class Errors(Struct):
     """A calibration, for compiled code."""
 
@@ -151,7 +143,7 @@ class Errors(Struct):
     def __init__(self, rules: Rules, measured: Calibration, shift: float = 0.0) -> None:
         """`shift` is added to every mean."""
         self.rules, self.buckets = rules, Vector(Bucket, len(measured.means))
-        self.phase_hook = _own_buckets(rules) if rules.has("error_bucket") else rules.plies_left
+        self.phase_hook = rules.compiled("error_bucket", int) if rules.has("error_bucket") else rules.plies_left
         self.phase_words = 0 if rules.has("error_bucket") or rules.has("plies_to_end") else rules.identity_size // 8
         self.phase_low, high = measured.phase_range
         self.phase_scale, self.last_phase = measured.phases / (high - self.phase_low), measured.phases - 1

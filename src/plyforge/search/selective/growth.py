@@ -6,7 +6,6 @@ keeps its state, so a position is made once. A search keeps what else it knows i
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -90,7 +89,7 @@ class GrowingTree(PathSearch):
         self.trail, self.probabilities = np.zeros(MAX_PLY + 2, np.int64), np.zeros(rules.max_moves)
         self.linear, self.replies = facts.linear, replies
         self.bound = facts.max_result if self.linear else DECISIVE / 2
-        bounded = rules.game.max_result is not None or math.isclose(facts.typical_result, facts.max_result)
+        bounded = rules.knows_max_result
         self.greatest = facts.max_result if bounded else INFINITY
         self.sure = result_score(facts.max_result, PLY_ROOM - 1) if bounded and not self.linear else INFINITY
         self.probe_depth = probe if probe or (quiescence and rules.has_quiescence) else -1
