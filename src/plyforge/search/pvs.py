@@ -195,10 +195,10 @@ class PrincipalVariation(AlphaBeta):
         reduced = max(min(depth - reduction, depth), min(depth, 1))
         self.expects_cut[ply + 1] = reduced < depth or not self.expects_cut[ply]
         value = self.visit(ply, move, side, reduced, alpha, alpha + 1, top)
-        if value > alpha and reduced < depth:
+        if value > alpha and reduced < depth and not self.limits.stopped:
             self.expects_cut[ply + 1] = not self.expects_cut[ply]
             value = self.visit(ply, move, side, depth, alpha, alpha + 1, top)
-        if alpha < value < beta:
+        if alpha < value < beta and not self.limits.stopped:
             self.expects_cut[ply + 1] = False
             value = self.visit(ply, move, side, depth, alpha, beta, top)
         return value
@@ -306,6 +306,9 @@ class PrincipalVariation(AlphaBeta):
         extension = 0
         if self.prunes and depth >= 7 and bound & LOWER and known_depth >= depth - 3 and abs(known) < DECISIVE:
             extension = self.extension(ply, side, depth, first, known, beta, top) if first != NO_MOVE else 0
+
+        if self.limits.stopped:
+            return 0.0
 
         # 4. The moves. The table's is tried before the others are even generated.
         best, best_move, doubts, index, count = -INFINITY, first, 0, 0, 1
