@@ -121,6 +121,6 @@ def test_any_fields_make_a_picture(fields):
 
 def test_the_manuals_own_picture():
     manual, names = (ROOT / "docs" / "game-class.md").read_text(), {"Kalah": position(KALAH).rules.game}
-    exec(re.search(r"```python\n(class DrawnKalah.*?)```", manual, re.DOTALL)[1], names)
+    exec(re.search(r"\n(class DrawnKalah.*?)```", manual, re.DOTALL)[1], names)
     start = position(names["DrawnKalah"])
     assert reachable(start) == set(start.codes) and len(gestures(start)) == 6
