@@ -17,7 +17,7 @@ from plyforge.core.position import Position
 from plyforge.core.rules import TACTICAL, Rules, State
 from plyforge.evaluation import Model
 from plyforge.search.agent import Request
-from plyforge.search.deepening import ESTIMATED, MAX_DEPTH, NO_MOVE, PATH_DEPENDENT, DeepeningSearch
+from plyforge.search.deepening import ESTIMATED, NO_MOVE, PATH_DEPENDENT, DeepeningSearch, every_depth
 from plyforge.search.path import GOES_ON, MAX_PLY
 from plyforge.search.scores import DECISIVE, INFINITY, moved_away
 from plyforge.search.table import DEFAULT_MEGABYTES, EXACT, LOWER, PROVEN_DEPTH, UPPER, Table
@@ -69,7 +69,7 @@ class AlphaBeta(DeepeningSearch):
         self.history[:], self.killers[:] = 0, NO_MOVE
 
     def depths(self, request: Request) -> Iterable[int]:
-        return range(1, min(request.depth or MAX_DEPTH, MAX_DEPTH) + 1) if self.uses_table else super().depths(request)
+        return every_depth(request) if self.uses_table else super().depths(request)
 
     def reserve(self, request: Request) -> None:
         if self.uses_table:
@@ -81,9 +81,7 @@ class AlphaBeta(DeepeningSearch):
 
     def order_root(self, count: int) -> None:
         if self.ordering and self.uses_table:
-            self.rank(0, 0, count)
-            for index in range(count):
-                self.pick(0, index, count)
+            self.sort_root_by_hints(count)
 
     @inline
     def make(self, ply: int, move: int) -> State:

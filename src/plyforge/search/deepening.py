@@ -29,6 +29,10 @@ ESTIMATED = 1  # it rests on an evaluation, or on pruning
 PATH_DEPENDENT = 2  # it rests on a repetition or a draw counter
 
 
+def every_depth(request: Request) -> range:
+    return range(1, min(request.depth or MAX_DEPTH, MAX_DEPTH) + 1)
+
+
 class RootMove(Struct):
     move: int
     score: float  # a true value for the best `wanted` moves, else an upper bound
@@ -68,8 +72,8 @@ class DeepeningSearch(PathSearch):
 
     def depths(self, request: Request) -> Iterable[int]:
         """A search that remembers nothing gains nothing from deepening, unless it may be cut short."""
-        last = min(request.depth or MAX_DEPTH, MAX_DEPTH)
-        return [last] if request.depth and request.nodes is None and request.time is None else range(1, last + 1)
+        depths = every_depth(request)
+        return depths[-1:] if request.depth and request.nodes is None and request.time is None else depths
 
     def reserve(self, request: Request) -> None:
         """Take the memory that the search will need, before its clock starts."""
@@ -155,6 +159,11 @@ class DeepeningSearch(PathSearch):
 
     def order_root(self, count: int) -> None:
         pass
+
+    def sort_root_by_hints(self, count: int) -> None:
+        self.rank(0, 0, count)
+        for index in range(count):
+            self.pick(0, index, count)
 
     @entry
     def iterate(self, depth: int) -> int:
@@ -276,6 +285,15 @@ class DeepeningSearch(PathSearch):
             return self.quiesce(ply, side, alpha, beta, top)
         return self.estimate(ply, side)
 
+    @inline
+    def skips_noisy(self, ply: int, move: int, hint: int, best: float) -> bool:
+        """Whether quiescence search leaves the move out. An exact search leaves out none."""
+        return False
+
+    @inline
+    def wants_line(self, alpha: float, beta: float) -> bool:
+        return True
+
     def quiesce(self, ply: int, side: int, alpha: float, beta: float, top: int) -> float:
         """Follow noisy moves until the evaluation can be trusted. The mover may stand pat, unless forced."""
         rules, state = self.rules, self.state(ply)
@@ -290,11 +308,15 @@ class DeepeningSearch(PathSearch):
         self.rank(ply, top, count)
         for index in range(count):
             move = self.pick(top, index, count)
+            if self.skips_noisy(ply, move, self.priorities[top + index], best):
+                doubts |= ESTIMATED
+                continue
             value = self.visit(ply, move, side, -1, max(alpha, best), beta, top + count)
             doubts |= self.doubts
             if value > best:
                 best = value
-                self.adopt_line(ply, move)
+                if self.wants_line(alpha, beta):
+                    self.adopt_line(ply, move)
             if best >= beta or self.limits.stopped:
                 break
         self.doubts = doubts

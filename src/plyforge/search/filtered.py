@@ -7,14 +7,13 @@ evaluator picks the move to follow, or two if they are close.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import ClassVar
 
 from plyforge.core.game import CHANCE
 from plyforge.core.native import entry
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.search.agent import Request
-from plyforge.search.deepening import ESTIMATED, MAX_DEPTH
+from plyforge.search.deepening import ESTIMATED, every_depth
 from plyforge.search.minimax import Expectiminimax
 from plyforge.search.path import GOES_ON
 from plyforge.search.scores import INFINITY
@@ -28,14 +27,12 @@ class Filtered(Expectiminimax):
     typical: float
     candidates: int  # of the root's moves, how many are still searched
 
-    handles_chance: ClassVar[bool] = True
-
     def __init__(self, rules: Rules, model: Model) -> None:
         super().__init__(rules, model)
         self.typical = rules.facts.typical_result
 
     def depths(self, request: Request) -> Iterable[int]:
-        return range(1, min(request.depth or MAX_DEPTH, MAX_DEPTH) + 1)
+        return every_depth(request)
 
     @entry
     def iterate(self, depth: int) -> int:

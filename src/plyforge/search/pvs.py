@@ -378,30 +378,12 @@ class PrincipalVariation(AlphaBeta):
         self.remember(ply, best_move, best, estimate, min(depth, PROVEN_DEPTH - 1), bound)
         return best
 
-    def quiesce(self, ply: int, side: int, alpha: float, beta: float, top: int) -> float:
-        rules, state = self.rules, self.state(ply)
-        forced, best, doubts = rules.must_respond(state), -INFINITY, 0
-        if forced:
-            count = rules.moves(state, self.moves[top:])
-        else:
-            best, doubts = self.estimate(ply, side), ESTIMATED
-            if best >= beta:
-                return best
-            count = rules.noisy(state, self.moves[top:])
-        self.rank(ply, top, count)
-        for index in range(count):
-            move = self.pick(top, index, count)
-            if self.weighs_exchanges and best > -DECISIVE:
-                if self.priorities[top + index] < TACTICAL or rules.exchange(state, move) < 0:
-                    doubts |= ESTIMATED
-                    continue
-            value = self.visit(ply, move, side, -1, max(alpha, best), beta, top + count)
-            doubts |= self.doubts
-            if value > best:
-                best = value
-                if beta - alpha > 1:
-                    self.adopt_line(ply, move)
-            if best >= beta or self.limits.stopped:
-                break
-        self.doubts = doubts
-        return best
+    @inline
+    def skips_noisy(self, ply: int, move: int, hint: int, best: float) -> bool:
+        if not self.weighs_exchanges or best <= -DECISIVE:
+            return False
+        return hint < TACTICAL or self.rules.exchange(self.state(ply), move) < 0
+
+    @inline
+    def wants_line(self, alpha: float, beta: float) -> bool:
+        return beta - alpha > 1

@@ -51,9 +51,7 @@ class Star1(DeepeningSearch):
         return super().finished(ply, side, result, by_history)
 
     def order_root(self, count: int) -> None:
-        self.rank(0, 0, count)
-        for index in range(count):
-            self.pick(0, index, count)
+        self.sort_root_by_hints(count)
 
     def search(self, ply: int, side: int, depth: int, alpha: float, beta: float, top: int) -> float:
         if self.is_leaf(ply, depth):
