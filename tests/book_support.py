@@ -11,9 +11,10 @@ from support import position
 
 import plyforge as pf
 from plyforge.memory.book.book import Book
-from plyforge.memory.book.judge import CENTIPAWNS, Judge
+from plyforge.memory.book.judge import Judge
 from plyforge.memory.book.learning import learn
 from plyforge.memory.book.lesson import Experience
+from plyforge.search.scores import CENTIPAWNS
 
 COMMAND = [sys.executable, "-c", "from plyforge.cli import main; main()"]
 

@@ -29,7 +29,8 @@ from plyforge.core.rules import Rules
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import TIE
 from plyforge.memory.book.graph import DRAW, ESTIMATE, Edge, Graph, Leaf, for_mover, node_value
-from plyforge.memory.book.judge import Judge, Survey, centipawns, survey_of
+from plyforge.memory.book.judge import Judge, Survey, survey_of
+from plyforge.search.scores import centipawns
 
 DROP_OUT = 10.0  # centipawns that cost a line one ply
 

@@ -18,6 +18,8 @@ DECISIVE = 2.0**50  # estimates lie below
 WIN = 2.0**51
 PLY_ROOM = 4096
 RESULT_GRAIN = 2.0**20
+CENTIPAWNS = 170  # the advantage in chess at which the odds of winning are e to 1
+SUREST = 0.9999  # an estimate stays below a result
 
 
 @inline
@@ -46,6 +48,12 @@ def result_of(score: float) -> float:
 def decode(score: float) -> tuple[float, int]:
     """The result and the distance in plies behind a decisive score."""
     return round(result_of(score), 6), PLY_ROOM - 1 - int(abs(score) - WIN) % PLY_ROOM
+
+
+def centipawns(chance: float) -> float:
+    """The advantage that gives this chance of winning in chess."""
+    chance = min(max(chance, 1 - SUREST), SUREST)
+    return CENTIPAWNS * math.log(chance / (1 - chance))
 
 
 def whole(value: float) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from plyforge.arena.engines.uci_text import shift_ranks
 from plyforge.search.agent import Analysis, Line
+from plyforge.search.scores import centipawns
 
 MOST_CENTIPAWNS = 20_000
 
@@ -23,8 +24,10 @@ def _score(line: Line) -> str:
         return ""
     if mate := moves_to_mate(line):
         return f" score mate {mate}"
-    centipawns = line.value * (MOST_CENTIPAWNS if line.exact else 100)
-    return f" score cp {round(min(max(centipawns, -MOST_CENTIPAWNS), MOST_CENTIPAWNS))}"
+    score = line.value * (MOST_CENTIPAWNS if line.exact else 100)
+    if line.estimate is not None and line.win_chance is not None:  # a network's value is not in pawns
+        score = centipawns(line.win_chance)
+    return f" score cp {round(min(max(score, -MOST_CENTIPAWNS), MOST_CENTIPAWNS))}"
 
 
 def info_lines(analysis: Analysis, first_rank: int) -> Iterator[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
@@ -14,20 +13,13 @@ from plyforge.evaluation import Model, load_model
 from plyforge.memory.book.entries import BookMove
 from plyforge.memory.book.graph import ESTIMATE, PROVEN, Leaf, for_mover
 from plyforge.search.agent import Agent, Analysis, Line, Request
+from plyforge.search.scores import SUREST
 
-CENTIPAWNS = 170  # the advantage in chess at which the odds of winning are e to 1
-SUREST = 0.9999  # an estimate stays below a result
 QUICK_NODES = 20_000
 MOST_LINES = 4  # a node gets leaves for so many moves on record at a time
 SEARCH_WORTH = 10  # games on record that count as much as a search
 
 Think = Callable[[Position, Request], Analysis]
-
-
-def centipawns(chance: float) -> float:
-    """The advantage that gives this chance of winning in chess."""
-    chance = min(max(chance, 1 - SUREST), SUREST)
-    return CENTIPAWNS * math.log(chance / (1 - chance))
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ from plyforge.core.position import Position
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import BookMove
 from plyforge.memory.book.graph import for_mover
-from plyforge.memory.book.judge import Judge, centipawns
+from plyforge.memory.book.judge import Judge
 from plyforge.search.agent import Analysis
+from plyforge.search.scores import centipawns
 
 LONGEST_LINE = 180  # plies
 TREND_MOVES = 10

@@ -16,10 +16,11 @@ from plyforge.evaluation import Model
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import BookMove, is_winning_line, set_shares
 from plyforge.memory.book.graph import INNER, RESULT
-from plyforge.memory.book.judge import QUICK_NODES, Judge, centipawns
+from plyforge.memory.book.judge import QUICK_NODES, Judge
 from plyforge.memory.book.learning import RULES, learn, open_to_learn, rule_name
 from plyforge.memory.book.lesson import Experience
 from plyforge.search.agent import Agent, Analysis, Line, Request, Wrapper
+from plyforge.search.scores import centipawns
 
 MOST_BONUS_LINES = 4
 
