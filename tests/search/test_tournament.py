@@ -9,6 +9,7 @@ from support import CONNECT_FOUR, data, position, random_line
 import plyforge as pf
 from plyforge.evaluation import load_model
 from plyforge.search.probcut import deviations
+from plyforge.search.solver import Solver
 
 
 def endings(count, empty):
@@ -31,6 +32,16 @@ def test_the_solvers_line_reaches_its_value():
     for start in endings(3, 15):
         solved = think("pvs", start, nodes=10**8)
         assert start.after(*solved.pv).result == solved.value * (1 - 2 * start.turn)
+
+
+def test_the_solver_needs_no_search_to_know_that_nothing_beats_a_wipe_out():
+    (start,) = endings(1, 16)
+    solver = Solver(start.rules, load_model(start.rules))
+    with solver.limits.running(None, None, None):
+        solver.place(start)
+        solver.moves[: len(start.codes)] = start.codes
+        assert solver.test_root(len(start.codes), 64.5) == 64
+    assert solver.limits.nodes == len(start.codes)
 
 
 def test_a_solution_that_is_cut_short_is_not_called_exact():

@@ -35,11 +35,13 @@ PREPARATION = 0.02  # of that size, spent on finding a first guess
 
 class Solver(PrincipalVariation):
     bounds: Table  # a slot's score is a lower bound on the result, and its estimate an upper
+    greatest: float  # no result is larger
     proof: int  # the move that decided the last test
 
     def __init__(self, rules: Rules, model: Model, hash: float = DEFAULT_MEGABYTES) -> None:
         super().__init__(rules, model, hash / 2)
         self.bounds = Table(hash / 2)
+        self.greatest = rules.facts.max_result if rules.knows_max_result else INFINITY
 
     @staticmethod
     def suits(rules: Rules) -> bool:
@@ -178,6 +180,8 @@ class Solver(PrincipalVariation):
         count = rules.moves(state, self.moves[top:])
         if count == 0 or ply >= MAX_PLY:
             return rules.result(state) * (1 - 2 * side)
+        if not -self.greatest < bound <= self.greatest:  # searching would prove it only by trying everything
+            return math.copysign(self.greatest, bound)
         if left < REMEMBERED or count == 1:
             ordered = left >= HINTED and count > 1
             if ordered:
