@@ -8,6 +8,8 @@ import plyforge as pf
 from plyforge import CHANCE, Game, number
 from plyforge.evaluation import load_model
 from plyforge.evaluation.network import Network
+from plyforge.search.agent import Request
+from plyforge.search.filtered import HOPEFUL, Filtered
 
 LEAVES = (2, 3, 1, 4)  # move 0 leads to the first two, and move 1 to the others
 
@@ -93,6 +95,18 @@ def test_the_filter_loses_little_for_far_fewer_nodes():
 def test_a_search_without_chance_nodes_says_what_to_use(kind):
     with pytest.raises(pf.PlyforgeError, match="star2"):
         pf.analyse(position(PIG), kind)
+
+
+def test_the_filter_expects_about_the_nodes_that_its_next_depth_takes():
+    ratios = []
+    for start in random_positions("backgammon", 15):
+        search = Filtered(start.rules, load_model(start.rules, "shipped"))
+        search.think(start, Request(depth=2))
+        expected = search.next_nodes()
+        assert not search.is_enough(Request(time=600), 2) and search.is_enough(Request(time=1e-6), 2)
+        search.think(start, Request(depth=3))
+        ratios.append(search.root.array["nodes"][:2].sum() / expected)
+    assert sorted(ratios)[3] > HOPEFUL and sorted(ratios)[7] < 5  # too few only wastes time; too many loses a depth
 
 
 def test_uct_banks_a_large_lead():

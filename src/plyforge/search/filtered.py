@@ -21,6 +21,7 @@ from plyforge.search.scores import INFINITY
 # Margins are shares of a typical result.
 ROOT_MARGIN, ROOT_MOVES = 0.12, 8  # for depth 2; both halve with each further depth
 CLOSE = 0.01
+HOPEFUL = 0.8  # of the time that a depth is expected to take
 
 
 class Filtered(Expectiminimax):
@@ -33,6 +34,22 @@ class Filtered(Expectiminimax):
 
     def depths(self, request: Request) -> Iterable[int]:
         return every_depth(request)
+
+    def is_enough(self, request: Request, depth: int) -> bool:
+        """The next depth can change the move only if it finishes two candidates, so else it is not begun."""
+        limits = self.limits
+        expected = HOPEFUL * self.next_nodes() * limits.seconds / max(limits.nodes, 1)
+        is_hopeless = request.time is not None and limits.seconds + expected > request.time
+        return is_hopeless or super().is_enough(request, depth)
+
+    @entry
+    def next_nodes(self) -> int:
+        """For the two best moves. A depth costs about as much as the last, for each fall of the dice."""
+        nodes = 0
+        for index in range(min(self.root_count, 2)):
+            child = self.make(0, self.root[index].move)
+            nodes += self.root[index].nodes * (self.rules.count(child, self.moves) if child.turn == CHANCE else 1)
+        return nodes
 
     @entry
     def iterate(self, depth: int) -> int:
