@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from plyforge.core.errors import GameError
 from plyforge.core.game import fields_of
 from plyforge.core.native import Int8s, Int16s, Ints, Struct, Words, entry, inline
 from plyforge.core.native.kinds import layout_of
@@ -99,6 +100,22 @@ class Encoder(Struct):
                 place += group[WIDTH]
         self.plan, self.rows = np.array(plan, np.int64), len(plan)
         self.words, self.heads = -(-place // 64), 3
+
+    def families(self) -> np.ndarray:
+        """For each input, a number that those of one kind share, or -1. By default a word of bits is a family."""
+        count = 64 * self.words
+        families = np.arange(count) // 64
+        if self.rows:
+            for number, group in enumerate(self.plan):
+                families[group[PLACE] :] = number
+        elif not self.has_writer:
+            families = np.array(getattr(self.rules.game, "input_families", families))
+            if families.shape != (count,) or not np.isin(families, range(-1, count)).all():
+                raise GameError(
+                    f"{self.rules.name}: input_families must hold a whole number from -1 to {count - 1} for each of "
+                    f"the {count} input bits."
+                )
+        return families.astype(np.int64)
 
     @inline
     def encode(self, state: State, out: Words) -> int:

@@ -122,7 +122,7 @@ class Fitter(Struct):
 
 
 class NetworkFitter(Fitter):
-    """The parameters are the layers, end to end."""
+    """The parameters are the layers, end to end, and then `extra` ones for a subclass."""
 
     encoder: Encoder
     hidden: int
@@ -137,9 +137,9 @@ class NetworkFitter(Fitter):
     head: int
     sums: Float32s
 
-    def __init__(self, network: Network, decay: float, *seed: object) -> None:
+    def __init__(self, network: Network, decay: float, *seed: object, extra: int = 0) -> None:
         layers = [network.tensors()[name].ravel() for name in LAYERS]
-        super().__init__(network.rules, np.concatenate(layers), decay, *seed)
+        super().__init__(network.rules, np.concatenate([*layers, np.zeros(extra)]), decay, *seed)
         self.template, self.encoder, self.hidden, self.limit = network, network.encoder, network.hidden, WEIGHT_LIMIT
         self.ends = np.cumsum([layer.size for layer in layers]).tolist()
         self.bias_at, self.heads_at, self.head_bias_at, _ = self.ends

@@ -14,6 +14,7 @@ from plyforge.evaluation.patterns import Patterns
 from plyforge.evaluation.polynomial import MaterialPolynomial, Polynomial
 from plyforge.evaluation.term_inputs import describe_term_inputs
 from plyforge.evaluation.terms import terms_of
+from plyforge.learning.families import FamilyFitter
 from plyforge.learning.fitting import Fitter, NetworkFitter
 from plyforge.learning.learner import Recipe
 from plyforge.learning.linear_fitting import PatternFitter, PolynomialFitter
@@ -80,7 +81,7 @@ def new_fitter(rules: Rules, recipe: Recipe) -> Fitter:
             raise PlyforgeError(f"The setting hidden must be a multiple of {TILE}, not {settings['hidden']}.")
         inputs = describe_term_inputs(rules) if settings.get("inputs") == "terms" else None
         network = Network.untrained(rules, settings["hidden"], derive_seed("weights", recipe.seed), inputs)
-        fitter = NetworkFitter(network, settings["decay"], *seed)
+        fitter = (FamilyFitter if settings.get("families") else NetworkFitter)(network, settings["decay"], *seed)
     elif recipe.model == "patterns":
         fitter = PatternFitter(Patterns.untrained(rules), settings["decay"], *seed)
     else:

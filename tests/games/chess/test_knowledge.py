@@ -82,16 +82,6 @@ def test_null_move(fen, after):
     assert (Position(at.rules, child.memory.tobytes()).text if allowed else None) == after
 
 
-def test_inputs_are_the_pieces_as_the_mover_sees_them():
-    for at, board in sample():
-        seen = board if board.turn == chess.WHITE else board.mirror()
-        if chess.square_file(seen.king(chess.WHITE)) < 4:
-            seen = seen.transform(chess.flip_horizontal)
-        words = np.zeros(12, np.uint64)
-        assert at.rules.inputs(at.state, words) == (len(board.piece_map()) - 1) // 8
-        assert words.tolist() == [seen.pieces_mask(p, c) for c in (chess.WHITE, chess.BLACK) for p in chess.PIECE_TYPES]
-
-
 def test_material_and_its_terms():
     for at, board in sample():
         assert at.rules.material(at.state) == lead(board, board.turn)

@@ -12,9 +12,9 @@ from typing import Any
 from plyforge.core.fields import bitboard, number
 from plyforge.core.game import Game
 from plyforge.core.native import inline
-from plyforge.core.native.primitives import popcount, reverse_bits, scratch, swap_bytes, table
+from plyforge.core.native.primitives import popcount, scratch, table
 from plyforge.core.pictures import Picture, Step
-from plyforge.games.chess import drawing, evaluation, exchange, fen, generation, notation, terms
+from plyforge.games.chess import drawing, evaluation, exchange, fen, generation, inputs, notation, terms
 from plyforge.games.chess.attacks import beside, in_check
 from plyforge.games.chess.board import (
     KING_HOME,
@@ -29,7 +29,6 @@ from plyforge.games.chess.board import (
     is_castling,
     leaving_piece,
     origin_of,
-    own_king,
     planes,
     put_piece,
     target_of,
@@ -38,7 +37,6 @@ from plyforge.games.chess.board import (
 from plyforge.games.chess.fen import GREATEST_COUNTER
 
 FIFTY_MOVES = 100  # plies
-PIECES_PER_HEAD = 8
 
 _RIGHTS_AT = {KING_HOME: KINGSIDE | QUEENSIDE, KINGSIDE_ROOK: KINGSIDE, QUEENSIDE_ROOK: QUEENSIDE}
 # The castling rights that end with a move from or to each square.
@@ -56,8 +54,9 @@ class Chess(Game):
     evaluation_scale = 1.7  # pawns
     term_names = terms.TERM_NAMES
     material_names = term_names[:5]
-    input_words = 12
-    input_heads = 4
+    input_words = inputs.WORDS
+    input_heads = inputs.HEADS
+    input_families = inputs.FAMILIES
 
     own = bitboard()
     enemy = bitboard()
@@ -165,14 +164,7 @@ class Chess(Game):
         terms.write_terms(self, out)
 
     def write_inputs(self, out: Any) -> int:
-        """The mover's pawns to king, then the opponent's, mirrored so that the mover's king is on files e to h."""
-        kinds, mirrored = planes(self), own_king(self) & 7 < 4
-        for piece in range(6):
-            out[piece], out[6 + piece] = kinds[piece] & self.own, kinds[piece] & self.enemy
-        if mirrored:
-            for plane in range(12):
-                out[plane] = swap_bytes(reverse_bits(out[plane]))
-        return (popcount(self.own | self.enemy) - 1) // PIECES_PER_HEAD
+        return inputs.write_inputs(self, out)
 
     # Notation
 

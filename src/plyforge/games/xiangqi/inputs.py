@@ -25,6 +25,8 @@ FOLD = 28
 PALACE_BIT = table([3 * (square // 9) + square % 9 - 3 + 2 * TAIL for square in range(27)], "uint8")
 HEAD_BY_PIECES = table([0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3], "uint8")  # by rooks, knights and cannons left
 INPUT_HEADS = 4
+_RUNS = (0, 64), (1, 64), (2, 64), (3, 64), (0, TAIL), (1, TAIL), (4, 64 - 2 * TAIL), (2, TAIL), (5, 64 - TAIL)
+INPUT_FAMILIES = tuple(6 * side + kind for side in range(2) for kind, bits in _RUNS for _ in range(bits))
 
 
 @inline

@@ -63,6 +63,7 @@ class Xiangqi(Game):
     material_names = TERM_NAMES[:6]
     input_words = inputs.INPUT_WORDS
     input_heads = inputs.INPUT_HEADS
+    input_families = inputs.INPUT_FAMILIES
     symmetry_count = 2
     pattern_width = FILES
 

@@ -93,13 +93,13 @@ class SelfPlay(Learner):
         facts = rules.facts
         settings = {"style": "descent", "hidden": TILE, "nodes": 20, "trace": 0.7, "exploration": 0.1}
         settings |= {"opening": min(8, int(facts.typical_plies / 2)), "ring": 200_000, "reuse": 1.0}
-        settings |= {"batch": 256, "rate": 0.001, "decay": 0.1}
+        settings |= {"batch": 256, "rate": 0.001, "decay": 0.1, "families": hasattr(rules.game, "input_families")}
         if facts.has_chance:
             settings |= {"style": "greedy", "exploration": 0.03, "trace": 0.5, "opening": 0, "decay": 0.01}
         elif facts.cycles or rules.has_quiescence or facts.typical_plies > LONGEST_DESCENT:
             settings |= {"style": "search", "exploration": 0.05, "ring": 500_000, "reuse": 6.0, "decay": 0.03}
         if model != "network":
-            del settings["hidden"]
+            del settings["hidden"], settings["families"]
             settings |= model_defaults(rules, model)
         return settings | {"ring": min(int(str(settings["ring"])), RING_BYTES // rules.size)}
 
