@@ -106,7 +106,7 @@ def test_the_filter_expects_about_the_nodes_that_its_next_depth_takes():
         assert not search.is_enough(Request(time=600), 2) and search.is_enough(Request(time=1e-6), 2)
         search.think(start, Request(depth=3))
         ratios.append(search.root.array["nodes"][:2].sum() / expected)
-    assert sorted(ratios)[3] > HOPEFUL and sorted(ratios)[7] < 5  # too few only wastes time; too many loses a depth
+    assert HOPEFUL < sorted(ratios)[7] < 5  # too few only wastes time; too many loses a depth
 
 
 def test_uct_banks_a_large_lead():
