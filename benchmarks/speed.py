@@ -1,9 +1,10 @@
 """Measure our speed beside the peers', in one run. Rates are for a second of CPU time on one core.
 
-The threads and start-up rows go by the wall clock, and need an idle machine.
+The threads, workers and start-up rows go by the wall clock, and need an idle machine.
 """
 
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -65,6 +66,20 @@ def threads(source: str) -> tuple[float, float]:
     return two, one
 
 
+def workers_row(game: str, games: int) -> Row:
+    def rate(workers: int) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            run = pf.train(game, folder, games=games, workers=workers)
+            return run.metrics[-1]["positions"] / run.seconds
+
+    def measure() -> tuple[float, float]:
+        with tempfile.TemporaryDirectory() as folder:
+            pf.train(game, folder, games=1)  # compiles
+        return rate(2), rate(1)
+
+    return Row("positions/s", "one worker", measure, 1.8)
+
+
 def rows(source: str) -> dict[str, Row]:
     spiel, fairy = "OpenSpiel", "fairy-stockfish"
     return {
@@ -87,6 +102,8 @@ def rows(source: str) -> dict[str, Row]:
             "positions/s", "gnubg", lambda: (ours.evaluations("backgammon", source), peers.gnubg_evaluations()), 10
         ),
         "threads": Row("nodes/s", "one thread", lambda: threads(source), 1.7),
+        "workers-checkers": workers_row("checkers", 25_000),
+        "workers-connect-four": workers_row(common.CONNECT_FOUR, 25_000),
         "start-help": Row("s", "", lambda: (ours.warm_start("--help"), None), 0.3, True),
         "start-warm": Row("s", "", lambda: (ours.warm_start(FIRST_MOVE), None), 2, True),
         "start-cold": Row("s", "", lambda: (ours.cold_start(FIRST_MOVE), None), 25, True),
