@@ -163,6 +163,13 @@ def test_bad_input_exits_2_with_one_message(line, cause, folder):
     assert set(folder.iterdir()) == before
 
 
+def test_a_game_against_a_person_fills_the_rote_memory():
+    play = words("play checkers --player alphabeta:depth=4,memory=my.rote")
+    assert run(*play, typed="11-15\nresign\n").code == 0
+    (memory,) = objects(*words("memory checkers my.rote"))
+    assert (memory["records"], memory["deepest"]) == (1, 4)
+
+
 def test_what_a_player_prints_goes_to_standard_error(folder):
     (folder / "bot.py").write_text(NOISY_BOT)
     ended = run_fresh(*words("match NIM python:path=bot.py:Noisy random --games 2 --json"))
