@@ -150,7 +150,9 @@ class SelfPlay(Learner):
                         pool.submit(Task(model, derive_seed(self.recipe.seed, self.tasks), games, self.positions))
                     )
                     self.tasks, promised = self.tasks + 1, promised + games
-                for done in futures.wait(pending, 0.5, futures.FIRST_COMPLETED).done:
+                futures.wait(pending, 0.5, futures.FIRST_COMPLETED)
+                # Fitting all that is ready would let the workers run out of tasks, and then this thread would wait.
+                for done in [each for each in pending if each.done()][: max(pool.count // 2, 1)]:
                     pending.remove(done)
                     self.absorb(done.result(), budget.share(self.games))
                 yield
