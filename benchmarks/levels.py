@@ -17,8 +17,8 @@ from plyforge.games import BUILT_IN
 TOP_NODES = 750_000  # stands in for the top level's second, which on a laptop gives more
 ALL_NODES = 10**8  # the other levels keep to their own limits
 # Of a match, by its higher level: those that search little can afford many.
-GAMES = {**dict.fromkeys(range(2, 8), 100), 8: 40, 9: 16, 10: 8}
-CHANCE_GAMES = {**dict.fromkeys(range(2, 5), 1000), **dict.fromkeys(range(5, 10), 2000), 10: 8}
+GAMES = {**dict.fromkeys(range(2, 8), 100), 8: 40, 9: 40, 10: 24}
+CHANCE_GAMES = {**dict.fromkeys(range(2, 5), 1000), 5: 2000, 6: 2000, **dict.fromkeys(range(7, 10), 8000), 10: 24}
 ROWS = {f"{game}-{level}": (game, level) for game in BUILT_IN for level in range(2, TOP_LEVEL + 1)}
 
 
