@@ -14,10 +14,10 @@ from common import PLYFORGE
 
 import plyforge as pf
 from plyforge.core.facts import random_game, random_move
-from plyforge.core.native import Struct, Words, entry
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Evaluator, load_model
 from plyforge.games import load_rules
+from plyforge.jit import Struct, Words, entry
 
 LEAST_SECONDS = 1.0
 POSITIONS = 6

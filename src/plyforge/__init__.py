@@ -54,13 +54,6 @@ if TYPE_CHECKING:
     from plyforge.core.game import CHANCE as CHANCE
     from plyforge.core.game import Game as Game
     from plyforge.core.limits import Control as Control
-    from plyforge.core.native.primitives import duplicate as duplicate
-    from plyforge.core.native.primitives import highest_bit as highest_bit
-    from plyforge.core.native.primitives import lowest_bit as lowest_bit
-    from plyforge.core.native.primitives import popcount as popcount
-    from plyforge.core.native.primitives import scratch as scratch
-    from plyforge.core.native.primitives import table as table
-    from plyforge.core.native.primitives import unsigned as unsigned
     from plyforge.core.perft import Perft as Perft
     from plyforge.core.position import Position as Position
     from plyforge.experiments.report import Claim as Claim
@@ -69,6 +62,13 @@ if TYPE_CHECKING:
     from plyforge.experiments.reproduce import reproduce as reproduce
     from plyforge.games.records import Record as Record
     from plyforge.games.records import Skipped as Skipped
+    from plyforge.jit.primitives import duplicate as duplicate
+    from plyforge.jit.primitives import highest_bit as highest_bit
+    from plyforge.jit.primitives import lowest_bit as lowest_bit
+    from plyforge.jit.primitives import popcount as popcount
+    from plyforge.jit.primitives import scratch as scratch
+    from plyforge.jit.primitives import table as table
+    from plyforge.jit.primitives import unsigned as unsigned
     from plyforge.learning.run import Run as Run
     from plyforge.learning.train import StoppedError as StoppedError
     from plyforge.learning.train import train as train
@@ -110,7 +110,7 @@ _HOMES = {
     "core.errors": "GameError MoveError PlyforgeError PositionError",
     "core.fields": "bitboard bitboards cells number numbers",
     "core.game": "CHANCE Game",
-    "core.native.primitives": "duplicate highest_bit lowest_bit popcount scratch table unsigned",
+    "jit.primitives": "duplicate highest_bit lowest_bit popcount scratch table unsigned",
     "core.position": "Position",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}

@@ -16,8 +16,8 @@ import pytest
 
 import plyforge as pf
 from plyforge.core.game import pack, unpack
-from plyforge.core.native.kinds import signature_of
-from plyforge.core.native.program import load_program
+from plyforge.jit.kinds import signature_of
+from plyforge.jit.program import load_program
 
 LINES = [(0, 1, 2), (3, 4, 5), (0, 4, 8)]
 WORTH = {2: -10, 0: 0, 1: 10}

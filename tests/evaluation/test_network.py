@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from support import CONNECT_FOUR, KALAH, PIG, position, random_line
 
-from plyforge.core.native import program_of
-from plyforge.core.native.compiler.linking import assembly_of
-from plyforge.core.native.program import processor
 from plyforge.evaluation.network import Network, NetworkEvaluator
+from plyforge.jit import program_of
+from plyforge.jit.compiler.linking import assembly_of
+from plyforge.jit.program import processor
 from plyforge.learning.fitting import NetworkFitter
 
 GAMES = [CONNECT_FOUR, KALAH, PIG, "checkers", "othello", "chess", "xiangqi", "backgammon"]

@@ -8,7 +8,7 @@ from search_support import Twice
 from support import CONNECT_FOUR, KALAH, PIG, position
 
 import plyforge as pf
-from plyforge.core.native import entry
+from plyforge.jit import entry
 from plyforge.learning.learner import Budget, Recipe
 from plyforge.learning.selfplay.harvest import Harvest
 from plyforge.learning.selfplay.method import SelfPlay

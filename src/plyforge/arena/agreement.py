@@ -17,9 +17,9 @@ from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
 from plyforge.core.limits import Control, Progress
-from plyforge.core.native import Floats, Ints, Struct, entry
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
+from plyforge.jit import Floats, Ints, Struct, entry
 from plyforge.search.agent import ALL_MOVES
 from plyforge.search.driver import Driver
 

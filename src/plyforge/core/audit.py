@@ -17,8 +17,8 @@ import numpy as np
 
 from plyforge.core.errors import GameError
 from plyforge.core.game import CHANCE, Game, hook, pack
-from plyforge.core.native.primitives import ALL_BITS, PythonArray
 from plyforge.core.source import fault_at, fault_from, fault_in
+from plyforge.jit.primitives import ALL_BITS, PythonArray
 
 PATIENCE = 5.0  # seconds for one call of one method
 

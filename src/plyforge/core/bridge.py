@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from plyforge.core.game import Game, fields_of, hook, identity_size
-from plyforge.core.native import Float32s, Floats, Int8s, Int16s, Ints, Vector, Words, inline
-from plyforge.core.native.kinds import layout_of, signature_of
-from plyforge.core.native.primitives import bounded, copy_record, multiply_high, signed, view
-from plyforge.core.native.program import Entries
-from plyforge.core.native.structs import only_iterated
+from plyforge.jit import Float32s, Floats, Int8s, Int16s, Ints, Vector, Words, inline
+from plyforge.jit.kinds import layout_of, signature_of
+from plyforge.jit.primitives import bounded, copy_record, multiply_high, signed, view
+from plyforge.jit.program import Entries
+from plyforge.jit.structs import only_iterated
 
 
 def _salts(count: int) -> np.ndarray:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 
-from plyforge.core.native import Floats, Struct, inline, u64
-from plyforge.core.native.primitives import multiply_high, signed, unsigned
+from plyforge.jit import Floats, Struct, inline, u64
+from plyforge.jit.primitives import multiply_high, signed, unsigned
 
 
 def derive_seed(*parts: object) -> int:

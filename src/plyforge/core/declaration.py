@@ -8,8 +8,8 @@ from numbers import Integral, Real
 from plyforge.core import fields
 from plyforge.core.audit import class_fault
 from plyforge.core.game import Game, fields_of, hook
-from plyforge.core.native.kinds import layout_of
 from plyforge.core.source import fault_in
+from plyforge.jit.kinds import layout_of
 
 LARGEST_STATE = 1 << 16  # bytes; a search copies it for every move
 FIELD_MAKERS = (fields.cells, fields.number, fields.numbers, fields.bitboard, fields.bitboards)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.native.kinds import Block, Scalar
-from plyforge.core.native.primitives import ALL_BITS, PythonArray
+from plyforge.jit.kinds import Block, Scalar
+from plyforge.jit.primitives import ALL_BITS, PythonArray
 
 INT16 = (-32768, 32767)
 

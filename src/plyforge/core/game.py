@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 import numpy as np
 
 from plyforge.core.fields import Field
-from plyforge.core.native.kinds import Layout, layout_of
+from plyforge.jit.kinds import Layout, layout_of
 
 CHANCE = 2
 """The `turn` at which dice are rolled or a card is drawn."""

@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from plyforge.core.native import Struct, inline
-from plyforge.core.native.host import Host
+from plyforge.jit import Struct, inline
+from plyforge.jit.host import Host
 
 UNLIMITED = 1 << 62
 POLL_NANOSECONDS = 50_000

@@ -17,11 +17,11 @@ from plyforge.core import audit, bridge, checker
 from plyforge.core.errors import GameError, PlyforgeError, unknown
 from plyforge.core.facts import Facts, sample_facts
 from plyforge.core.game import Game
-from plyforge.core.native.digest import digest_of
 from plyforge.core.rules import Rules
 from plyforge.core.scripts import edition_of
 from plyforge.core.source import fault_from, keep_source
 from plyforge.core.storage import read_cache, write_cache
+from plyforge.jit.digest import digest_of
 
 FILE_MODULE = "_plyforge_file_"  # how the names of users' modules begin
 QUICK_GAMES = 30

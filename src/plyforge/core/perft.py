@@ -9,9 +9,9 @@ import numpy as np
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.limits import Limits
-from plyforge.core.native import Ints, Struct, Words, entry, program_of
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.jit import Ints, Struct, Words, entry, program_of
 
 DEEPEST = 500
 

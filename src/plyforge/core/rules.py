@@ -14,11 +14,11 @@ from plyforge.core import audit, bridge
 from plyforge.core.declaration import check_class
 from plyforge.core.errors import unknown
 from plyforge.core.game import Game, hook, identity_size, unpack
-from plyforge.core.native import Float32s, Floats, Ints, Struct, Words, aligned_zeros, i16, inline
-from plyforge.core.native.digest import digest_of
-from plyforge.core.native.kinds import layout_of, signature_of
-from plyforge.core.native.primitives import view
-from plyforge.core.native.program import Entries, Program, load_program
+from plyforge.jit import Float32s, Floats, Ints, Struct, Words, aligned_zeros, i16, inline
+from plyforge.jit.digest import digest_of
+from plyforge.jit.kinds import layout_of, signature_of
+from plyforge.jit.primitives import view
+from plyforge.jit.program import Entries, Program, load_program
 
 if TYPE_CHECKING:
     from plyforge.core.facts import Facts

@@ -8,7 +8,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from plyforge.core.game import Game
-from plyforge.core.native.digest import digest_of
+from plyforge.jit.digest import digest_of
 
 
 def is_in_script(game: type[Game]) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from plyforge.core.errors import GameError
 
-CORE = Path(__file__).parent
+MACHINERY = (Path(__file__).parent, Path(__file__).parent.with_name("jit"))
 
 
 def keep_source(file: str, text: str) -> None:
@@ -36,7 +36,7 @@ def fault_from(error: BaseException, advice: str = "") -> GameError:
     theirs = [
         frame
         for frame in frames
-        if not Path(frame.filename).is_relative_to(CORE)
+        if not any(map(Path(frame.filename).is_relative_to, MACHINERY))
         and not frame.filename.startswith("<frozen")
         and "site-packages" not in frame.filename
     ]

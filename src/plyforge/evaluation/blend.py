@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from typing import Any, Self
 
-from plyforge.core.native import entry
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Evaluator, Model, Tensors
 from plyforge.evaluation.nested import inner_settings, inner_tensors, restore_inner
 from plyforge.evaluation.polynomial import bounded_sum, result_bound
+from plyforge.jit import entry
 
 
 class BlendEvaluator(Evaluator):

@@ -12,9 +12,9 @@ from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.facts import turn_of
 from plyforge.core.game import CHANCE
-from plyforge.core.native import entry
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Evaluator, Model
+from plyforge.jit import entry
 
 PROBE_PLIES, LONGEST_PROBE = 1500, 250
 PROBE_GRAIN = 1000 * math.pi  # irrational, so that round values do not lie on the edge between two whole numbers

@@ -7,11 +7,11 @@ import json
 import numpy as np
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Floats, entry
 from plyforge.core.rules import State
 from plyforge.core.storage import read_cache, write_cache
 from plyforge.evaluation.greedy import Greedy
 from plyforge.evaluation.model import Model
+from plyforge.jit import Floats, entry
 
 SAMPLES = 20_000
 RANDOM_SHARE = 0.1

@@ -7,9 +7,9 @@ import numpy as np
 from plyforge.core.chance import Random
 from plyforge.core.game import CHANCE
 from plyforge.core.limits import Limits
-from plyforge.core.native import Floats, Ints, Struct, Words
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Evaluator
+from plyforge.jit import Floats, Ints, Struct, Words
 
 HUGE = 1e30
 

@@ -13,10 +13,10 @@ import numpy as np
 
 from plyforge.core.errors import GameError
 from plyforge.core.game import fields_of
-from plyforge.core.native import Int8s, Int16s, Ints, Struct, Words, entry, inline
-from plyforge.core.native.kinds import layout_of
-from plyforge.core.native.primitives import equal_mask, view
 from plyforge.core.rules import Rules, State
+from plyforge.jit import Int8s, Int16s, Ints, Struct, Words, entry, inline
+from plyforge.jit.kinds import layout_of
+from plyforge.jit.primitives import equal_mask, view
 
 MOST_PLANES = 32  # cells of more kinds are counts rather than pieces
 MOST_STEPS = 63

@@ -12,9 +12,9 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 from numpy.typing import NDArray
 
-from plyforge.core.native import Struct, inline
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
+from plyforge.jit import Struct, inline
 
 Tensors: TypeAlias = dict[str, NDArray[Any]]
 

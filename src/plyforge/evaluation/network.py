@@ -15,8 +15,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from plyforge.core.native import Floats, Int16s, Ints, Words, aligned_zeros, entry
-from plyforge.core.native.primitives import (
+from plyforge.core.rules import Rules, State
+from plyforge.evaluation.inputs import Encoder, describe_inputs
+from plyforge.evaluation.model import Evaluator, Model, Tensors
+from plyforge.jit import Floats, Int16s, Ints, Words, aligned_zeros, entry
+from plyforge.jit.primitives import (
     clamp,
     high_products,
     lanes,
@@ -26,9 +29,6 @@ from plyforge.core.native.primitives import (
     store,
     total,
 )
-from plyforge.core.rules import Rules, State
-from plyforge.evaluation.inputs import Encoder, describe_inputs
-from plyforge.evaluation.model import Evaluator, Model, Tensors
 
 TILE = 128  # hidden units that stay in registers together; the layer is a multiple of it
 ONE = 512  # a hidden sum of 1.0; shifted left by 6 it fills an int16, and its square's upper half is 2**14

@@ -14,13 +14,13 @@ from typing import Any, Self
 import numpy as np
 
 from plyforge.core.game import fields_of
-from plyforge.core.native import Float32s, Int8s, Int32s, Ints, Struct, Words, aligned_zeros, entry, inline
-from plyforge.core.native.kinds import layout_of
-from plyforge.core.native.primitives import lowest_bit, view
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Evaluator, Model, Tensors
 from plyforge.evaluation.polynomial import bounded_sum, result_bound
 from plyforge.evaluation.shapes import MOST_ENTRIES, Shape, bitboard_words, check_shapes, describe_patterns
+from plyforge.jit import Float32s, Int8s, Int32s, Ints, Struct, Words, aligned_zeros, entry, inline
+from plyforge.jit.kinds import layout_of
+from plyforge.jit.primitives import lowest_bit, view
 
 
 def _folded(shape: Shape, kinds: int) -> tuple[Shape, np.ndarray]:

@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plyforge.core.native import Float32s, Floats, entry, inline
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Evaluator, Model, Tensors
 from plyforge.evaluation.terms import Terms, sample_states, terms_of
+from plyforge.jit import Float32s, Floats, entry, inline
 
 
 @inline

@@ -14,12 +14,12 @@ from typing import Any, Self
 import numpy as np
 
 from plyforge.core.game import fields_of
-from plyforge.core.native import Ints, Struct, Vector, Words, entry, i8, i16, i32, inline
-from plyforge.core.native.primitives import signed, unsigned, view
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Evaluator, Model, Tensors
 from plyforge.evaluation.nested import inner_settings, inner_tensors, restore_inner
+from plyforge.jit import Ints, Struct, Vector, Words, entry, i8, i16, i32, inline
+from plyforge.jit.primitives import signed, unsigned, view
 
 RECORD = np.dtype([("key", "i8"), ("value", "f8"), ("born", "i4"), ("depth", "i2")])
 COLUMNS: tuple[str, ...] = RECORD.names or ()

@@ -16,9 +16,9 @@ import numpy as np
 from plyforge.core.audit import class_fault
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import fields_of
-from plyforge.core.native.kinds import layout_of
 from plyforge.core.rules import Rules
 from plyforge.evaluation.terms import sample_states
+from plyforge.jit.kinds import layout_of
 
 MOST_BITBOARDS = 16
 MOST_ENTRIES = 1 << 25  # in all stages together

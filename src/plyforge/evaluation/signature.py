@@ -11,12 +11,12 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from plyforge.core.native import Float32s, Ints, Words, entry
-from plyforge.core.native.primitives import popcount
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.inputs import Encoder, describe_inputs
 from plyforge.evaluation.model import Evaluator, Model, Tensors
 from plyforge.evaluation.terms import Terms, terms_of
+from plyforge.jit import Float32s, Ints, Words, entry
+from plyforge.jit.primitives import popcount
 
 Input: TypeAlias = tuple[str | int, list[float]]  # a term's name or an earlier table's number, and its cuts
 Layer: TypeAlias = list[list[Input]]

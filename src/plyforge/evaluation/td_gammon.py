@@ -13,10 +13,10 @@ from typing import Any, Self
 import numpy as np
 
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.native import Float32s, Floats, Ints, aligned_zeros, entry, inline
-from plyforge.core.native.primitives import clamp, lanes, store, total
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Evaluator, Model, Tensors
+from plyforge.jit import Float32s, Floats, Ints, aligned_zeros, entry, inline
+from plyforge.jit.primitives import clamp, lanes, store, total
 
 INPUTS, OUTPUTS = 198, 3
 WIN, GAMMON, LOST_GAMMON = range(OUTPUTS)

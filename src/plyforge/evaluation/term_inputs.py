@@ -8,12 +8,12 @@ import numpy as np
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Float32s, Ints, Words, entry, inline
-from plyforge.core.native.primitives import scratch, view
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.inputs import InputWriter
 from plyforge.evaluation.quantising import natural_cuts
 from plyforge.evaluation.terms import Terms, terms_of
+from plyforge.jit import Float32s, Ints, Words, entry, inline
+from plyforge.jit.primitives import scratch, view
 
 LEVELS = 12
 FEW_TERMS, MOST_TERMS = 128, 8192

@@ -19,12 +19,12 @@ import numpy as np
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.facts import random_game, turn_of
 from plyforge.core.game import CHANCE, fields_of
-from plyforge.core.native import Float32s, Int8s, Int16s, Ints, Struct, Words, entry
-from plyforge.core.native.kinds import layout_of
-from plyforge.core.native.primitives import equal_mask, popcount, view
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.inputs import MOST_PLANES
+from plyforge.jit import Float32s, Int8s, Int16s, Ints, Struct, Words, entry
+from plyforge.jit.kinds import layout_of
+from plyforge.jit.primitives import equal_mask, popcount, view
 
 SAMPLES = 4000
 

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from plyforge.core.native import Ints, entry, inline
-from plyforge.core.native.primitives import clamp, lanes, store
 from plyforge.evaluation.network import Network
+from plyforge.jit import Ints, entry, inline
+from plyforge.jit.primitives import clamp, lanes, store
 from plyforge.learning.fitting import TILE, NetworkFitter
 
 

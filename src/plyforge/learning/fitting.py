@@ -7,12 +7,12 @@ import math
 import numpy as np
 
 from plyforge.core.chance import Random
-from plyforge.core.native import Float32s, Ints, Struct, Words, aligned_zeros, entry, inline
-from plyforge.core.native.primitives import clamp, lanes, lowest_bit, prefetch, square_root, store, total, where_inside
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.inputs import Encoder
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.network import WEIGHT_LIMIT, Network
+from plyforge.jit import Float32s, Ints, Struct, Words, aligned_zeros, entry, inline
+from plyforge.jit.primitives import clamp, lanes, lowest_bit, prefetch, square_root, store, total, where_inside
 
 TILE = 64  # floats that stay in registers together
 MOMENTUM, VARIANCE_MEMORY, EPSILON = 0.9, 0.999, 1e-8

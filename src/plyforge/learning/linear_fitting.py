@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 
-from plyforge.core.native import Float32s, Int8s, Int32s, Ints, entry
 from plyforge.core.rules import State
 from plyforge.evaluation.patterns import Patterns, Reader
 from plyforge.evaluation.polynomial import Polynomial, result_bound
 from plyforge.evaluation.terms import Terms
+from plyforge.jit import Float32s, Int8s, Int32s, Ints, entry
 from plyforge.learning.fitting import Fitter
 
 SLOPE_MEMORY = 0.999  # of an entry's squared gradients, each time that it is stepped

@@ -17,13 +17,13 @@ import numpy as np
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Words, entry
 from plyforge.core.rules import Rules
 from plyforge.evaluation import load_model
 from plyforge.evaluation.calibration import logistic_scale
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.shapes import has_board
 from plyforge.games.records import Record, readable
+from plyforge.jit import Words, entry
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.linear_fitting import PolynomialFitter
 from plyforge.learning.selfplay.harvest import Harvest

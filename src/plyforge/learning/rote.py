@@ -15,11 +15,11 @@ from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.folder import RECIPE_FILE
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Ints, Struct, Words, entry, program_of
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation import Model, load_model
 from plyforge.evaluation.model import Tensors
 from plyforge.evaluation.remembered import Remembered, RoteTable, as_records, as_tensors
+from plyforge.jit import Ints, Struct, Words, entry, program_of
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.recorded import recorded_games, require_moves
 from plyforge.learning.trainable import check_limits

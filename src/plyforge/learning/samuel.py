@@ -19,11 +19,11 @@ import numpy as np
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Float32s, Floats, Ints, Struct, entry, program_of
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.polynomial import Polynomial, bounded_sum, result_bound
 from plyforge.evaluation.terms import Terms
+from plyforge.jit import Float32s, Floats, Ints, Struct, entry, program_of
 from plyforge.learning.imitation.choices import is_anchored
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.trainable import check_limits

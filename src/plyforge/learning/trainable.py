@@ -7,13 +7,13 @@ from typing import Any
 
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError, unknown
-from plyforge.core.native import program_of
 from plyforge.core.rules import Rules
 from plyforge.evaluation.network import TILE, Network
 from plyforge.evaluation.patterns import Patterns
 from plyforge.evaluation.polynomial import MaterialPolynomial, Polynomial
 from plyforge.evaluation.term_inputs import describe_term_inputs
 from plyforge.evaluation.terms import terms_of
+from plyforge.jit import program_of
 from plyforge.learning.families import FamilyFitter
 from plyforge.learning.fitting import Fitter, NetworkFitter
 from plyforge.learning.learner import Recipe

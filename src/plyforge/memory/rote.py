@@ -12,9 +12,9 @@ import math
 import numpy as np
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Ints, Struct, Words, entry
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.remembered import Remembered, RememberingEvaluator, RoteTable
+from plyforge.jit import Ints, Struct, Words, entry
 from plyforge.search.deepening import LINE_LENGTH
 
 DEFAULT_CAPACITY = 2_000_000

@@ -11,11 +11,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.native import Int32s, Ints, inline
-from plyforge.core.native.primitives import signed, unsigned
 from plyforge.core.position import Position
 from plyforge.core.rules import TACTICAL, Rules, State
 from plyforge.evaluation import Model
+from plyforge.jit import Int32s, Ints, inline
+from plyforge.jit.primitives import signed, unsigned
 from plyforge.search.agent import Request
 from plyforge.search.deepening import ESTIMATED, NO_MOVE, PATH_DEPENDENT, DeepeningSearch, every_depth
 from plyforge.search.path import GOES_ON, MAX_PLY

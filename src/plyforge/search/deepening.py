@@ -11,10 +11,10 @@ from typing import ClassVar
 import numpy as np
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Floats, Ints, Struct, Vector, entry, inline
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Evaluator, Model
+from plyforge.jit import Floats, Ints, Struct, Vector, entry, inline
 from plyforge.search.agent import Analysis, Line, Request
 from plyforge.search.path import GOES_ON, MAX_PLY, PathSearch
 from plyforge.search.scores import DECISIVE, INFINITY, line_of, result_score

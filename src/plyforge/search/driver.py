@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Struct, inline
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation import Model
+from plyforge.jit import Struct, inline
 from plyforge.search.agent import Request
 from plyforge.search.alphabeta import AlphaBeta
 from plyforge.search.deepening import MAX_DEPTH, DeepeningSearch

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import entry
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import entry
 from plyforge.search.agent import Request
 from plyforge.search.deepening import ESTIMATED, every_depth
 from plyforge.search.minimax import Expectiminimax

@@ -14,9 +14,9 @@ from typing import ClassVar
 import numpy as np
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Floats, Ints, Struct, Vector, entry, i32, inline
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
+from plyforge.jit import Floats, Ints, Struct, Vector, entry, i32, inline
 from plyforge.search.agent import Analysis, Line, Request
 from plyforge.search.path import GOES_ON, MAX_PLY, PathSearch
 

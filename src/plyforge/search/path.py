@@ -8,9 +8,9 @@ import numpy as np
 
 from plyforge.core.chance import Random
 from plyforge.core.limits import Limits
-from plyforge.core.native import Int8s, Ints, Struct, Words, entry, inline, program_of
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
+from plyforge.jit import Int8s, Ints, Struct, Words, entry, inline, program_of
 from plyforge.search.agent import Agent
 from plyforge.search.scores import INFINITY
 

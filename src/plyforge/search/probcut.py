@@ -8,10 +8,10 @@ import random
 
 import numpy as np
 
-from plyforge.core.native import inline
 from plyforge.core.position import Position
 from plyforge.core.storage import read_cache, write_cache
 from plyforge.evaluation import Model
+from plyforge.jit import inline
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.alphabeta import AlphaBeta
 from plyforge.search.path import MAX_PLY

@@ -13,10 +13,10 @@ import math
 import numpy as np
 
 from plyforge.core.limits import Control
-from plyforge.core.native import Floats, Int8s, Int32s, Ints, entry, inline
 from plyforge.core.position import Position
 from plyforge.core.rules import TACTICAL, Rules
 from plyforge.evaluation import Model
+from plyforge.jit import Floats, Int8s, Int32s, Ints, entry, inline
 from plyforge.search.agent import Line, Request
 from plyforge.search.alphabeta import (
     HINT_WEIGHT,

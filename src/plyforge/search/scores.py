@@ -9,8 +9,8 @@ import functools
 import math
 
 from plyforge.core.game import game_score
-from plyforge.core.native import inline
 from plyforge.evaluation import Model
+from plyforge.jit import inline
 from plyforge.search.agent import Line
 
 INFINITY = math.inf

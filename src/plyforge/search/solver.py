@@ -9,10 +9,10 @@ from __future__ import annotations
 import math
 
 from plyforge.core.game import game_score
-from plyforge.core.native import entry, inline
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import entry, inline
 from plyforge.search.agent import Analysis, Line, Request
 from plyforge.search.deepening import NO_MOVE
 from plyforge.search.path import MAX_PLY

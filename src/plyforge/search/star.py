@@ -12,10 +12,10 @@ import numpy as np
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Floats, inline
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import Floats, inline
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.deepening import DeepeningSearch
 from plyforge.search.path import GOES_ON

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.native import Struct, Vector, f32, i8, i16, inline
-from plyforge.core.native.primitives import prefetch
+from plyforge.jit import Struct, Vector, f32, i8, i16, inline
+from plyforge.jit.primitives import prefetch
 from plyforge.search.agent import Request
 
 LOWER, UPPER = 1, 2  # which bounds a score is; an exact one is both

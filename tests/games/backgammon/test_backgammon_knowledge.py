@@ -8,14 +8,14 @@ from support import position
 
 from plyforge import CHANCE
 from plyforge.core.facts import random_move
-from plyforge.core.native import Float32s
-from plyforge.core.native.kinds import signature_of
-from plyforge.core.native.program import load_program
 from plyforge.games import load_rules
 from plyforge.games.backgammon import inputs
 from plyforge.games.backgammon.board import survey
 from plyforge.games.backgammon.features import shots
 from plyforge.games.backgammon.rules import Backgammon
+from plyforge.jit import Float32s
+from plyforge.jit.kinds import signature_of
+from plyforge.jit.program import load_program
 
 
 @pytest.fixture(scope="module")

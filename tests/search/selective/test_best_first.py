@@ -10,7 +10,7 @@ from support import CONNECT_FOUR, KALAH, PIG, position, random_line, random_posi
 from plyforge import Game, PlyforgeError, number
 from plyforge.arena.player import player
 from plyforge.core.limits import Control
-from plyforge.core.native import Vector
+from plyforge.jit import Vector
 from plyforge.search.agent import ALL_MOVES, Request
 from plyforge.search.selective import sampling
 from plyforge.search.selective.errors import Sample, fit

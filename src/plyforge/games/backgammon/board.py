@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import equal_mask, reverse_bits, unsigned
+from plyforge.jit import inline
+from plyforge.jit.primitives import equal_mask, reverse_bits, unsigned
 
 if TYPE_CHECKING:
     from plyforge.games.backgammon.rules import Backgammon

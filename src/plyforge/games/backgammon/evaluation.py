@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from plyforge.core.native import Float32s, inline
-from plyforge.core.native.primitives import duplicate, popcount
 from plyforge.games.backgammon.board import BAR, CHECKERS, HOME, HOME_EDGE, OFF, move_checkers, survey
 from plyforge.games.backgammon.features import ROLL_LEAD, blockers, in_contact, prime_length, shots
+from plyforge.jit import Float32s, inline
+from plyforge.jit.primitives import duplicate, popcount
 
 if TYPE_CHECKING:
     from plyforge.games.backgammon.rules import Backgammon

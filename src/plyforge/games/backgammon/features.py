@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import highest_bit, lowest_bit, popcount, table
 from plyforge.games.backgammon.board import BAR, facing
+from plyforge.jit import inline
+from plyforge.jit.primitives import highest_bit, lowest_bit, popcount, table
 
 SIX_BITS = 63
 LONGEST_PRIME = 6

@@ -16,10 +16,10 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from plyforge.core.native import Words, inline
-from plyforge.core.native.primitives import highest_bit, popcount, unsigned
 from plyforge.games.backgammon.board import CHECKERS, HOME, HOME_EDGE, IN_PLAY, OFF, POINTS, ROW, holding
 from plyforge.games.backgammon.features import ROLL_LEAD, blockers, in_contact, prime_length, shots
+from plyforge.jit import Words, inline
+from plyforge.jit.primitives import highest_bit, popcount, unsigned
 
 if TYPE_CHECKING:
     from plyforge.games.backgammon.rules import Backgammon

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from plyforge.core.native import Ints, inline
-from plyforge.core.native.primitives import highest_bit, lowest_bit, signed
 from plyforge.games.backgammon.board import (
     BAR,
     HOME,
@@ -18,6 +16,8 @@ from plyforge.games.backgammon.board import (
     step,
     survey,
 )
+from plyforge.jit import Ints, inline
+from plyforge.jit.primitives import highest_bit, lowest_bit, signed
 
 if TYPE_CHECKING:
     from plyforge.games.backgammon.rules import Backgammon

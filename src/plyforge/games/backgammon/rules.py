@@ -15,8 +15,6 @@ from collections.abc import Sequence
 
 from plyforge.core.fields import cells, number, numbers
 from plyforge.core.game import CHANCE, Game
-from plyforge.core.native import Float32s, Ints, Words
-from plyforge.core.native.primitives import highest_bit, table
 from plyforge.core.pictures import Picture, Step
 from plyforge.games.backgammon import drawing, evaluation, inputs, notation, position_id, steps, td_gammon
 from plyforge.games.backgammon.board import (
@@ -32,6 +30,8 @@ from plyforge.games.backgammon.board import (
     survey,
 )
 from plyforge.games.backgammon.plays import MOST_PLAYS, write_plays
+from plyforge.jit import Float32s, Ints, Words
+from plyforge.jit.primitives import highest_bit, table
 
 MIXED_ROLLS, ALL_ROLLS = 15, 21
 ROLLS = table([10 * high + low for high in range(2, 7) for low in range(1, high)] + list(range(11, 67, 11)), "int64")

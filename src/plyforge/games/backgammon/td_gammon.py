@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from plyforge.core.native import Float32s
 from plyforge.games.backgammon.board import BAR, CHECKERS, OFF
+from plyforge.jit import Float32s
 
 if TYPE_CHECKING:
     from plyforge.games.backgammon.rules import Backgammon

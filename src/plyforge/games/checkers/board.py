@@ -20,7 +20,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native.primitives import lowest_bit, popcount, reverse_bits, table, unsigned
+from plyforge.jit.primitives import lowest_bit, popcount, reverse_bits, table, unsigned
 
 BIT_OF = {square: square - 1 + (square - 1) // 8 for square in range(1, 33)}
 SQUARE_OF = {bit: square for square, bit in BIT_OF.items()}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native.primitives import popcount, table
 from plyforge.games.checkers.board import (
     BOARD,
     CENTRE,
@@ -16,6 +15,7 @@ from plyforge.games.checkers.board import (
     steps_between,
     turned,
 )
+from plyforge.jit.primitives import popcount, table
 
 MAN, KING = 100, 135
 GUARD, BRIDGE = 7, 10  # a man on the back row, and the pair that keeps all men out

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 
 from plyforge.core.errors import AmbiguousMoveError
-from plyforge.core.native.primitives import highest_bit, lowest_bit
 from plyforge.games.checkers.board import BIT_OF, BOARD, HOPS, ORIGIN_SHIFT, ROUTE_SHIFT, SQUARE_OF, rows, squares
+from plyforge.jit.primitives import highest_bit, lowest_bit
 
 SEPARATOR = "[-x:×–—]"
 _MOVE = re.compile(rf"\d\d?(?:\s*{SEPARATOR}\s*\d\d?)+", re.IGNORECASE | re.ASCII)

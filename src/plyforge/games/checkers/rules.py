@@ -12,7 +12,6 @@ from typing import Any
 
 from plyforge.core.fields import bitboard, number
 from plyforge.core.game import Game
-from plyforge.core.native.primitives import popcount, scratch, unsigned
 from plyforge.core.pictures import Picture, Step
 from plyforge.core.rules import TACTICAL
 from plyforge.games.checkers import drawing, evaluation, notation, terms
@@ -33,6 +32,7 @@ from plyforge.games.checkers.board import (
     write_jumps,
     write_steps,
 )
+from plyforge.jit.primitives import popcount, scratch, unsigned
 
 IDLE_LIMIT = 80  # plies without a capture or a man's move
 KING_VALUE = 1.5

@@ -11,7 +11,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native.primitives import lowest_bit, popcount, scratch
 from plyforge.games.checkers.board import (
     BIT_OF,
     BOARD,
@@ -29,6 +28,7 @@ from plyforge.games.checkers.board import (
     turned,
     write_jumps,
 )
+from plyforge.jit.primitives import lowest_bit, popcount, scratch
 
 COUNTED = (
     *("ADV", "APEX", "BACK", "CENT", "CNTR", "CORN", "CRAMP", "DENY", "DIA", "DIAV", "DYKE", "EXCH", "EXPOS"),

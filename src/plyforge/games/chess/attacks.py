@@ -10,9 +10,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import lowest_bit, table, unsigned
 from plyforge.games.chess.board import BISHOP, FILE_A, FILE_H, KNIGHT, ROOK, enemy_king, kings, own_king
+from plyforge.jit import inline
+from plyforge.jit.primitives import lowest_bit, table, unsigned
 
 if TYPE_CHECKING:
     from plyforge.games.chess.rules import Chess

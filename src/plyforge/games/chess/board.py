@@ -15,8 +15,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import lowest_bit, swap_bytes, table
+from plyforge.jit import inline
+from plyforge.jit.primitives import lowest_bit, swap_bytes, table
 
 if TYPE_CHECKING:
     from plyforge.games.chess.rules import Chess

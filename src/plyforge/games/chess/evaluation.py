@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from plyforge.core.native.primitives import duplicate, lowest_bit, popcount, table, unsigned
 from plyforge.games.chess import structure
 from plyforge.games.chess.attacks import beside, own_pawn_attacks, piece_attacks
 from plyforge.games.chess.board import (
@@ -26,6 +25,7 @@ from plyforge.games.chess.board import (
     turn_over,
 )
 from plyforge.games.chess.structure import CENTRALITY, FULL_PHASE
+from plyforge.jit.primitives import duplicate, lowest_bit, popcount, table, unsigned
 
 if TYPE_CHECKING:
     from plyforge.games.chess.rules import Chess

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import lowest_bit, table
 from plyforge.core.rules import TACTICAL
 from plyforge.games.chess.attacks import attackers, between, own_pawn_attacks, piece_attacks, sliders_attacking
 from plyforge.games.chess.board import (
@@ -21,6 +19,8 @@ from plyforge.games.chess.board import (
     piece_on,
     target_of,
 )
+from plyforge.jit import inline
+from plyforge.jit.primitives import lowest_bit, table
 
 if TYPE_CHECKING:
     from plyforge.games.chess.rules import Chess

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import lowest_bit, popcount, unsigned
 from plyforge.games.chess.attacks import (
     BISHOP_REACH,
     KING_REACH,
@@ -39,6 +37,8 @@ from plyforge.games.chess.board import (
     UNCHANGED,
     own_king,
 )
+from plyforge.jit import inline
+from plyforge.jit.primitives import lowest_bit, popcount, unsigned
 
 if TYPE_CHECKING:
     from plyforge.games.chess.rules import Chess

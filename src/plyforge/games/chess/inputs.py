@@ -13,8 +13,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import lowest_bit, popcount, reverse_bits, swap_bytes, table, unsigned
 from plyforge.games.chess.attacks import (
     KING_REACH,
     KNIGHT_REACH,
@@ -27,6 +25,8 @@ from plyforge.games.chess.attacks import (
 )
 from plyforge.games.chess.board import BISHOP, KNIGHT, LIGHT_SQUARES, QUEEN, RANK_1, ROOK, kings, own_king, planes
 from plyforge.games.chess.structure import below, distance, doubled, files_of, isolated, king_zone, passed, shelter
+from plyforge.jit import inline
+from plyforge.jit.primitives import lowest_bit, popcount, reverse_bits, swap_bytes, table, unsigned
 
 if TYPE_CHECKING:
     from plyforge.games.chess.rules import Chess

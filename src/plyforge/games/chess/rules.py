@@ -11,8 +11,6 @@ from typing import Any
 
 from plyforge.core.fields import bitboard, number
 from plyforge.core.game import Game
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import popcount, scratch, table
 from plyforge.core.pictures import Picture, Step
 from plyforge.games.chess import drawing, evaluation, exchange, fen, generation, inputs, notation, terms
 from plyforge.games.chess.attacks import beside, in_check
@@ -35,6 +33,8 @@ from plyforge.games.chess.board import (
     turn_over,
 )
 from plyforge.games.chess.fen import GREATEST_COUNTER
+from plyforge.jit import inline
+from plyforge.jit.primitives import popcount, scratch, table
 
 FIFTY_MOVES = 100  # plies
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import popcount, table, unsigned
 from plyforge.games.chess.attacks import KING_REACH, beside, enemy_pawn_attacks
 from plyforge.games.chess.board import FILE_A, RANK_1
+from plyforge.jit import inline
+from plyforge.jit.primitives import popcount, table, unsigned
 
 if TYPE_CHECKING:
     from plyforge.games.chess.rules import Chess

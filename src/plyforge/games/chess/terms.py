@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from plyforge.core.native.primitives import duplicate, lowest_bit, popcount, scratch, table, unsigned
 from plyforge.games.chess import structure
 from plyforge.games.chess.attacks import (
     KING_REACH,
@@ -41,6 +40,7 @@ from plyforge.games.chess.board import (
 )
 from plyforge.games.chess.evaluation import USUAL_MOVES
 from plyforge.games.chess.structure import CENTRALITY, FULL_PHASE, distance, files_of
+from plyforge.jit.primitives import duplicate, lowest_bit, popcount, scratch, table, unsigned
 
 if TYPE_CHECKING:
     from plyforge.games.chess.rules import Chess

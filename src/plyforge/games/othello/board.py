@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from plyforge.core.native.primitives import highest_bit, reverse_bits, swap_bytes, table, unsigned
+from plyforge.jit.primitives import highest_bit, reverse_bits, swap_bytes, table, unsigned
 
 PASS = 64
 NAMES = (*(f"{column}{row}" for row in range(1, 9) for column in "abcdefgh"), "pass")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from plyforge.core.native.primitives import popcount, table, unsigned
 from plyforge.games.othello.board import CORNERS, DISCS, flips, legal_squares, neighbours
 from plyforge.games.othello.terms import C_SQUARES, CLASS_MASKS, X_SQUARES, balance, stable_edges
+from plyforge.jit.primitives import popcount, table, unsigned
 
 # In discs, with 60 squares empty and with none; in between, the two are blended.
 DISC = (-0.3, 0.4)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from plyforge.core.native.primitives import lowest_bit
 from plyforge.games.othello.board import squares, transformed
+from plyforge.jit.primitives import lowest_bit
 
 STAGES, DISCS_PER_STAGE = 6, 10
 _SHAPES = (

@@ -10,10 +10,10 @@ from typing import Any
 
 from plyforge.core.fields import bitboard
 from plyforge.core.game import Game
-from plyforge.core.native.primitives import lowest_bit, popcount
 from plyforge.core.pictures import Picture, Step
 from plyforge.games.othello import drawing, evaluation, notation, patterns, terms
 from plyforge.games.othello.board import DISCS, NAMES, PASS, flips, legal_squares, squares, transformed
+from plyforge.jit.primitives import lowest_bit, popcount
 
 DISCS_PER_HEAD = 15
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native.primitives import popcount, table, unsigned
 from plyforge.games.othello.board import COLUMN_A, CORNERS, legal_squares, neighbours, squares, transformed
+from plyforge.jit.primitives import popcount, table, unsigned
 
 # One square of each class that the symmetries make.
 CLASSES = {"corners": "a1", "c_squares": "b1", "a_squares": "c1", "b_squares": "d1", "x_squares": "b2"}

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import equal_mask, lowest_bit, popcount, unsigned
 from plyforge.games.xiangqi.tables import (
     BELOW,
     CANNON,
@@ -33,6 +31,8 @@ from plyforge.games.xiangqi.tables import (
     WHOLE_HALF,
     Squares,
 )
+from plyforge.jit import inline
+from plyforge.jit.primitives import equal_mask, lowest_bit, popcount, unsigned
 
 LAST_64 = SQUARES - 64  # the square at which the board's last 64 cells begin
 WHOLE_RANK = (1 << FILES) - 1

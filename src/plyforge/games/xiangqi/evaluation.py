@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native.primitives import scratch, table
 from plyforge.games.xiangqi.attacks import attackers, first, occupancy, pieces, rest, single, size, some, without
 from plyforge.games.xiangqi.tables import EMPTY, GENERAL, HALF, KIND_MASK, PAWN, ROOK, SIDE, SQUARES
 from plyforge.games.xiangqi.terms import TERM_COUNT, TERM_NAMES, add_terms
+from plyforge.jit.primitives import scratch, table
 
 # Set by judgement from the customary piece values, not fitted to any games.
 WEIGHT_OF = {

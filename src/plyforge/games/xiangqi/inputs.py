@@ -12,10 +12,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import equal_mask, popcount, reverse_bits, table
 from plyforge.games.xiangqi.attacks import LAST_64
 from plyforge.games.xiangqi.tables import BLACK, CANNON, GUARD, KNIGHT, MINISTER, PAWN, RED, ROOK, SIDE, SQUARES
+from plyforge.jit import inline
+from plyforge.jit.primitives import equal_mask, popcount, reverse_bits, table
 
 SIDE_WORDS = 6
 INPUT_WORDS = 2 * SIDE_WORDS

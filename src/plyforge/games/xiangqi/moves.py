@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native import inline
-from plyforge.core.native.primitives import lowest_bit, unsigned
 from plyforge.games.xiangqi.attacks import (
     army,
     between,
@@ -43,6 +41,8 @@ from plyforge.games.xiangqi.tables import (
     WHOLE_HALF,
     Squares,
 )
+from plyforge.jit import inline
+from plyforge.jit.primitives import lowest_bit, unsigned
 
 Hazards = tuple[Squares, Squares, Squares]
 

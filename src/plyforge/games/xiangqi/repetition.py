@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native.primitives import duplicate, unsigned
 from plyforge.games.xiangqi.attacks import (
     army,
     attackers,
@@ -22,6 +21,7 @@ from plyforge.games.xiangqi.attacks import (
 )
 from plyforge.games.xiangqi.moves import move_piece
 from plyforge.games.xiangqi.tables import BLACK, CANNON, GENERAL, HALF, KIND_MASK, KNIGHT, PAWN, RED, ROOK, Squares
+from plyforge.jit.primitives import duplicate, unsigned
 
 IDLE, CHASING, CHECKING = range(3)
 

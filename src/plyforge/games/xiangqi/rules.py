@@ -20,7 +20,6 @@ from typing import Any
 
 from plyforge.core.fields import bitboards, cells, number, numbers
 from plyforge.core.game import Game
-from plyforge.core.native.primitives import scratch
 from plyforge.core.pictures import Picture, Step
 from plyforge.games.xiangqi import drawing, evaluation, fen, inputs, notation
 from plyforge.games.xiangqi.attacks import army, either, in_check, occupancy, pieces, size, some
@@ -40,6 +39,7 @@ from plyforge.games.xiangqi.tables import (
     TARGET_MASK,
 )
 from plyforge.games.xiangqi.terms import TERM_NAMES, add_terms
+from plyforge.jit.primitives import scratch
 
 MOST_MOVES = 128  # the sixteen pieces could not reach more points on an empty board
 QUIET_PLIES_TO_DRAW = 120

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from plyforge.core.native.primitives import table
+from plyforge.jit.primitives import table
 
 Squares: TypeAlias = tuple[int, int]
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.native.primitives import table
 from plyforge.games.xiangqi.attacks import (
     army,
     between,
@@ -31,6 +30,7 @@ from plyforge.games.xiangqi.tables import (
     ROOK,
     SQUARES,
 )
+from plyforge.jit.primitives import table
 
 # The first six are in the order of the kinds, and so are the three mobilities.
 TERM_NAMES = (

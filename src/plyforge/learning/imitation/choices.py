@@ -8,9 +8,9 @@ import numpy as np
 
 from plyforge.arena.agreement import GameLine
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Float32s, Floats, Int32s, Ints, Struct, Words, entry, program_of
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation import load_model
+from plyforge.jit import Float32s, Floats, Int32s, Ints, Struct, Words, entry, program_of
 from plyforge.search.deepening import LINE_LENGTH
 from plyforge.search.driver import Driver, plain_driver
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.native import Words, program_of
 from plyforge.core.rules import Rules
 from plyforge.evaluation.blend import Blend
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.evaluation.terms import terms_of
+from plyforge.jit import Words, program_of
 from plyforge.learning.fitting import Fitter
 from plyforge.learning.imitation.choices import Choices, is_anchored
 from plyforge.learning.imitation.teachers import Comparer, Correlator, correlation

@@ -12,12 +12,12 @@ import numpy as np
 
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.native import Words, entry, program_of
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.blend import Blend
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.quantising import even_cuts, natural_cuts
 from plyforge.evaluation.signature import Layer, Signature, SignatureEvaluator
+from plyforge.jit import Words, entry, program_of
 from plyforge.learning.fitting import Fitter
 from plyforge.learning.imitation.choices import Choices
 from plyforge.learning.imitation.pupils import Pupil

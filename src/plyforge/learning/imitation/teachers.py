@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from plyforge.core.native import Float32s, Floats, Struct, entry
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.terms import Terms, terms_of
+from plyforge.jit import Float32s, Floats, Struct, entry
 from plyforge.learning.fitting import Fitter
 from plyforge.learning.imitation.choices import Choices
 

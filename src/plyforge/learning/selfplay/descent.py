@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from plyforge.core.native import Ints, Struct, Vector, entry, i32, inline
 from plyforge.evaluation import Evaluator, Model
+from plyforge.jit import Ints, Struct, Vector, entry, i32, inline
 from plyforge.learning.selfplay.harvest import Harvest
 from plyforge.search.path import GOES_ON, MAX_PLY, PathSearch
 

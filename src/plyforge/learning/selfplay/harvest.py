@@ -9,8 +9,8 @@ import numpy as np
 
 from plyforge.core.chance import Random
 from plyforge.core.limits import Limits
-from plyforge.core.native import Float32s, Floats, Ints, Struct, Words, inline
 from plyforge.core.rules import Rules, State
+from plyforge.jit import Float32s, Floats, Ints, Struct, Words, inline
 
 ROOM_BYTES = 32 << 20
 WIN_SHARE = 0.4  # where wins have sizes, the part of the target that the least of them earns

@@ -17,11 +17,11 @@ from plyforge.arena.workers import Job, start_workers
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.limits import Control
-from plyforge.core.native import program_of
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.network import TILE
+from plyforge.jit import program_of
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.selfplay.descent import Descent
 from plyforge.learning.selfplay.harvest import Batch, Harvest

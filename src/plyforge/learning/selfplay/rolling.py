@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from plyforge.core.chance import Random
 from plyforge.core.game import CHANCE
-from plyforge.core.native import entry
 from plyforge.evaluation import Model
 from plyforge.evaluation.greedy import Greedy
+from plyforge.jit import entry
 from plyforge.learning.selfplay.harvest import NOT_KEPT, Harvest
 
 

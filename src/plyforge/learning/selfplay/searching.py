@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 
 from plyforge.core.limits import UNLIMITED
-from plyforge.core.native import entry
 from plyforge.core.rules import TACTICAL
 from plyforge.evaluation import Model
 from plyforge.evaluation.builtin import Zero
+from plyforge.jit import entry
 from plyforge.learning.selfplay.harvest import NOT_KEPT, Harvest
 from plyforge.search.agent import Request
 from plyforge.search.deepening import ESTIMATED, MAX_DEPTH

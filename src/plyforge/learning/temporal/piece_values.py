@@ -11,10 +11,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from plyforge.core.native import Float32s, Floats, Struct, entry
 from plyforge.core.rules import Rules
 from plyforge.evaluation.polynomial import MaterialPolynomial
 from plyforge.evaluation.terms import Terms
+from plyforge.jit import Float32s, Floats, Struct, entry
 from plyforge.learning.selfplay.harvest import Harvest
 from plyforge.learning.temporal.players import Student
 from plyforge.search.path import GOES_ON

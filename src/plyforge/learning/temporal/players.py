@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Floats, Ints, entry, inline
 from plyforge.core.rules import TACTICAL
 from plyforge.evaluation import Model
+from plyforge.jit import Floats, Ints, entry, inline
 from plyforge.learning.selfplay.harvest import NOT_KEPT, Harvest
 from plyforge.learning.selfplay.searching import LONGEST_GAME
 from plyforge.search.deepening import LINE_LENGTH, NO_MOVE

@@ -11,8 +11,6 @@ import numpy as np
 from plyforge.core.chance import Random, derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Float32s, Floats, Words, aligned_zeros, entry, program_of
-from plyforge.core.native.primitives import lanes, store
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.greedy import Greedy
 from plyforge.evaluation.model import Model, Tensors
@@ -27,6 +25,8 @@ from plyforge.evaluation.td_gammon import (
     TDGammonEvaluator,
     TDGammonNetwork,
 )
+from plyforge.jit import Float32s, Floats, Words, aligned_zeros, entry, program_of
+from plyforge.jit.primitives import lanes, store
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.trainable import check_limits
 

@@ -13,11 +13,11 @@ import numpy as np
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.limits import UNLIMITED
-from plyforge.core.native import Floats, Vector, entry, inline
-from plyforge.core.native.kinds import layout_of
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import Floats, Vector, entry, inline
+from plyforge.jit.kinds import layout_of
 from plyforge.search.agent import Analysis, Line, Request
 from plyforge.search.path import MAX_PLY
 from plyforge.search.scores import DECISIVE, INFINITY, line_of

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.core.native import Struct, Vector, entry, inline
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import Struct, Vector, entry, inline
 from plyforge.search.scores import INFINITY
 from plyforge.search.selective.best_first import SEPARATED, BestFirst, Shared, within
 from plyforge.search.selective.growth import CLOSED, NOWHERE, Node

@@ -12,10 +12,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.native import Int16s, Struct, Vector, aligned_zeros, entry, i16, inline
-from plyforge.core.native.primitives import clamp, lanes, store, total
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import Int16s, Struct, Vector, aligned_zeros, entry, i16, inline
+from plyforge.jit.primitives import clamp, lanes, store, total
 from plyforge.search.agent import Request
 from plyforge.search.scores import DECISIVE
 from plyforge.search.selective.best_first import SETTLED, BestFirst, Shared, within

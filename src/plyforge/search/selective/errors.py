@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Int8s, Struct, Vector, Words, inline
-from plyforge.core.native.primitives import popcount, view
 from plyforge.core.rules import Rules, State
+from plyforge.jit import Int8s, Struct, Vector, Words, inline
+from plyforge.jit.primitives import popcount, view
 
 QUIET, FORCED, ROLL = range(3)
 KINDS, MOBILITIES, VALUES, PHASES, MOST_PHASES = 3, 6, 6, 6, 256

@@ -11,11 +11,11 @@ from collections.abc import Callable
 import numpy as np
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Floats, Ints, Struct, Vector, Words, i8, i16, i32, inline
-from plyforge.core.native.kinds import layout_of
-from plyforge.core.native.primitives import copy_record
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation import Evaluator, Model
+from plyforge.jit import Floats, Ints, Struct, Vector, Words, i8, i16, i32, inline
+from plyforge.jit.kinds import layout_of
+from plyforge.jit.primitives import copy_record
 from plyforge.search.deepening import ESTIMATED, DeepeningSearch
 from plyforge.search.path import GOES_ON, MAX_PLY, PathSearch
 from plyforge.search.scores import DECISIVE, INFINITY, PLY_ROOM, moved_away, result_score

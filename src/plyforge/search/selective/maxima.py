@@ -6,7 +6,7 @@ import functools
 
 import numpy as np
 
-from plyforge.core.native import Floats, Struct, inline
+from plyforge.jit import Floats, Struct, inline
 from plyforge.search.scores import INFINITY
 from plyforge.search.selective.normal import tail
 

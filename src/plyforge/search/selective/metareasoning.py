@@ -6,9 +6,9 @@ import math
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.core.native import inline
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import inline
 from plyforge.search.agent import Request
 from plyforge.search.selective.best_first import BARRIER, NOT_WORTH_IT, BestFirst, Shared, within
 from plyforge.search.selective.growth import NOWHERE, Node

@@ -11,9 +11,9 @@ import math
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.core.native import Struct, Vector, inline
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import Struct, Vector, inline
 from plyforge.search.scores import INFINITY
 from plyforge.search.selective.best_first import Shared
 from plyforge.search.selective.growth import CLOSED, NOWHERE, Node

@@ -12,9 +12,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.native import Floats, inline
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import Floats, inline
 from plyforge.search.scores import DECISIVE, INFINITY
 from plyforge.search.selective.best_first import Shared
 from plyforge.search.selective.growth import NOWHERE, Node

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from plyforge.core.native import inline
+from plyforge.jit import inline
 
 ROOT_HALF = math.sqrt(0.5)
 PEAK = 1 / math.sqrt(2 * math.pi)

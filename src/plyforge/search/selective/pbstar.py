@@ -11,9 +11,9 @@ import math
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.core.native import Struct, Vector, entry, inline
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import Struct, Vector, entry, inline
 from plyforge.search.agent import Request
 from plyforge.search.scores import INFINITY
 from plyforge.search.selective.best_first import UNLIKELY, Shared, within

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from plyforge.core.native import entry
 from plyforge.evaluation import Model
+from plyforge.jit import entry
 from plyforge.search.agent import Request
 from plyforge.search.alphabeta import AlphaBeta
 from plyforge.search.deepening import DeepeningSearch

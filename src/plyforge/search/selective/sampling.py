@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from plyforge.core.chance import Random
 from plyforge.core.game import CHANCE, hook
-from plyforge.core.native import Vector, entry
-from plyforge.core.native.digest import digest_of
 from plyforge.core.rules import State
 from plyforge.core.storage import read_cache, write_cache
 from plyforge.evaluation import Model
+from plyforge.jit import Vector, entry
+from plyforge.jit.digest import digest_of
 from plyforge.search.path import GOES_ON, MAX_PLY
 from plyforge.search.scores import DECISIVE
 from plyforge.search.selective.errors import Calibration, Errors, Sample, fit

@@ -16,9 +16,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.native import Struct, Vector, f32, i32, inline
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.jit import Struct, Vector, f32, i32, inline
 from plyforge.search.scores import INFINITY
 from plyforge.search.selective.best_first import Shared, within
 from plyforge.search.selective.growth import CLOSED, NOWHERE, Node

@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from plyforge.core.game import CHANCE
-from plyforge.core.native import Struct, Vector
-from plyforge.core.native.kinds import layout_of
-from plyforge.core.native.primitives import copy_record
 from plyforge.core.position import Position
+from plyforge.jit import Struct, Vector
+from plyforge.jit.kinds import layout_of
+from plyforge.jit.primitives import copy_record
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.deepening import DeepeningSearch
 from plyforge.search.path import MAX_PLY

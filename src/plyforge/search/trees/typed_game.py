@@ -12,11 +12,11 @@ from typing import NamedTuple
 from plyforge.core.facts import Facts
 from plyforge.core.fields import bitboards, number, numbers
 from plyforge.core.game import CHANCE, Game, blank, pack
-from plyforge.core.native.primitives import signed
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.evaluation.builtin import HandWritten
+from plyforge.jit.primitives import signed
 from plyforge.search.trees.typed_text import MOST_NODES, MOST_PLIES, NAME_BYTES, TURNS, TypedNode, read_tree
 
 VALUE_UNIT, PROBABILITY_UNIT = 1e9, 2.0**60

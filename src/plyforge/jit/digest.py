@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.native.kinds import Kind, Layout, layout_of
+from plyforge.jit.kinds import Kind, Layout, layout_of
 
 
 def is_library(module: str | None) -> bool:

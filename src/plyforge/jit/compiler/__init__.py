@@ -4,6 +4,6 @@ Numba types and lowers each function once. Nothing is optimised until all of the
 which then becomes an object file. Our additions to the language are in `typing` and `lowering`.
 """
 
-from plyforge.core.native.compiler.linking import compile_entries, start_runtime
+from plyforge.jit.compiler.linking import compile_entries, start_runtime
 
 __all__ = ["compile_entries", "start_runtime"]

@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import from_dtype, types
 from numba.extending import models, register_model
 
-from plyforge.core.native import kinds
+from plyforge.jit import kinds
 
 BYTE = ir.IntType(8)
 WORD = ir.IntType(64)

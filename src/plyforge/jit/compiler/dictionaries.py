@@ -11,7 +11,7 @@ from numba.core import cgutils
 from numba.core.imputils import lower_builtin, lower_constant
 from numba.extending import make_attribute_wrapper, models, overload, overload_method, register_jitable, register_model
 
-from plyforge.core.native.compiler.constants import Frozen, Table
+from plyforge.jit.compiler.constants import Frozen, Table
 
 PARTS = ("key_table", "value_table", "item_table", "order")
 

@@ -1,6 +1,6 @@
 """Python compiled to machine code. Addresses, intrinsics and Numba's internals stay in this package."""
 
-from plyforge.core.native.kinds import (
+from plyforge.jit.kinds import (
     Float32s,
     Floats,
     Int8s,
@@ -15,7 +15,7 @@ from plyforge.core.native.kinds import (
     i32,
     u64,
 )
-from plyforge.core.native.structs import Struct, Vector, entry, inline, program_of
+from plyforge.jit.structs import Struct, Vector, entry, inline, program_of
 
 __all__ = [
     "Float32s",

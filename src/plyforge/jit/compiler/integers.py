@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from plyforge.core.native.compiler.types import WORD, Lanes, widened
+from plyforge.jit.compiler.types import WORD, Lanes, widened
 
 BITWISE = {op.and_: "and_", op.or_: "or_", op.xor: "xor"}
 ARITHMETIC = {op.add: "add", op.sub: "sub", op.mul: "mul"}

@@ -12,8 +12,8 @@ from numba.core import cgutils, ir
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.cpython.listobj import ListInstance
 
-from plyforge.core.native.compiler.integers import raise_if
-from plyforge.core.native.compiler.types import WORD
+from plyforge.jit.compiler.integers import raise_if
+from plyforge.jit.compiler.types import WORD
 
 MOST_ROUNDS = 100_000_000  # of the `while` loops in one call of one function
 DEEPEST_CALL = 3000

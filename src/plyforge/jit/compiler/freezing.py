@@ -13,11 +13,11 @@ import numpy as np
 from numba.core import ir, ir_utils
 from numba.core.errors import TypingError
 
-from plyforge.core.native.compiler.constants import NUMBER, SHORT, Frozen, common_type
-from plyforge.core.native.compiler.dictionaries import FrozenDictionary
-from plyforge.core.native.compiler.standins import OURS, heap_scratch
-from plyforge.core.native.digest import is_library
-from plyforge.core.native.primitives import scratch
+from plyforge.jit.compiler.constants import NUMBER, SHORT, Frozen, common_type
+from plyforge.jit.compiler.dictionaries import FrozenDictionary
+from plyforge.jit.compiler.standins import OURS, heap_scratch
+from plyforge.jit.digest import is_library
+from plyforge.jit.primitives import scratch
 
 RANDOM_ADVICE = (
     "a search cannot look past random numbers. Set `turn` to plyforge.CHANCE instead, and yield the outcomes in `moves`"

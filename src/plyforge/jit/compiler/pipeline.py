@@ -14,12 +14,12 @@ from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
 
 from plyforge.core.errors import GameError
-from plyforge.core.native.compiler import standins
-from plyforge.core.native.compiler.diagnosis import UNKNOWN_ITEMS, explain
-from plyforge.core.native.compiler.freezing import freeze_constants
-from plyforge.core.native.compiler.lowering import Lowering
-from plyforge.core.native.compiler.sugar import desugar
-from plyforge.core.native.compiler.typing import Typing
+from plyforge.jit.compiler import standins
+from plyforge.jit.compiler.diagnosis import UNKNOWN_ITEMS, explain
+from plyforge.jit.compiler.freezing import freeze_constants
+from plyforge.jit.compiler.lowering import Lowering
+from plyforge.jit.compiler.sugar import desugar
+from plyforge.jit.compiler.typing import Typing
 
 Instance = tuple[Any, tuple[Any, ...]]  # a function and its argument types
 ANNOTATED = {"float": types.float64, "bool": types.boolean, "None": types.none}

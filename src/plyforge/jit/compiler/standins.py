@@ -19,11 +19,11 @@ from numba import types
 from numba.core.errors import TypingError
 from numba.extending import overload_method
 
-from plyforge.core.native.compiler.constants import Table
-from plyforge.core.native.compiler.dictionaries import Dictionary
-from plyforge.core.native.compiler.intrinsics import RULES
-from plyforge.core.native.compiler.types import Record
-from plyforge.core.native.primitives import duplicate
+from plyforge.jit.compiler.constants import Table
+from plyforge.jit.compiler.dictionaries import Dictionary
+from plyforge.jit.compiler.intrinsics import RULES
+from plyforge.jit.compiler.types import Record
+from plyforge.jit.primitives import duplicate
 
 Function = Callable[..., Any]
 

@@ -23,9 +23,9 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from plyforge.core.native import kinds
-from plyforge.core.native.kinds import Kind, Layout, Scalar, aligned_zeros, kind_of, layout_of
-from plyforge.core.native.program import Program, address_of, load_program
+from plyforge.jit import kinds
+from plyforge.jit.kinds import Kind, Layout, Scalar, aligned_zeros, kind_of, layout_of
+from plyforge.jit.program import Program, address_of, load_program
 
 F = TypeVar("F", bound=Callable[..., Any])
 S = TypeVar("S")

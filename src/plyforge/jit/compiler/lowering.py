@@ -12,13 +12,13 @@ from numba.core import cgutils, imputils, ir
 from numba.core.errors import TypingError
 from numba.core.lowering import Lower
 
-from plyforge.core.native import kinds
-from plyforge.core.native.compiler import guards
-from plyforge.core.native.compiler.freezing import freeze
-from plyforge.core.native.compiler.integers import binary_signature, lower_binary, raise_if
-from plyforge.core.native.compiler.intrinsics import RULES, make_array
-from plyforge.core.native.compiler.standins import standin_for
-from plyforge.core.native.compiler.types import (
+from plyforge.jit import kinds
+from plyforge.jit.compiler import guards
+from plyforge.jit.compiler.freezing import freeze
+from plyforge.jit.compiler.integers import binary_signature, lower_binary, raise_if
+from plyforge.jit.compiler.intrinsics import RULES, make_array
+from plyforge.jit.compiler.standins import standin_for
+from plyforge.jit.compiler.types import (
     ADDRESS,
     WORD,
     Callee,
@@ -32,7 +32,7 @@ from plyforge.core.native.compiler.types import (
     type_of,
     widened,
 )
-from plyforge.core.native.compiler.typing import bind, operation_of
+from plyforge.jit.compiler.typing import bind, operation_of
 
 
 class _Held(NamedTuple):

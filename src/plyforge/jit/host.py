@@ -8,9 +8,9 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-from plyforge.core.native.kinds import Ints
-from plyforge.core.native.primitives import scratch, view
-from plyforge.core.native.structs import Struct
+from plyforge.jit.kinds import Ints
+from plyforge.jit.primitives import scratch, view
+from plyforge.jit.structs import Struct
 
 
 def _c_function(name: str) -> Any:

@@ -15,9 +15,9 @@ from typing import Any, TypeAlias
 import llvmlite.binding as llvm
 import numpy as np
 
-from plyforge.core.native.digest import digest_of
-from plyforge.core.native.kinds import Function, Kind, Pointer, Scalar
 from plyforge.core.storage import read_cache, write_cache
+from plyforge.jit.digest import digest_of
+from plyforge.jit.kinds import Function, Kind, Pointer, Scalar
 
 Entries: TypeAlias = Mapping[str, tuple[Callable[..., Any], Function]]
 
@@ -104,7 +104,7 @@ class Program:
         self.name, self.digest, self.entries = name, digest, entries
         self.imports: list[str] = json.loads(header)
         if any(symbol.startswith(("NRT_", "numba_", "Py", "_Py")) for symbol in self.imports):
-            from plyforge.core.native.compiler import start_runtime
+            from plyforge.jit.compiler import start_runtime
 
             start_runtime()
         machine = target_machine()
@@ -148,7 +148,7 @@ def load_program(name: str, entries: Entries, *, checked: bool = False, evidence
             file = f"{''.join(c for c in name if c.isascii() and c.isalnum())[:40]}-{digest}.code"
             stored = read_cache(file)
             if stored is None:
-                from plyforge.core.native.compiler import compile_entries
+                from plyforge.jit.compiler import compile_entries
 
                 imports, code = compile_entries(entries, checked, evidence_size)
                 stored = json.dumps(imports).encode() + b"\n" + code

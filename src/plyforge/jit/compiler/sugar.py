@@ -13,7 +13,7 @@ from typing import Any
 from numba.core.errors import TypingError
 from numba.core.ir import Loc
 
-from plyforge.core.native.compiler.comprehensions import Unroll, template
+from plyforge.jit.compiler.comprehensions import Unroll, template
 
 DTYPES = {"bool": "bool", "int": "int64", "float": "float64"}
 ALONG_AXIS = {"all": "(ARRAY == 0).sum(axis=AXIS) == 0", "any": "(ARRAY != 0).sum(axis=AXIS) > 0"}

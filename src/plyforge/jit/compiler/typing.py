@@ -11,13 +11,13 @@ from typing import Any
 from numba import types
 from numba.core.errors import TypingError
 
-from plyforge.core.native import kinds
-from plyforge.core.native.compiler.freezing import freeze
-from plyforge.core.native.compiler.integers import binary_signature
-from plyforge.core.native.compiler.intrinsics import RULES
-from plyforge.core.native.compiler.standins import OURS, standin_for
-from plyforge.core.native.compiler.types import Callee, KindName, Pointer, Record, type_of, widened
-from plyforge.core.native.digest import plain_function
+from plyforge.jit import kinds
+from plyforge.jit.compiler.freezing import freeze
+from plyforge.jit.compiler.integers import binary_signature
+from plyforge.jit.compiler.intrinsics import RULES
+from plyforge.jit.compiler.standins import OURS, standin_for
+from plyforge.jit.compiler.types import Callee, KindName, Pointer, Record, type_of, widened
+from plyforge.jit.digest import plain_function
 
 
 def bind(function: Any, arguments: Any, keywords: Any, default: Callable[[Any], Any]) -> list[Any]:

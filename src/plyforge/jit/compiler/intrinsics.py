@@ -12,9 +12,9 @@ from numba.core.errors import TypingError
 from numba.extending import intrinsic, overload_method
 from numba.np.arrayobj import populate_array
 
-from plyforge.core.native import kinds, primitives
-from plyforge.core.native.compiler.integers import spread
-from plyforge.core.native.compiler.types import (
+from plyforge.jit import kinds, primitives
+from plyforge.jit.compiler.integers import spread
+from plyforge.jit.compiler.types import (
     ADDRESS,
     BYTE,
     WORD,

@@ -14,12 +14,13 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
 from numba.core.registry import cpu_target
 
-from plyforge.core.native import kinds
-from plyforge.core.native.compiler.guards import call_symbol
-from plyforge.core.native.compiler.intrinsics import copy_bytes
-from plyforge.core.native.compiler.pipeline import Unit, WrongGuess
-from plyforge.core.native.compiler.types import ADDRESS, WORD, c_function, from_c, to_c, type_of
-from plyforge.core.native.program import (
+from plyforge.core.source import fault_in
+from plyforge.jit import kinds
+from plyforge.jit.compiler.guards import call_symbol
+from plyforge.jit.compiler.intrinsics import copy_bytes
+from plyforge.jit.compiler.pipeline import Unit, WrongGuess
+from plyforge.jit.compiler.types import ADDRESS, WORD, c_function, from_c, to_c, type_of
+from plyforge.jit.program import (
     ARGUMENT,
     COUNTER,
     ENTRY,
@@ -29,7 +30,6 @@ from plyforge.core.native.program import (
     Entries,
     target_machine,
 )
-from plyforge.core.source import fault_in
 
 INLINING_THRESHOLD = 600
 MOST_GUESSES = 20
