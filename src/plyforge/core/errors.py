@@ -12,6 +12,10 @@ class GameError(PlyforgeError):
     """A fault in a game's class. The message starts with the file and line."""
 
 
+class NoSourceError(GameError):
+    """The compiler cannot find a function's source, as for a class typed at a bare prompt or made by `exec`."""
+
+
 class PositionError(PlyforgeError, ValueError):
     """Text that is no position of the game."""
 
