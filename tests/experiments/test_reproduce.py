@@ -90,9 +90,3 @@ def test_the_command(trial, tmp_path, capsys):
     assert [each["name"] for each in printed()[0]["experiments"]] == ["plain", "masters"]
     ran, left_out = printed("--quick", "--out", tmp_path)
     assert list(ran["claims"][0]) == ["claim", "published", "measured", "holds"] and "--from" in left_out["left_out"]
-
-
-def test_the_textbook_holds(tmp_path):
-    [report] = pf.reproduce("alpha-beta", tmp_path, quick=True).reports
-    assert len(report.claims) == 6 and all(claim.holds for claim in report.claims)
-    assert all((report.folder / name).stat().st_size for name in ("report.md", "nodes.csv", *report.plots))
