@@ -7,11 +7,12 @@ import time
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from plyforge.core.errors import MoveError, PlyforgeError, unknown
-from plyforge.core.loading import run_file, split_class_path
+from plyforge.core.errors import MoveError, PlyforgeError
+from plyforge.core.loading import run_file
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.core.source import fault_from
+from plyforge.resolver import class_in_file
 from plyforge.search.agent import Agent, Analysis, ForfeitError, Line, Request
 
 
@@ -28,17 +29,9 @@ class RandomMover(Agent):
         return Analysis(position, (Line((self.random.choice(request.among or position.codes),)),), reason="at random")
 
 
-def class_in_file(text: str) -> Any:
-    path, name = split_class_path(text)
-    module = run_file(path.expanduser())
-    bots = {n: v for n, v in vars(module).items() if isinstance(v, type) and hasattr(v, "choose")}
-    if not bots:
-        raise PlyforgeError(f"{path} holds no player. Write a class with a method choose(self, position).")
-    if not name and len(bots) > 1:
-        raise PlyforgeError(f"{path} holds several players: {', '.join(bots)}. Name one, as in {path}:{min(bots)}.")
-    if name and name not in bots:
-        raise unknown(f"class with a method `choose` in {path}:", name, bots)
-    return bots[name or min(bots)]
+def bot_in_file(text: str) -> Any:
+    advice = "Write a class with a method choose(self, position)."
+    return class_in_file(text, run_file, "player", advice, fits=lambda each: hasattr(each, "choose"))
 
 
 class PythonBot(Agent):
@@ -50,7 +43,7 @@ class PythonBot(Agent):
     def __init__(self, rules: Rules, path: Any = None) -> None:
         if not path:
             raise PlyforgeError("A python player needs its class. Write python:path=bot.py:Class.")
-        bot = class_in_file(path) if isinstance(path, str) else path
+        bot = bot_in_file(path) if isinstance(path, str) else path
         try:
             self.bot = bot() if isinstance(bot, type) else bot
         except (Exception, SystemExit) as error:

@@ -6,25 +6,23 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from plyforge.arena.levels import TOP_LEVEL, Handicapped
-from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model, shipped_file
 from plyforge.search.agent import Agent, Wrapper
 from plyforge.search.filtered import Filtered
 from plyforge.search.tournament import Tournament
 from plyforge.search.unaided import Unaided
+from plyforge.settings import Declaration, between
 
 
 class Best(Wrapper):
-    options: ClassVar[Mapping[str, type]] = {**Tournament.options, "level": int}
+    options: ClassVar[Mapping[str, Declaration]] = {**Tournament.options, "level": between(int, 1, TOP_LEVEL)}
 
     @staticmethod
     def default_eval(rules: Rules) -> str | None:
         return "shipped" if shipped_file(rules) else None
 
     def __init__(self, rules: Rules, model: Model, level: int = TOP_LEVEL, **options: Any) -> None:
-        if not 1 <= level <= TOP_LEVEL:
-            raise PlyforgeError(f"level must be from 1 to {TOP_LEVEL}, not {level}.")
         search: Agent
         if getattr(model, "inner", model).kind == "zero":  # rote memory wraps its evaluator
             search = Unaided(rules, model)

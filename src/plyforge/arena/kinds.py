@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
-from plyforge.core.errors import unknown
+from plyforge.resolver import Registry
 from plyforge.search.agent import Agent
 
-KINDS = {
+_HOMES = {
     "best": "arena.best:Best",
     "random": "arena.baselines:RandomMover",
     "mcts": "search.mcts:MonteCarlo",
@@ -29,11 +27,5 @@ KINDS = {
     "gnubg": "arena.engines.gnubg:Gnubg",
     "python": "arena.baselines:PythonBot",
 }
-
-
-def agent_class(kind: str) -> type[Agent]:
-    if kind not in KINDS:
-        raise unknown("kind of player", kind, [*KINDS, "the path of a .toml file"])
-    module, _, name = KINDS[kind].partition(":")
-    found: type[Agent] = getattr(import_module(f"plyforge.{module}"), name)
-    return found
+KINDS = Registry[Agent]("kind of player", "plyforge", _HOMES, besides=["the path of a .toml file"])
+agent_class = KINDS.resolve

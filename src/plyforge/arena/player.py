@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
 import tomllib
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyforge.arena.baselines import class_in_file
+from plyforge.arena.baselines import bot_in_file
 from plyforge.arena.kinds import agent_class
 from plyforge.arena.seat import Seat
 from plyforge.core.errors import PlyforgeError, unknown
@@ -19,23 +18,21 @@ from plyforge.core.rules import Rules
 from plyforge.core.travel import Portable
 from plyforge.evaluation import Model, load_model
 from plyforge.games.records.source import read_lines
+from plyforge.settings import ANY_TEXT, Declaration, as_text, checked, positive
 
 DEFAULT_PLAYER = "best:time=1"
 LARGEST_FILE = 100_000  # characters
-COMMON: dict[str, type] = {
-    "depth": int,
-    "nodes": int,
-    "time": float,
+COMMON: dict[str, Declaration] = {
+    "depth": positive(int),
+    "nodes": positive(int),
+    "time": positive(float),
     "eval": str,
     "book": str,
     "learn": str,
     "memory": str,
     "seed": int,
 }
-POSITIVE = ("depth", "nodes", "time", "threads", "hash")
 FILE_KEYS = ("eval", "book", "memory", "path")
-TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-EXPECTED = {int: "a whole number", float: "a number", bool: "true or false"}
 
 _NEXT_KEY = r",(?=\s*[A-Za-z_][^,=]*=|\s*$)"
 _SETTING = re.compile(rf"\s*([^,=]+?)\s*=\s*(.*?)\s*(?:{_NEXT_KEY}|$)", re.DOTALL)
@@ -67,7 +64,7 @@ class Player:
         if source := settings.get("eval"):
             settings["eval"] = load_model(rules, source)
         if self.kind == "python" and isinstance(bot := settings.get("path"), str | type):
-            settings["path"] = Portable(class_in_file(bot) if isinstance(bot, str) else bot)
+            settings["path"] = Portable(bot_in_file(bot) if isinstance(bot, str) else bot)
         if file := settings.get("book"):  # it stays where it is, on a disk that the machines share
             from plyforge.memory.book.player import SharedPath, open_for_player
 
@@ -89,11 +86,7 @@ PlayerLike: TypeAlias = Any  # a Player, its text, a TOML file's path, or a clas
 def _written(value: Any) -> str:
     if isinstance(value, Model):
         return f"<{value.kind}>"
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return f"{value:.10g}"
-    return getattr(value, "__name__", type(value).__name__) if hasattr(value, "choose") else str(value)
+    return getattr(value, "__name__", type(value).__name__) if hasattr(value, "choose") else as_text(value)
 
 
 def _split(text: str) -> Iterator[tuple[str, str]]:
@@ -138,40 +131,20 @@ def _beside(file: Path, name: str) -> str:
     return str(file.parent / name) if (file.parent / re.sub(r"(?<=\.py):\w+$", "", name)).exists() else name
 
 
-def converted(key: str, value: Any, kind: type) -> Any:
-    """A setting as its type, whether it came as text or not."""
-    if isinstance(value, os.PathLike):
-        value = os.fspath(value)
-    if kind is object or isinstance(value, Model):
-        return value
-    if kind is str:
-        if value == "" and "." not in key:
-            raise PlyforgeError(f"{key} is empty. Give it a value, or leave it out.")
-        return _written(value)
-    try:
-        if kind is bool:
-            return TRUTH[str(value).lower()]
-        number: Any = int(value) if re.fullmatch(r"[-+]?\d{1,30}", str(value)) else float(str(value))
-        if math.isfinite(number) and (kind is float or number == int(number)):
-            if key in POSITIVE and number <= 0:
-                raise PlyforgeError(f"{key} must be more than 0, not {value}.")
-            return kind(number)
-    except (KeyError, ValueError):
-        pass
-    raise PlyforgeError(f"{key} must be {EXPECTED[kind]}, not {str(value)[:80]!r}.")
-
-
 def _checked(kind: str, settings: list[tuple[str, Any]]) -> dict[str, Any]:
     known = {**COMMON, **agent_class(kind).options}
-    checked = {}
+    values = {}
     for written, value in settings:
         family, dot, ending = written.partition(".")
         name = family.lower() + dot
         if name not in known:
             raise unknown(f"key of {kind}", written, (key + "NAME" * key.endswith(".") for key in known))
-        if value is not None:
-            checked[name + ending] = converted(name + ending, value, str if dot else known[name])
-    return checked
+        key = name + ending
+        if isinstance(value, Model):
+            values[key] = value
+        elif value is not None:
+            values[key] = checked(key, value, ANY_TEXT if dot else known[name])
+    return values
 
 
 def _checked_file(path: Path) -> Player:

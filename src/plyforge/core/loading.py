@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 
 from plyforge.core import audit, bridge, checker
-from plyforge.core.errors import GameError, PlyforgeError, unknown
+from plyforge.core.errors import GameError, PlyforgeError
 from plyforge.core.facts import Facts, sample_facts
 from plyforge.core.game import Game
 from plyforge.core.rules import Rules
@@ -22,6 +22,8 @@ from plyforge.core.scripts import edition_of
 from plyforge.core.source import fault_from, keep_source
 from plyforge.core.storage import read_cache, write_cache
 from plyforge.jit.digest import digest_of
+from plyforge.resolver import class_in_file
+from plyforge.storage.text import WESTERN, decode, wide_encoding
 
 FILE_MODULE = "_plyforge_file_"  # how the names of users' modules begin
 QUICK_GAMES = 30
@@ -79,9 +81,9 @@ def compile_game(game: type[Game]) -> Rules:
 
 def _decoded(path: Path, source: bytes) -> str:
     try:
-        text = source.decode("utf-16") if source[:2] in (b"\xff\xfe", b"\xfe\xff") else decode_source(source)
-    except (SyntaxError, UnicodeError):
-        text = source.decode("latin-1")  # most likely an accent in a comment
+        text = decode_source(source)
+    except (SyntaxError, UnicodeError):  # Python would refuse it, but this is how some editors save a file
+        text = decode(source, [wide] if (wide := wide_encoding(source)) else WESTERN)
     if "\0" in text:
         raise PlyforgeError(f"{path} is not text. Give the path of a Python file.")
     return text
@@ -115,25 +117,13 @@ def run_file(path: Path) -> ModuleType:
     return _modules[path, source]
 
 
-def split_class_path(text: str) -> tuple[Path, str]:
-    """`file.py:Class` as its two parts. The class may be left out, and the path may hold colons."""
-    file, _, name = text.rpartition(":")
-    return (Path(file), name) if file and name.isidentifier() else (Path(text), "")
-
-
 def game_in_file(text: str) -> type[Game]:
-    path, name = split_class_path(text)
-    module = run_file(path.expanduser())
-    games = {n: v for n, v in vars(module).items() if isinstance(v, type) and issubclass(v, Game) and v is not Game}
-    if name:
-        if name not in games:
-            raise unknown(f"class in {path}:", name, games)
-        return games[name]
-    own = {game for game in games.values() if game.__module__ == module.__name__} or set(games.values())
-    complete = [game for game in own if all(audit.hook(game, method) for method in ("play", "result"))] or list(own)
-    if not complete:
-        raise PlyforgeError(f"{path} holds no game. Write a class that extends plyforge.Game.")
-    if len(complete) > 1:
-        names = sorted(game.__name__ for game in complete)
-        raise PlyforgeError(f"{path} holds several games: {', '.join(names)}. Name one, as in {path}:{names[0]}.")
-    return complete[0]
+    game: type[Game] = class_in_file(
+        text,
+        run_file,
+        "game",
+        "Write a class that extends plyforge.Game.",
+        fits=lambda each: issubclass(each, Game) and each is not Game,
+        is_complete=lambda each: all(audit.hook(each, method) for method in ("play", "result")),
+    )
+    return game

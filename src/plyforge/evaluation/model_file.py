@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import json
-from importlib import import_module
 from pathlib import Path
 
 from plyforge.core.rules import Rules
 from plyforge.core.stored import damaged, read_tensors, write_tensors
 from plyforge.evaluation.model import Model
+from plyforge.resolver import Registry
 
 FORMAT = 1
 MODEL_FILE = "model.safetensors"
 
 # A model's kind, and its module and class in this package.
-KINDS = {
+_HOMES = {
     "network": "network:Network",
     "polynomial": "polynomial:Polynomial",
     "material": "polynomial:MaterialPolynomial",
@@ -24,12 +24,14 @@ KINDS = {
     "patterns": "patterns:Patterns",
     "td-gammon": "td_gammon:TDGammonNetwork",
 }
+KINDS = Registry[Model]("kind of model", "plyforge.evaluation", _HOMES)
 
 
 def model_class(kind: str) -> type[Model]:
-    module, _, name = KINDS[kind].partition(":")
-    found: type[Model] = getattr(import_module(f"plyforge.evaluation.{module}"), name)
-    return found
+    """A file names the kind, so one that is unknown is damage: a KeyError, as for any other entry."""
+    if kind not in KINDS:
+        raise KeyError(kind)
+    return KINDS.resolve(kind)
 
 
 def write_model(model: Model, path: Path) -> None:

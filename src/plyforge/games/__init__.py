@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from importlib import import_module
 from pathlib import Path
 from typing import TypeAlias
 
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import Game
-from plyforge.core.loading import compile_game, game_in_file, split_class_path
+from plyforge.core.loading import compile_game, game_in_file
 from plyforge.core.rules import Rules
 from plyforge.core.storage import FilePath
+from plyforge.resolver import Registry, split_class_path
 
 # Each is a folder here, whose `rules` module holds the class of the same name.
 BUILT_IN = {
@@ -21,6 +21,9 @@ BUILT_IN = {
     "xiangqi": "Chinese chess",
     "backgammon": "Backgammon without the cube",
 }
+_GAMES = Registry[Game](
+    "game", __name__, {name: f"{name}.rules:{name.title()}" for name in BUILT_IN}, besides=["the path of a .py file"]
+)
 
 GameLike: TypeAlias = FilePath | type[Game] | Rules
 
@@ -34,12 +37,11 @@ def game_class(game: GameLike) -> type[Game]:
         raise PlyforgeError(f"{game!r} is no game. Give a name, a file's path, or a class that extends Game.")
     text = os.fspath(game)
     if (name := text.strip().lower()) in BUILT_IN:
-        found: type[Game] = getattr(import_module(f"plyforge.games.{name}.rules"), name.title())
-        return found
+        return _GAMES.resolve(name)
     path = split_class_path(text)[0]
     if path.suffix.lower() == ".py" or Path(path).is_file():
         return game_in_file(text)
-    raise unknown("game", text, [*BUILT_IN, "the path of a .py file"])
+    raise _GAMES.unknown(text)
 
 
 def load_rules(game: GameLike) -> Rules:

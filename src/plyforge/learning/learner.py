@@ -5,18 +5,17 @@ from __future__ import annotations
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
 from plyforge.arena.player import Player, player
-from plyforge.core.errors import unknown
 from plyforge.core.rules import Rules
 from plyforge.core.storage import digest_of_file
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.resolver import Registry
 
 # A method's name, and its module and class in this package.
-METHODS = {
+_HOMES = {
     "selfplay": "selfplay.method:SelfPlay",
     "samuel": "samuel:Samuel",
     "rote": "rote:Rote",
@@ -119,9 +118,5 @@ def quick_player(rules: Rules, model: Model | str) -> Player:
     )
 
 
-def learner_class(method: str) -> type[Learner]:
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
-    module, _, name = METHODS[method].partition(":")
-    found: type[Learner] = getattr(import_module(f"plyforge.learning.{module}"), name)
-    return found
+METHODS = Registry[Learner]("method", "plyforge.learning", _HOMES)
+learner_class = METHODS.resolve

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plyforge.arena.player import converted
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.folder import RECIPE_FILE, read_recipe
 from plyforge.core.rules import Rules
 from plyforge.learning.learner import Recipe, learner_class
+from plyforge.settings import checked
 
 
 def _earlier(rules: Rules, folder: Path, method: str) -> dict[str, Any]:
@@ -42,6 +42,6 @@ def recipe_for(
     for key, value in {**{key: first_defaults[key] for key in defaults if key in first_defaults}, **changes}.items():
         if key not in settings:
             raise unknown(f"setting of {method}:", key, settings)
-        settings[key] = converted(key, value, type(defaults[key]))
+        settings[key] = checked(key, value, type(defaults[key]))
     chosen = [key for key in sorted(changes) if settings[key] != defaults[key]] + ["model"] * (model != usual_model)
     return Recipe(method, model, seed, sources, settings, tuple(earlier.get("chosen", ()) if earlier else chosen))

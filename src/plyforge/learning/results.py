@@ -30,7 +30,8 @@ from plyforge.learning.selfplay.harvest import Harvest
 from plyforge.learning.selfplay.method import LAST_RATE
 from plyforge.learning.temporal.methods import TD
 from plyforge.learning.temporal.players import LeafStudent
-from plyforge.learning.trainable import MODELS, POLYNOMIALS, check_limits, model_defaults, new_fitter
+from plyforge.learning.trainable import MODELS, POLYNOMIALS, model_defaults, new_fitter
+from plyforge.settings import check_limits
 
 MOST_BYTES = 1 << 30  # of positions
 CHECKS = 40  # looks at the held-out games, about

@@ -22,7 +22,6 @@ from plyforge.evaluation.remembered import Remembered, RoteTable, as_records, as
 from plyforge.jit import Ints, Struct, Words, entry, program_of
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.recorded import recorded_games, require_moves
-from plyforge.learning.trainable import check_limits
 from plyforge.memory.rote import DEFAULT_CAPACITY, Scribe, is_sweep_due, survivors
 from plyforge.memory.rote_file import MEMORY_FILE, RoteFile
 from plyforge.memory.rote_player import counters
@@ -30,6 +29,7 @@ from plyforge.memory.rote_report import summary
 from plyforge.search.deepening import LINE_LENGTH, PATH_DEPENDENT
 from plyforge.search.driver import Driver, plain_driver, usual_depth
 from plyforge.search.scores import DECISIVE, result_of
+from plyforge.settings import check_limits
 
 LIMITS = {"depth": (1, 30), "capacity": (1, 10**8), "opening": (0, 1000), "exploration": (0, 1)}
 

@@ -26,9 +26,9 @@ from plyforge.evaluation.terms import Terms
 from plyforge.jit import Float32s, Floats, Ints, Struct, entry, program_of
 from plyforge.learning.imitation.choices import is_anchored
 from plyforge.learning.learner import Budget, Learner, Recipe
-from plyforge.learning.trainable import check_limits
 from plyforge.search.driver import Driver, plain_driver, usual_depth
 from plyforge.search.scores import DECISIVE
+from plyforge.settings import check_limits
 
 FIRST_MEMORY, LAST_MEMORY = 16, 256  # N in c += (x - c) / N
 USUAL_DEVIATION = 4.0  # a term that varies more has its weight cut down to match

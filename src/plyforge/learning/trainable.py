@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.evaluation.network import TILE, Network
 from plyforge.evaluation.patterns import Patterns
@@ -18,23 +17,12 @@ from plyforge.learning.families import FamilyFitter
 from plyforge.learning.fitting import Fitter, NetworkFitter
 from plyforge.learning.learner import Recipe
 from plyforge.learning.linear_fitting import PatternFitter, PolynomialFitter
+from plyforge.settings import check_choices, check_limits
 
 MODELS = ("network", "patterns", "polynomial", "material")
 POLYNOMIALS = {"polynomial": Polynomial, "material": MaterialPolynomial}
 CHOICES = {"inputs": ("board", "terms"), "start": ("material", "equal", "zero"), "loss": ("entropy", "squared")}
 LIMITS = {"hidden": (TILE, 4096), "batch": (1, 10**5), "rate": (0, 1), "decay": (0, 10), "slope": (1e-9, 1e9)}
-
-
-def check_limits(settings: Mapping[str, Any], limits: Mapping[str, tuple[float, float]]) -> None:
-    for key, (least, most) in limits.items():
-        if key in settings and not least <= settings[key] <= most:
-            raise PlyforgeError(f"The setting {key} must be from {least} to {most}, not {settings[key]}.")
-
-
-def check_choices(settings: Mapping[str, Any], choices: Mapping[str, tuple[str, ...]]) -> None:
-    for key, allowed in choices.items():
-        if key in settings and settings[key] not in allowed:
-            raise unknown(key, settings[key], allowed)
 
 
 def model_defaults(rules: Rules, model: str) -> dict[str, Any]:

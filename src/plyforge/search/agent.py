@@ -11,6 +11,7 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.settings import Declaration
 
 ALL_MOVES = 1 << 30
 
@@ -116,7 +117,7 @@ class Agent:
     It is made as `Kind(rules, model, **options)`, or without `model` if `evaluates` is false.
     """
 
-    options: ClassVar[Mapping[str, type]] = {}  # its own keys; one that ends in a dot takes any ending
+    options: ClassVar[Mapping[str, Declaration]] = {}  # its own keys; one that ends in a dot takes any ending
     evaluates: ClassVar[bool] = True
     handles_chance: ClassVar[bool] = True
 

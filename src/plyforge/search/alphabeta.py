@@ -21,6 +21,7 @@ from plyforge.search.deepening import ESTIMATED, NO_MOVE, PATH_DEPENDENT, Deepen
 from plyforge.search.path import GOES_ON, MAX_PLY
 from plyforge.search.scores import DECISIVE, INFINITY, moved_away
 from plyforge.search.table import DEFAULT_MEGABYTES, EXACT, LOWER, PROVEN_DEPTH, UPPER, Table
+from plyforge.settings import positive
 
 HISTORY_BITS = 13
 HISTORY_LIMIT_BITS = 14  # a count stays within 2 ** this
@@ -47,7 +48,7 @@ class AlphaBeta(DeepeningSearch):
     history: Int32s
     killers: Ints
 
-    options: ClassVar[Mapping[str, type]] = {**DeepeningSearch.options, "ordering": bool, "hash": float}
+    options: ClassVar[Mapping[str, type]] = {**DeepeningSearch.options, "ordering": bool, "hash": positive(float)}
 
     def __init__(
         self,

@@ -20,13 +20,14 @@ from plyforge.search.probcut import deviations
 from plyforge.search.pvs import UNITS_PER_LOGIT, PrincipalVariation
 from plyforge.search.solver import Solver
 from plyforge.search.table import DEFAULT_MEGABYTES
+from plyforge.settings import positive
 
 MOST_THREADS = 256
 PROBCUT = 1.5  # standard deviations
 
 
 class Tournament(Wrapper):
-    options: ClassVar[Mapping[str, type]] = {"hash": float, "threads": int, "probcut": float}
+    options: ClassVar[Mapping[str, type]] = {"hash": positive(float), "threads": positive(int), "probcut": float}
     handles_chance: ClassVar[bool] = False
 
     def __init__(

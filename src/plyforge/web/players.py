@@ -26,7 +26,7 @@ class Asked(BaseModel):
 def kinds() -> dict[str, dict[str, Any]]:
     """A new kind of player is offered only if it lives among the searches."""
     found = {}
-    for kind, home in KINDS.items():
+    for kind, home in KINDS.homes.items():
         if kind in ("best", "random") or home.startswith("search."):
             agent = agent_class(kind)
             found[kind] = {

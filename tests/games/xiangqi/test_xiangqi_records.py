@@ -77,7 +77,10 @@ def test_joined_files_keep_their_own_encodings(read):
     assert games[0].comments == {1: "也因程序"}
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("胡荣华", "gbk"), ("許銀川", "big5"), ("Jürgen Müller", "cp1252")])
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("胡荣华", "gbk"), ("甲寅(9段)", "gbk"), ("許銀川", "big5"), ("趙國榮", "big5"), ("Jürgen Müller", "cp1252")],
+)
 def test_names_are_decoded_where_the_moves_give_no_clue(read, name, encoding):
     assert read(f'[Red "{name}"]\n1. h2e2 *'.encode(encoding))[0].players[0] == name
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import gzip
 import io
@@ -14,18 +13,13 @@ from pathlib import Path
 from typing import IO, TypeAlias, cast
 
 from plyforge.core.errors import PlyforgeError
+from plyforge.storage.text import HEAD_BYTES, decode, wide_encoding
 
 Lines: TypeAlias = Iterator[tuple[int, str]]
 
 LONGEST_LINE = 4_000_000  # characters
 HEAD_LINES = 200  # that are not blank; they settle a file's format
 READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError)
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 ARCHIVES = {
     b"PK\x03\x04": "zip",
     b"7z\xbc\xaf": "7z",
@@ -34,6 +28,7 @@ ARCHIVES = {
     b"BZh9": "bzip2",
 }
 COMMENT_SIGNS = ("#", "%", "//")
+_RAW_BYTE = re.compile("[\udc80-\udcff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _PROSE_WORD = re.compile(r"[(\"']?[^\W\d_]{2,20}(?:['’-][^\W\d_]+)*[)\"'.,:!]*")
 
@@ -82,49 +77,40 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if magic[:2] == b"\x1f\x8b" else file
 
 
-def _encoding(head: bytes) -> str:
-    for mark, encoding in MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) // 8 and min(even, odd) <= max(even, odd) // 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if sum(byte < 8 for byte in head.rstrip(b"\0")) > len(head) // 8:
+def _as_text(file: IO[bytes]) -> io.TextIOWrapper:
+    """Bytes that are not UTF-8 come through as surrogates, since files of several encodings get joined."""
+    head = cast(io.BufferedReader, file).peek(HEAD_BYTES)[:HEAD_BYTES]
+    wide = wide_encoding(head)
+    characters = head.decode(wide or "latin-1", "replace")
+    if sum(ord(each) < 8 for each in characters.rstrip("\0")) > len(characters) // 8:
         raise DamagedFileError("this is a binary file, such as a book or a model; give a file of games or positions", 1)
-    return "utf-8"
+    return io.TextIOWrapper(file, wide or "utf-8", "replace" if wide else "surrogateescape")
 
 
-def _as_western(line: str) -> str:
-    try:
-        line.encode()
-    except UnicodeEncodeError:
-        raw = line.encode(errors="surrogateescape")
-        try:
-            return raw.decode("cp1252")
-        except UnicodeDecodeError:
-            return raw.decode("latin-1")
-    return line
+def undecoded(text: str) -> bytes | None:
+    """The file's own bytes for text that was not UTF-8, else None."""
+    return text.encode(errors="surrogateescape") if _RAW_BYTE.search(text) else None
 
 
 def read_lines(path: Path, keep_bytes: bool = False) -> Lines:
     """Numbered lines without their endings, one at a time.
 
-    A line that is not Unicode is taken as Windows-1252. With `keep_bytes` its odd bytes stay as surrogates
-    instead, so that `line.encode(errors="surrogateescape")` gives them back. A terminal's colour codes and
-    Markdown's code fences are dropped.
+    A line that is not Unicode is taken as Western text, unless `keep_bytes` leaves it for `undecoded`.
+    A terminal's colour codes and Markdown's code fences are dropped.
     """
     number = 0
     with open_bytes(path) as file:
         try:
-            encoding = _encoding(cast(io.BufferedReader, file).peek(512)[:512])
-            text = io.TextIOWrapper(file, encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+            text = _as_text(file)
             while line := text.readline(LONGEST_LINE + 1):
                 number += 1
                 if len(line) > LONGEST_LINE:
                     raise DamagedFileError(f"the line is over {LONGEST_LINE:,} characters long; split it", number)
                 if not line.isascii():  # files that were joined have a byte-order mark at each seam
                     line = line.replace("\ufeff", "")
-                    line = line if keep_bytes else _as_western(line).replace("\xa0", " ")
+                    if not keep_bytes:
+                        line = decode(raw) if (raw := undecoded(line)) else line
+                        line = line.replace("\xa0", " ")
                 if "\x1b" in line:
                     line = _COLOUR_CODE.sub("", line)
                 yield number, "" if line.startswith("```") else line.rstrip("\n\x1a\0")

@@ -16,7 +16,7 @@ from plyforge.games.records.record import Record, Skipped
 from plyforge.games.records.source import with_head
 from plyforge.games.records.tagged import Tagged, comment_text, format_game, split_games
 from plyforge.games.xiangqi import problems
-from plyforge.games.xiangqi.decoding import decoded_lines
+from plyforge.games.xiangqi.chinese_text import decoded_lines
 from plyforge.games.xiangqi.notation import CHINESE_MOVE, looks_like_move
 from plyforge.games.xiangqi.replay import ReplayError, replay
 

@@ -20,7 +20,7 @@ from plyforge.learning.imitation.pupils import NetworkPupil, PolynomialPupil, Pu
 from plyforge.learning.imitation.tables import GROUPINGS, TablePupil
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.recorded import recorded_games, require_moves
-from plyforge.learning.trainable import check_choices, check_limits
+from plyforge.settings import check_choices, check_limits
 
 PUPILS: dict[str, type[Pupil]] = {"network": NetworkPupil, "polynomial": PolynomialPupil, "signature": TablePupil}
 CHOICES = {"rule": ("softmax", "counts"), "grouping": GROUPINGS}

@@ -28,7 +28,8 @@ from plyforge.learning.selfplay.harvest import Batch, Harvest
 from plyforge.learning.selfplay.rolling import Rolling
 from plyforge.learning.selfplay.searching import Searching
 from plyforge.learning.temporal.players import PositionStudent
-from plyforge.learning.trainable import MODELS, check_limits, model_defaults, new_fitter
+from plyforge.learning.trainable import MODELS, model_defaults, new_fitter
+from plyforge.settings import check_limits
 
 STYLES: dict[str, Any] = {"descent": Descent, "search": Searching, "greedy": Rolling}
 LONGEST_DESCENT = 50  # typical plies; its cost grows with their square

@@ -13,7 +13,8 @@ from plyforge.learning.learner import Budget, Recipe
 from plyforge.learning.selfplay.method import RING_BYTES, SelfPlay
 from plyforge.learning.temporal.players import LeafStudent, PositionStudent, Student, TreeStudent
 from plyforge.learning.temporal.sparring import Sparring
-from plyforge.learning.trainable import POLYNOMIALS, check_limits, model_defaults
+from plyforge.learning.trainable import POLYNOMIALS, model_defaults
+from plyforge.settings import check_limits
 
 DEEPEST = 12
 FEW_MOVES, MANY_MOVES = 20, 200  # in a typical position; with more, the default depth is less

@@ -28,7 +28,7 @@ from plyforge.evaluation.td_gammon import (
 from plyforge.jit import Float32s, Floats, Words, aligned_zeros, entry, program_of
 from plyforge.jit.primitives import lanes, store
 from plyforge.learning.learner import Budget, Learner, Recipe
-from plyforge.learning.trainable import check_limits
+from plyforge.settings import check_limits
 
 CHUNK = 20  # games between looks at the budget
 FADED = 1e-20  # added to the traces, so that they never decay into slow subnormal numbers

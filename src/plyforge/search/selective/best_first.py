@@ -25,6 +25,7 @@ from plyforge.search.selective.errors import Errors
 from plyforge.search.selective.growth import ALL, CLOSED, NOWHERE, SOLVED, Node
 from plyforge.search.selective.proofs import ProvingTree
 from plyforge.search.selective.sampling import calibration_of
+from plyforge.settings import positive
 
 DEFAULT_MEGABYTES = 512
 MOST_PROBE_DEPTH = 12
@@ -69,7 +70,7 @@ class BestFirst(ProvingTree):
     rework: int
     slack: float  # how far a threshold may move before what rests on it is worked out again
 
-    options: ClassVar[Mapping[str, type]] = {"quiescence": bool, "probe": int, "tempo": bool, "hash": float}
+    options: ClassVar[Mapping[str, type]] = {"quiescence": bool, "probe": int, "tempo": bool, "hash": positive(float)}
     note: ClassVar[type]  # a record, of which each expanded node has `notes_each`
     notes_each: ClassVar[int] = 1
     extra_note_bytes: ClassVar[int] = 0  # that a search keeps elsewhere for each expanded node

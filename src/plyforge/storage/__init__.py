@@ -1,0 +1,1 @@
+"""Files on disk: their text, their safe writing and their formats' versions."""
