@@ -26,11 +26,11 @@ from plyforge.games.records import Record, Skipped, readable, write_records
 from plyforge.learning import growing
 from plyforge.memory.book import building, export, polyglot
 from plyforge.memory.book.book import Book, is_book
-from plyforge.memory.book.database import is_sqlite
 from plyforge.memory.book.entries import BookMove
 from plyforge.memory.book.judge import Judge
 from plyforge.memory.book.learning import DEFAULT_RULE, learn, open_to_learn, rule_name
 from plyforge.memory.book.lesson import Experience
+from plyforge.storage.database import is_sqlite
 
 PLIES = 30
 GROWING_MINUTES = 1.0

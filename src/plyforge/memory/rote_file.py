@@ -1,9 +1,8 @@
-"""Rote memory on disk: SQLite. Each change is one transaction, so a kill or another process never spoils it."""
+"""The tables of a rote memory's SQLite file, which several processes may use at once."""
 
 from __future__ import annotations
 
 import contextlib
-import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,15 +11,14 @@ import numpy as np
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
-from plyforge.core.storage import cannot_write
 from plyforge.core.stored import check_label, damaged
 from plyforge.evaluation.model import Model
 from plyforge.evaluation.remembered import RECORD, key_scheme
 from plyforge.memory.rote import DEFAULT_CAPACITY, MOVES_A_TICK, is_sweep_due, survivors
+from plyforge.storage.database import Database
 
 FORMAT = 1
 MEMORY_FILE = "memory.sqlite"
-WAIT_SECONDS = 120.0
 COUNTERS = ("moves", "depth_sum", "lookups", "hits")
 SCHEMA = (
     "CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL)",
@@ -47,60 +45,44 @@ class RoteFile:
 
     def __init__(self, path: Path, model: Model, capacity: int = DEFAULT_CAPACITY) -> None:
         """`capacity` is for a file that does not exist yet."""
-        self.path, self.model, self.meta = path, model, dict[str, Any]()
+        self.path = path
+        self.model = model
+        self.meta: dict[str, Any] = {}
         self._seen = -1, -1  # the sweep and the revision that `news` last gave
+        self.database = Database("rote memory", path, path, create=True)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self.db = sqlite3.connect(path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-        except (OSError, sqlite3.Error) as error:
-            raise cannot_write(path, error if isinstance(error, OSError) else OSError(0, str(error))) from None
-        try:
-            with self._transaction("DEFERRED"):
-                is_new = not self._one("SELECT count(*) FROM sqlite_master")
-            if is_new:
+            if self.database.is_empty:
                 self._create(model.rules, capacity)
-            with self._transaction("DEFERRED"):
+            with self._transaction(writing=False):
                 self._read_meta()
         except BaseException:
-            self.db.close()
+            self.close()
             raise
 
     @contextlib.contextmanager
-    def _transaction(self, mode: str) -> Iterator[None]:
+    def _transaction(self, writing: bool = True) -> Iterator[None]:
+        """SQLite lets a column hold anything, so a value of the wrong type is damage too."""
         try:
-            self.db.execute(f"BEGIN {mode}")
-            with self.db:
+            with self.database.transaction(writing):
                 yield
-        except sqlite3.Error as error:
-            name = getattr(error, "sqlite_errorname", "")
-            if name.startswith("SQLITE_BUSY"):
-                raise PlyforgeError(f"Another program has locked {self.path}. End it, and run again.") from None
-            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
-                way_out = "It is unchanged. Free some space, or choose another place"
-                raise PlyforgeError(f"Cannot write {self.path}: {error}. {way_out}.") from None
-            raise damaged(self.path, "rote memory", error) from None
         except (KeyError, ValueError, TypeError, OverflowError) as error:
             raise damaged(self.path, "rote memory", repr(error)) from None
 
-    def _one(self, query: str, *arguments: Any) -> Any:
-        row = self.db.execute(query, arguments).fetchone()
-        return row and row[0]
-
     def _create(self, rules: Rules, capacity: int) -> None:
-        with self._transaction("IMMEDIATE"):
-            if not self._one("SELECT count(*) FROM sqlite_master"):  # unless another process came first
+        with self._transaction():
+            if self.database.is_empty:  # unless another process came first
                 for statement in SCHEMA:
-                    self.db.execute(statement)
+                    self.database.run(statement)
                 label = {"format": FORMAT, "kind": "rote", **rules.label, "keys": key_scheme(rules)}
                 counts = dict.fromkeys(("revision", "sweeps", "swept_at", *COUNTERS), 0)
                 self._write_meta(label | counts | {"capacity": capacity})
 
     def _write_meta(self, meta: dict[str, Any]) -> None:
-        self.db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", meta.items())
+        self.database.run_many("INSERT OR REPLACE INTO meta VALUES (?, ?)", meta.items())
         self.meta |= meta
 
     def _read_meta(self) -> None:
-        meta, rules = dict(self.db.execute("SELECT name, value FROM meta")), self.model.rules
+        meta, rules = dict(self.database.run("SELECT name, value FROM meta")), self.model.rules
         if meta.get("kind") != "rote":
             raise damaged(self.path, "rote memory", "it is another kind of database")
         check_label(meta, rules, self.path, FORMAT)
@@ -115,48 +97,52 @@ class RoteFile:
         return int(self.meta["moves"] // MOVES_A_TICK)
 
     def _owner(self) -> int | None:
-        found: int | None = self._one("SELECT id FROM evaluators WHERE fingerprint = ?", self.model.fingerprint)
+        found: int | None = self.database.one("SELECT id FROM evaluators WHERE fingerprint = ?", self.model.fingerprint)
         return found
 
     def stale(self) -> dict[str, int]:
         """How many records each other kind of evaluator has here."""
         count = "(SELECT count(*) FROM records WHERE evaluator = id)"
         query = f"SELECT kind, sum({count}) FROM evaluators WHERE fingerprint != ? GROUP BY kind"
-        with self._transaction("DEFERRED"):
-            return {kind: count for kind, count in self.db.execute(query, [self.model.fingerprint]) if count}
+        with self._transaction(writing=False):
+            return {kind: count for kind, count in self.database.run(query, self.model.fingerprint) if count}
 
     def news(self) -> tuple[np.ndarray, bool]:
         """The model's records that were written since the last call; or, with True, all of them."""
-        with self._transaction("DEFERRED"):
+        with self._transaction(writing=False):
             self._read_meta()
             (sweeps, revision), columns = self._seen, "SELECT key, value, born, depth FROM records"
             if afresh := sweeps != self.meta["sweeps"]:
-                rows = self.db.execute(f"{columns} WHERE evaluator = ? AND depth > 0", [self._owner()])
+                rows = self.database.stream(f"{columns} WHERE evaluator = ? AND depth > 0", self._owner())
             else:
                 query = f"{columns} INDEXED BY by_revision WHERE revision > ? AND evaluator = ? AND depth > 0"
-                rows = self.db.execute(query, [revision, self._owner()])
+                rows = self.database.stream(query, revision, self._owner())
             records = np.fromiter(rows, RECORD)
         self._seen = self.meta["sweeps"], self.meta["revision"]
         return records, afresh
 
     def write(self, records: np.ndarray, counts: dict[str, int], totals: bool = False) -> None:
         """Merge the records, add the counts (or with `totals` raise ours to them), and forget what is due."""
-        with self._transaction("IMMEDIATE"):
+        with self._transaction():
             self._read_meta()
             names = self.model.fingerprint, self.model.kind
-            self.db.execute("INSERT OR IGNORE INTO evaluators (fingerprint, kind) VALUES (?, ?)", names)
+            self.database.run("INSERT OR IGNORE INTO evaluators (fingerprint, kind) VALUES (?, ?)", *names)
             meta, owner, revision = self.meta, self._owner(), self.meta["revision"] + 1
-            self.db.executemany(UPSERT, ((owner, *row, revision) for row in records.tolist()))
+            self.database.run_many(UPSERT, ((owner, *row, revision) for row in records.tolist()))
             counts = {name: max(meta[name], count) if totals else meta[name] + count for name, count in counts.items()}
             self._write_meta(counts | {"revision": revision})
-            if is_sweep_due(self._one("SELECT count(*) FROM records"), meta["capacity"], self.clock - meta["swept_at"]):
+            if is_sweep_due(
+                self.database.one("SELECT count(*) FROM records"), meta["capacity"], self.clock - meta["swept_at"]
+            ):
                 self._sweep(owner)
 
     def _sweep(self, owner: int | None) -> None:
-        records = np.fromiter(self.db.execute("SELECT evaluator, key, value, born, depth FROM records"), OWNED)
+        records = np.fromiter(self.database.stream("SELECT evaluator, key, value, born, depth FROM records"), OWNED)
         gone = records[~survivors(records, self.clock, self.meta["capacity"], records["evaluator"] != owner)]
-        self.db.executemany("DELETE FROM records WHERE evaluator = ? AND key = ?", gone[["evaluator", "key"]].tolist())
+        self.database.run_many(
+            "DELETE FROM records WHERE evaluator = ? AND key = ?", gone[["evaluator", "key"]].tolist()
+        )
         self._write_meta({"swept_at": self.clock, "sweeps": self.meta["sweeps"] + bool(len(gone))})
 
     def close(self) -> None:
-        self.db.close()
+        self.database.close()

@@ -26,7 +26,7 @@ def _best_encoding(content: bytes, likely: Sequence[str]) -> str | None:
 def wide_encoding(content: bytes) -> str | None:
     """The UTF-16 or UTF-32 of a file that begins with `content`, or None if its ASCII is one byte a character."""
     head = content[:HEAD_BYTES].translate(_WITHOUT_SURROGATES)  # the cut may have parted a pair of them
-    head += b"\0" * (-len(head) % 4)
+    head = head[: len(head) // 4 * 4] or head
     # Any two bytes are some character of UTF-16, so without a mark it is likely only where ASCII left its zeros.
     unmarked = [name for name, start in UNMARKED.items() if head.rstrip(b"\0")[start::2].count(0) > len(head) // 8]
     return _best_encoding(head, [*MARKED, *unmarked])

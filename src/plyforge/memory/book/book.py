@@ -13,10 +13,11 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.core.storage import FilePath
 from plyforge.memory.book import polyglot
-from plyforge.memory.book.database import Database, is_sqlite
+from plyforge.memory.book.database import BookDatabase
 from plyforge.memory.book.entries import BookMove, set_shares
 from plyforge.memory.book.graph import ESTIMATE, PROVEN, Graph, for_mover
 from plyforge.memory.book.polyglot import Entry, PolyglotFile
+from plyforge.storage.database import is_sqlite
 
 REASONS_SHOWN = 3
 
@@ -47,7 +48,7 @@ class Book:
                     f"`plyforge book build {rules.name} {path} --out {path.with_suffix('.book')}`, and use that."
                 )
             self.foreign = PolyglotFile(path)
-        self.database = Database(rules, self.path, path if self.foreign is None else None, writable)
+        self.database = BookDatabase(rules, self.path, path if self.foreign is None else None, writable)
         self.graph = Graph(self.database, self.keep_fen)
 
     @property

@@ -14,8 +14,8 @@ from plyforge.core.rules import Rules
 from plyforge.core.storage import cannot_write
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.book import Book
-from plyforge.memory.book.database import check_writable
 from plyforge.memory.book.graph import Edge, for_mover
+from plyforge.storage.database import check_writable
 
 BATCH = 100_000  # moves counted in memory before they go to disk
 
@@ -120,7 +120,7 @@ def merge(target: Book, source: Book) -> None:
 @contextlib.contextmanager
 def draft(rules: Rules, path: Path) -> Iterator[tuple[Book, Path]]:
     """An empty book beside `path`, and its file, which goes afterwards unless it was moved."""
-    check_writable(path)
+    check_writable(path, "book")
     file = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
         with Book(rules, file, writable=True, name=path) as book:
@@ -143,7 +143,7 @@ def new_book(rules: Rules, path: Path, keeps_learning: bool, force: bool) -> Ite
             try:
                 old = resources.enter_context(Book(rules, path, writable=True))
             except PlyforgeError as error:
-                check_writable(path)
+                check_writable(path, "book")
                 if not force or not path.is_file():
                     raise PlyforgeError(f"{path} is in the way. Choose another name, or add --force. {error}") from None
         learned = (old.learned_games(), old.grown_positions()) if old else (0, 0)

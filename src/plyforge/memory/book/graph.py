@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from plyforge.core.game import CHANCE
 from plyforge.core.position import Position
-from plyforge.memory.book.database import Database
+from plyforge.memory.book.database import BookDatabase
 
 # What an edge is: a leaf that search valued or solved, the end of a game, or the way to another node.
 ESTIMATE, PROVEN, RESULT, INNER = "estimate", "proven", "result", "inner"
@@ -51,7 +51,7 @@ def node_value(edges: Sequence[Edge]) -> float:
 class Graph:
     """Change it within a transaction, and end with `back_up`."""
 
-    def __init__(self, database: Database, keep: Callable[[Position], None]) -> None:
+    def __init__(self, database: BookDatabase, keep: Callable[[Position], None]) -> None:
         self.database, self._keep = database, keep
 
     def edges(self, key: int) -> list[Edge]:
