@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 import plyforge as pf
-from plyforge.games.records import readable
+from plyforge.games.record_files import readable
 from plyforge.memory.book.book import Book
 
 POSITIONS, LOOKUPS = 1_000_000, 5000

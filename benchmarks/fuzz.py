@@ -26,7 +26,8 @@ from plyforge import PlyforgeError, Position
 from plyforge.core.facts import random_game
 from plyforge.core.rules import Rules
 from plyforge.games import BUILT_IN, load_rules
-from plyforge.games.records import Record, read_records, record_suffix, write_records
+from plyforge.games.record_files import read_records, record_suffix, write_records
+from plyforge.records.record import Record
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "games" / "samples"

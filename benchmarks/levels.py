@@ -11,8 +11,8 @@ from pathlib import Path
 import common
 
 import plyforge as pf
-from plyforge.arena.levels import TOP_LEVEL
 from plyforge.games import BUILT_IN
+from plyforge.players.levels import TOP_LEVEL
 
 TOP_NODES = 750_000  # stands in for the top level's second, which on a laptop gives more
 ALL_NODES = 10**8  # the other levels keep to their own limits

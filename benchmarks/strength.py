@@ -15,10 +15,10 @@ import common
 import suites
 
 import plyforge as pf
-from plyforge.arena.player import Player
 from plyforge.cli.output import progress_bar
 from plyforge.evaluation import load_model
 from plyforge.games import load_rules
+from plyforge.players.player import Player
 
 PLAYERS = common.HERE / "players"
 TRAINING_MINUTES = 2

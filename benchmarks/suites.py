@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import plyforge as pf
-from plyforge.arena.player import Player
 from plyforge.games import load_rules
-from plyforge.games.records import Record
+from plyforge.players.player import Player
+from plyforge.records.record import Record
 from plyforge.search.agent import Analysis
 
 WAC_TARGET, WAC_SIZE = 280, 300

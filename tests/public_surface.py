@@ -20,12 +20,12 @@ from pydantic import BaseModel
 from support import ROOT, short_runs
 
 import plyforge as pf
-from plyforge.arena.kinds import KINDS, agent_class
-from plyforge.arena.player import COMMON
 from plyforge.cli.common import app
 from plyforge.games import load_rules
 from plyforge.learning.learner import METHODS, learner_class
 from plyforge.memory.book.learning import RULES
+from plyforge.players.kinds import KINDS, agent_class
+from plyforge.players.player import COMMON
 from plyforge.web.app import ROUTERS
 
 PINNED = Path(__file__).with_suffix(".txt")

@@ -7,7 +7,7 @@ from support import position
 
 import plyforge as pf
 from plyforge.core.facts import random_move
-from plyforge.games.records import record_suffix
+from plyforge.games.record_files import record_suffix
 
 
 def games_by(game, choose, count, folder, plies=60):

@@ -1,7 +1,7 @@
 """A plain search in Python to hold the compiled ones against, and small games that set traps for them."""
 
 from plyforge import CHANCE, Game, number
-from plyforge.arena.player import player
+from plyforge.players.player import player
 from plyforge.search.agent import ALL_MOVES, Request
 
 

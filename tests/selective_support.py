@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from plyforge.arena.player import player
+from plyforge.players.player import player
 from plyforge.search.agent import Request
 from plyforge.search.selective.growth import CLOSED
 from plyforge.search.trees import typed

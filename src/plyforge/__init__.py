@@ -3,41 +3,27 @@
 `__all__` is the whole public API. Its names load on first use, so that the command starts quickly.
 """
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from plyforge.api.agreement import agree as agree
-    from plyforge.api.analysis import analyse as analyse
+    from plyforge.adapters.export import export as export
+    from plyforge.analysis.agreement import Agreement as Agreement
+    from plyforge.analysis.agreement import agree as agree
+    from plyforge.analysis.analyse import analyse as analyse
+    from plyforge.analysis.review import Finding as Finding
+    from plyforge.analysis.review import Review as Review
+    from plyforge.analysis.review import analyse_file as analyse_file
+    from plyforge.analysis.trees import plot_errors as plot_errors
+    from plyforge.analysis.trees import search_tree as search_tree
+    from plyforge.analysis.trees import typed_tree as typed_tree
     from plyforge.api.bench import Bench as Bench
     from plyforge.api.bench import bench as bench
-    from plyforge.api.books import BookReport as BookReport
-    from plyforge.api.books import book_build as book_build
-    from plyforge.api.books import book_export as book_export
-    from plyforge.api.books import book_grow as book_grow
-    from plyforge.api.books import book_learn as book_learn
-    from plyforge.api.books import book_reset as book_reset
-    from plyforge.api.books import book_show as book_show
     from plyforge.api.checking import Check as Check
     from plyforge.api.checking import check as check
-    from plyforge.api.export import export as export
-    from plyforge.api.positions import perft as perft
-    from plyforge.api.positions import position as position
-    from plyforge.api.positions import show as show
-    from plyforge.api.records import RecordCount as RecordCount
-    from plyforge.api.records import read_records as read_records
-    from plyforge.api.records import records as records
-    from plyforge.api.records import write_records as write_records
-    from plyforge.api.review import Finding as Finding
-    from plyforge.api.review import Review as Review
-    from plyforge.api.review import analyse_file as analyse_file
-    from plyforge.api.trees import plot_errors as plot_errors
-    from plyforge.api.trees import search_tree as search_tree
-    from plyforge.api.trees import typed_tree as typed_tree
-    from plyforge.arena.agreement import Agreement as Agreement
     from plyforge.arena.match import match as match
-    from plyforge.arena.player import Player as Player
-    from plyforge.arena.player import player as player
     from plyforge.arena.result import MatchResult as MatchResult
     from plyforge.arena.standings import Standing as Standing
     from plyforge.arena.standings import TournamentResult as TournamentResult
@@ -60,8 +46,13 @@ if TYPE_CHECKING:
     from plyforge.experiments.report import Report as Report
     from plyforge.experiments.report import Reproduction as Reproduction
     from plyforge.experiments.reproduce import reproduce as reproduce
-    from plyforge.games.records import Record as Record
-    from plyforge.games.records import Skipped as Skipped
+    from plyforge.games.positions import perft as perft
+    from plyforge.games.positions import position as position
+    from plyforge.games.positions import show as show
+    from plyforge.games.record_files import RecordCount as RecordCount
+    from plyforge.games.record_files import read_records as read_records
+    from plyforge.games.record_files import records as records
+    from plyforge.games.record_files import write_records as write_records
     from plyforge.jit.primitives import duplicate as duplicate
     from plyforge.jit.primitives import highest_bit as highest_bit
     from plyforge.jit.primitives import lowest_bit as lowest_bit
@@ -69,10 +60,21 @@ if TYPE_CHECKING:
     from plyforge.jit.primitives import scratch as scratch
     from plyforge.jit.primitives import table as table
     from plyforge.jit.primitives import unsigned as unsigned
+    from plyforge.learning.books import BookReport as BookReport
+    from plyforge.learning.books import book_build as book_build
+    from plyforge.learning.books import book_export as book_export
+    from plyforge.learning.books import book_grow as book_grow
+    from plyforge.learning.books import book_learn as book_learn
+    from plyforge.learning.books import book_reset as book_reset
+    from plyforge.learning.books import book_show as book_show
     from plyforge.learning.run import Run as Run
     from plyforge.learning.train import StoppedError as StoppedError
     from plyforge.learning.train import train as train
     from plyforge.memory.book.entries import BookMove as BookMove
+    from plyforge.players.player import Player as Player
+    from plyforge.players.player import player as player
+    from plyforge.records.record import Record as Record
+    from plyforge.records.record import Skipped as Skipped
     from plyforge.search.agent import Analysis as Analysis
     from plyforge.search.agent import Line as Line
     from plyforge.search.trees.finished import SearchTree as SearchTree
@@ -81,39 +83,53 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api.agreement": "agree",
-    "api.analysis": "analyse",
+    "adapters.export": "export",
+    "analysis.agreement": "Agreement agree",
+    "analysis.analyse": "analyse",
+    "analysis.review": "Finding Review analyse_file",
+    "analysis.trees": "plot_errors search_tree typed_tree",
     "api.bench": "Bench bench",
-    "api.books": "BookReport book_build book_export book_grow book_learn book_reset book_show",
     "api.checking": "Check check",
-    "api.export": "export",
-    "api.positions": "perft position show",
-    "api.records": "RecordCount read_records records write_records",
-    "api.review": "Finding Review analyse_file",
-    "api.trees": "plot_errors search_tree typed_tree",
-    "arena.agreement": "Agreement",
     "arena.match": "match",
-    "arena.player": "Player player",
     "arena.result": "MatchResult",
     "arena.standings": "Standing TournamentResult",
     "arena.tournament": "tournament",
-    "core.limits": "Control",
-    "core.perft": "Perft",
-    "experiments.report": "Claim Report Reproduction",
-    "experiments.reproduce": "reproduce",
-    "games.records": "Record Skipped",
-    "learning.run": "Run",
-    "learning.train": "StoppedError train",
-    "memory.book.entries": "BookMove",
-    "search.agent": "Analysis Line",
-    "search.trees.finished": "SearchTree read_tree",
     "core.errors": "GameError MoveError PlyforgeError PositionError",
     "core.fields": "bitboard bitboards cells number numbers",
     "core.game": "CHANCE Game",
-    "jit.primitives": "duplicate highest_bit lowest_bit popcount scratch table unsigned",
+    "core.limits": "Control",
+    "core.perft": "Perft",
     "core.position": "Position",
+    "experiments.report": "Claim Report Reproduction",
+    "experiments.reproduce": "reproduce",
+    "games.positions": "perft position show",
+    "games.record_files": "RecordCount read_records records write_records",
+    "jit.primitives": "duplicate highest_bit lowest_bit popcount scratch table unsigned",
+    "learning.books": "BookReport book_build book_export book_grow book_learn book_reset book_show",
+    "learning.run": "Run",
+    "learning.train": "StoppedError train",
+    "memory.book.entries": "BookMove",
+    "players.player": "Player player",
+    "records.record": "Record Skipped",
+    "search.agent": "Analysis Line",
+    "search.trees.finished": "SearchTree read_tree",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+
+
+class _Package(ModuleType):
+    """Importing the package `plyforge.records` must not hide the function `plyforge.records`."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in _MODULE_OF or not isinstance(value, ModuleType):
+            super().__setattr__(name, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A notebook's game goes to a cluster with the modules that it uses, and cloudpickle knows only plain ones."""
+        return import_module, (self.__name__,)
+
+
+sys.modules[__name__].__class__ = _Package
 
 if not TYPE_CHECKING:
     __all__ = sorted(_MODULE_OF)

@@ -20,7 +20,7 @@ from command_support import (
 from support import CONNECT_FOUR
 
 import plyforge as pf
-from plyforge.api.review import reviewing
+from plyforge.analysis.review import reviewing
 
 NAMES = {"NIM": NIM, "RACE": RACE, "TTT": TIC_TAC_TOE, "SHAPES": SHAPES}
 ANALYSIS = "position move value exact depth nodes seconds pv"

@@ -12,7 +12,8 @@ from plyforge.core import audit, checker
 from plyforge.core.game import pack
 from plyforge.core.perft import perft
 from plyforge.games import BUILT_IN, load_rules
-from plyforge.games.records import Record, read_records, record_suffix, write_records
+from plyforge.games.record_files import read_records, record_suffix, write_records
+from plyforge.records.record import Record
 
 GAMES = {name: name for name in BUILT_IN} | {"connect_four": CONNECT_FOUR, "kalah": KALAH, "pig": PIG}
 

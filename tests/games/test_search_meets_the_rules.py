@@ -2,7 +2,7 @@
 
 from support import position
 
-from plyforge.arena.player import player
+from plyforge.players.player import player
 from plyforge.search.agent import ALL_MOVES, Request
 
 

@@ -6,8 +6,9 @@ from support import KALAH, PIG, position, random_line
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.games import load_rules
-from plyforge.games.records import Record, record_suffix, write_records
+from plyforge.games.record_files import record_suffix, write_records
 from plyforge.learning.learner import Budget
+from plyforge.records.record import Record
 
 NO_LIMIT = Budget(None, None, 1)
 

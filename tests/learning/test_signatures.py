@@ -11,7 +11,7 @@ from support import CONNECT_FOUR, KALAH, PIG, random_line
 
 import plyforge as pf
 from plyforge.games import load_rules
-from plyforge.games.records import record_suffix
+from plyforge.games.record_files import record_suffix
 from plyforge.learning.learner import Budget
 
 

@@ -13,7 +13,7 @@ import pytest
 from support import CONNECT_FOUR, KALAH, PIG, random_line
 
 import plyforge as pf
-from plyforge.arena.kinds import KINDS
+from plyforge.players.kinds import KINDS
 from plyforge.search.agent import ALL_MOVES, Request
 
 PINNED = Path(__file__).with_name("signatures.txt")

@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from plyforge.arena.seat import Seat
+from plyforge.players.seat import Seat
 from plyforge.uci import serve
 
 MATE_IN_TWO = "position fen 7k/8/5K2/8/8/8/8/R7 w - - 0 1"

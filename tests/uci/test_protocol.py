@@ -12,7 +12,7 @@ import chess.engine
 import pytest
 from support import position
 
-from plyforge.arena.player import player
+from plyforge.players.player import player
 
 COMMAND = [sys.executable, "-m", "plyforge", "uci"]
 MATE_IN_TWO = "7k/8/5K2/8/8/8/8/R7 w - - 0 1"

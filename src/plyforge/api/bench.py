@@ -6,11 +6,11 @@ import random
 from dataclasses import dataclass
 
 from plyforge.api.checking import playout_rate
-from plyforge.arena.player import player
 from plyforge.core.facts import random_move
 from plyforge.core.perft import perft
 from plyforge.core.position import Position
 from plyforge.games import GameLike, load_rules
+from plyforge.players.player import player
 
 POSITIONS = 6
 PERFT_SECONDS = 0.1  # the first depth that takes so long is the last

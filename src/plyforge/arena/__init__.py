@@ -1,1 +1,1 @@
-"""Players, and matches between them."""
+"""Games between players: the referee, matches, tournaments and their statistics."""

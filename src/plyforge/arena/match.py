@@ -20,7 +20,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from plyforge.arena.openings import Openings, kept, openings_for
-from plyforge.arena.player import Player, PlayerLike, player
 from plyforge.arena.referee import play_game
 from plyforge.arena.result import MatchGame, MatchResult, Tally
 from plyforge.arena.workers import Job, start_workers
@@ -34,7 +33,9 @@ from plyforge.core.storage import FilePath
 from plyforge.core.stored import damaged
 from plyforge.evaluation import load_model
 from plyforge.games import GameLike, load_rules
-from plyforge.games.records import Record, record_suffix, write_records
+from plyforge.games.record_files import record_suffix, write_records
+from plyforge.players.player import Player, PlayerLike, player
+from plyforge.records.record import Record
 
 JOURNAL_FILE = "journal.jsonl"
 LARGEST_ELO = 1000

@@ -16,7 +16,8 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.core.storage import FilePath
 from plyforge.evaluation import load_model
-from plyforge.games.records import Skipped, read_records
+from plyforge.games.record_files import read_records
+from plyforge.records.record import Skipped
 from plyforge.search.agent import Request
 from plyforge.search.alphabeta import AlphaBeta
 

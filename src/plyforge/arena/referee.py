@@ -8,11 +8,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from plyforge.arena.seat import Seat
 from plyforge.core.chance import derive_seed
 from plyforge.core.game import CHANCE
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
+from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, ForfeitError
 
 

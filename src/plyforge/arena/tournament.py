@@ -10,7 +10,6 @@ from typing import Any
 
 from plyforge.arena.match import check_games, conditions_of, identity_of, match
 from plyforge.arena.openings import Openings, kept
-from plyforge.arena.player import PlayerLike, player
 from plyforge.arena.result import MatchResult
 from plyforge.arena.standings import TournamentResult
 from plyforge.core.errors import PlyforgeError
@@ -18,6 +17,7 @@ from plyforge.core.folder import RESULT_FILE, claimed, write_json
 from plyforge.core.limits import Progress
 from plyforge.core.storage import FilePath
 from plyforge.games import GameLike, load_rules
+from plyforge.players.player import PlayerLike, player
 
 PLOT_FILE = "ratings.png"
 MOST_PLAYERS = 64

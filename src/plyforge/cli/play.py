@@ -15,7 +15,7 @@ from plyforge.cli.output import emit, results, say
 from plyforge.core.errors import PlyforgeError
 
 if TYPE_CHECKING:
-    from plyforge.api.session import Session
+    from plyforge.arena.session import Session
 
 HELP = "Type a move, or: moves, hint, undo, resign, quit."
 MOVES_SHOWN = 12
@@ -79,7 +79,7 @@ def play(
     json: Json = False,
 ) -> None:
     """Play a game in the terminal."""
-    from plyforge.api.session import Session
+    from plyforge.arena.session import Session
 
     if out and out.exists():
         raise PlyforgeError(f"{out} exists already. Save the game under a new name.")

@@ -10,9 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from plyforge.arena.player import Player
 from plyforge.arena.referee import play_game
-from plyforge.arena.seat import Seat
 from plyforge.core.chance import derive_seed
 from plyforge.core.game import game_score
 from plyforge.core.position import Position
@@ -21,6 +19,8 @@ from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import set_shares
 from plyforge.memory.book.graph import for_mover
 from plyforge.memory.book.player import BookPlayer
+from plyforge.players.player import Player
+from plyforge.players.seat import Seat
 from plyforge.search.agent import Agent, Analysis, Request
 
 VARIETY_PLIES, RAREST_LINE = 16, 0.002

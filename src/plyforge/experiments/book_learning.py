@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.arena.engines.child import find_program
-from plyforge.arena.player import Player, player
 from plyforge.core.chance import derive_seed
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
@@ -21,9 +20,10 @@ from plyforge.experiments.book_games import Club, Contestant
 from plyforge.experiments.intervals import Interval, interval
 from plyforge.experiments.lab import Lab
 from plyforge.games import load_rules
-from plyforge.games.records import readable
+from plyforge.games.record_files import readable
 from plyforge.memory.book.building import Counter, new_book
 from plyforge.memory.book.learning import RULES
+from plyforge.players.player import Player, player
 from plyforge.search.agent import Request
 
 NONE, FIXED = "no learning", "the fixed opponent"

@@ -7,13 +7,13 @@ import math
 import time
 from typing import Any
 
-from plyforge.arena.player import Player, player
 from plyforge.arena.statistics import elo_of
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.experiments.intervals import Interval, draw_band, interval, score_of
 from plyforge.experiments.lab import Lab
 from plyforge.games import load_rules
 from plyforge.learning.learner import Budget, Recipe, learner_class
+from plyforge.players.player import Player, player
 
 METHODS = {"tdleaf": "TDLeaf", "td": "TD", "treestrap": "TreeStrap"}
 SETTINGS = {"start": "material", "slope": math.atanh(0.25), "trace": 0.7, "loss": "squared"}

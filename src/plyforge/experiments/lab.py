@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from plyforge.arena.match import match
-from plyforge.arena.player import PlayerLike
 from plyforge.arena.result import MatchResult
 from plyforge.core.folder import Journal
 from plyforge.core.limits import Progress
@@ -28,6 +27,7 @@ from plyforge.experiments.report import Claim, Report, Table
 from plyforge.games import GameLike
 from plyforge.learning.run import Run
 from plyforge.learning.train import train
+from plyforge.players.player import PlayerLike
 
 STEPS_FILE = "steps.jsonl"
 

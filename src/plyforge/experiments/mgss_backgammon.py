@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from plyforge.arena.player import player
 from plyforge.experiments.duels import ladder, points_of
 from plyforge.experiments.lab import Lab
+from plyforge.players.player import player
 
 BUDGETS = (2000, 8000)
 PLAYERS = {"mgss": "mgss", "mgss-sets": "mgss-sets"}

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from plyforge.arena.player import player
 from plyforge.experiments.duels import REMEDIED, ladder
 from plyforge.experiments.intervals import score_of
 from plyforge.experiments.lab import Lab
+from plyforge.players.player import player
 
 BUDGETS = (700, 2000, 6000)
 REFERENCE = BUDGETS[1]

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from plyforge.arena.match import match
-from plyforge.arena.player import player
 from plyforge.arena.result import MatchResult
 from plyforge.core.position import Position
 from plyforge.evaluation import load_model
@@ -20,6 +19,7 @@ from plyforge.experiments.duels import REMEDIED, Point, draw_strength, self_taug
 from plyforge.experiments.intervals import score_of
 from plyforge.experiments.lab import Lab
 from plyforge.games import load_rules
+from plyforge.players.player import player
 from plyforge.search.selective.error_plot import draw_errors
 
 GAME = "othello"

@@ -19,7 +19,8 @@ from plyforge.experiments import EXPERIMENTS
 from plyforge.experiments.lab import STEPS_FILE, Lab
 from plyforge.experiments.report import FORMAT, Report, Reproduction
 from plyforge.games import load_rules
-from plyforge.games.records import Record, read_records
+from plyforge.games.record_files import read_records
+from plyforge.records.record import Record
 
 REPORT_FILE, CLAIMS_FILE = "report.md", "claims.json"
 GAMES_TRIED = 20

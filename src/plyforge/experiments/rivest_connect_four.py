@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from plyforge.arena.player import player
 from plyforge.arena.result import MatchResult
 from plyforge.core.fields import bitboards
 from plyforge.core.game import Game
@@ -16,6 +15,7 @@ from plyforge.experiments.duels import Point, draw_strength
 from plyforge.experiments.intervals import score_of
 from plyforge.experiments.lab import Lab
 from plyforge.jit.primitives import popcount, unsigned
+from plyforge.players.player import player
 
 COLUMNS, STRIDE = 7, 7  # a column has six cells and an empty guard
 BOARD = sum(63 << STRIDE * column for column in range(COLUMNS))

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from plyforge.arena.match import match
-from plyforge.arena.player import player
 from plyforge.arena.result import MatchResult
 from plyforge.evaluation import Model
 from plyforge.experiments.intervals import Interval, score_of
 from plyforge.experiments.lab import Lab
 from plyforge.games import load_rules
 from plyforge.learning.learner import Budget, Learner, Recipe, learner_class
+from plyforge.players.player import player
 
 GAME = "checkers"
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
-from plyforge.arena.agreement import GameLine, agreement
-from plyforge.arena.player import player
+from plyforge.analysis.agreement import GameLine, agreement
 from plyforge.core.errors import PlyforgeError
 from plyforge.experiments.intervals import Interval, draw_bars, interval
 from plyforge.experiments.lab import Lab
 from plyforge.experiments.samuel import GAME, duel, from_books, score
 from plyforge.games import load_rules
 from plyforge.learning.recorded import recorded_games
+from plyforge.players.player import player
 
 HOLDOUT, PLAY_DEPTH = 5, 4
 QUICK_GAMES, VARIANT_GAMES = 400, 3000

@@ -5,11 +5,11 @@ from __future__ import annotations
 import itertools
 import statistics
 
-from plyforge.arena.player import player
 from plyforge.core.game import game_score
 from plyforge.experiments.duels import REMEDIED, Point, draw_strength
 from plyforge.experiments.intervals import interval
 from plyforge.experiments.lab import Lab
+from plyforge.players.player import player
 
 GAMES = ("othello", "checkers")
 KINDS = ("alphabeta", "mgss", "mgss2", "mgss-sets", "bstar", "pbstar", "rivest", "conspiracy")

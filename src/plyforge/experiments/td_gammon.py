@@ -6,12 +6,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from plyforge.arena.player import Player, player
 from plyforge.arena.result import MatchResult
 from plyforge.core.errors import PlyforgeError
 from plyforge.experiments.intervals import draw_band, interval, score_of
 from plyforge.experiments.lab import Lab
 from plyforge.games import load_rules
+from plyforge.players.player import Player, player
 
 GAME, GNUBG = "backgammon", "gnubg:plies=0"
 TARGET, TARGET_MINUTES = 0.42, 15

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.arena.match import match
-from plyforge.arena.player import Player, player
 from plyforge.core.plots import new_figure, save_figure
 from plyforge.core.rules import Rules
 from plyforge.learning.learner import Budget, quick_player
+from plyforge.players.player import Player, player
 
 GAMES, PLIES = 60, 1500  # at most, in a match
 SECONDS = 10.0  # only a very slow game is cut short

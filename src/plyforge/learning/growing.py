@@ -20,7 +20,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, TypeAlias
 
-from plyforge.arena.player import Player
 from plyforge.arena.workers import Job, start_workers, wait_for
 from plyforge.core.game import CHANCE, game_score
 from plyforge.core.limits import Control, Progress
@@ -30,6 +29,7 @@ from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import TIE
 from plyforge.memory.book.graph import DRAW, ESTIMATE, Edge, Graph, Leaf, for_mover, node_value
 from plyforge.memory.book.judge import Judge, Survey, survey_of
+from plyforge.players.player import Player
 from plyforge.search.scores import centipawns
 
 DROP_OUT = 10.0  # centipawns that cost a line one ply

@@ -8,10 +8,10 @@ from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
-from plyforge.arena.player import Player, player
 from plyforge.core.rules import Rules
 from plyforge.core.storage import digest_of_file
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.players.player import Player, player
 from plyforge.resolver import Registry
 
 # A method's name, and its module and class in this package.

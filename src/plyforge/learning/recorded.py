@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from plyforge.arena.agreement import GameLine
+from plyforge.analysis.agreement import GameLine
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
-from plyforge.games.records import readable
+from plyforge.games.record_files import readable
 
 _last: dict[Any, list[GameLine]] = {}  # experiments learn from one file many times
 

@@ -22,7 +22,7 @@ from plyforge.evaluation import load_model
 from plyforge.evaluation.calibration import logistic_scale
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.shapes import has_board
-from plyforge.games.records import Record, readable
+from plyforge.games.record_files import readable
 from plyforge.jit import Words, entry
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.linear_fitting import PolynomialFitter
@@ -31,6 +31,7 @@ from plyforge.learning.selfplay.method import LAST_RATE
 from plyforge.learning.temporal.methods import TD
 from plyforge.learning.temporal.players import LeafStudent
 from plyforge.learning.trainable import MODELS, POLYNOMIALS, model_defaults, new_fitter
+from plyforge.records.record import Record
 from plyforge.settings import check_limits
 
 MOST_BYTES = 1 << 30  # of positions

@@ -9,8 +9,7 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any, ClassVar
 
-from plyforge.arena.agreement import GameLine
-from plyforge.arena.player import Player, player
+from plyforge.analysis.agreement import GameLine
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.folder import RECIPE_FILE
@@ -26,6 +25,7 @@ from plyforge.memory.rote import DEFAULT_CAPACITY, Scribe, is_sweep_due, survivo
 from plyforge.memory.rote_file import MEMORY_FILE, RoteFile
 from plyforge.memory.rote_player import counters
 from plyforge.memory.rote_report import summary
+from plyforge.players.player import Player, player
 from plyforge.search.deepening import LINE_LENGTH, PATH_DEPENDENT
 from plyforge.search.driver import Driver, plain_driver, usual_depth
 from plyforge.search.scores import DECISIVE, result_of

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from plyforge.arena.engines.uci_text import shift_ranks
-from plyforge.arena.seat import Seat
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis
 
 CLEAR_CHANCE = 0.9  # a game that stops with this chance of winning, or of losing, was resigned or adjudicated

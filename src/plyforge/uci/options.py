@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from plyforge.arena.kinds import agent_class
-from plyforge.arena.player import Player, player
 from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.players.kinds import agent_class
+from plyforge.players.player import Player, player
 from plyforge.search.table import DEFAULT_MEGABYTES
 
 PLAYER_KEYS = {"Hash": "hash", "Threads": "threads"}

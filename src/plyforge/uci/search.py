@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 
 from plyforge.arena.engines.uci_text import shift_ranks
-from plyforge.arena.seat import Seat
 from plyforge.core.errors import MoveError, PlyforgeError
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
+from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, Line, Request
 from plyforge.uci.go import Go
 from plyforge.uci.info import best_move, info_lines, moves_to_mate

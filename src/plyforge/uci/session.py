@@ -12,12 +12,12 @@ from collections.abc import Callable, Iterable
 from typing import TextIO
 
 import plyforge
-from plyforge.arena.player import Player, PlayerLike, player
-from plyforge.arena.seat import Seat
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
 from plyforge.games import load_rules
+from plyforge.players.player import Player, PlayerLike, player
+from plyforge.players.seat import Seat
 from plyforge.search.agent import Request
 from plyforge.uci.follower import Follower
 from plyforge.uci.go import Go

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from plyforge.api.positions import position, turn_of
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.facts import random_move
 from plyforge.core.game import CHANCE, Game, hook
@@ -18,6 +17,7 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import shipped_file
 from plyforge.games import BUILT_IN, GameLike, game_class, load_rules
+from plyforge.games.positions import position, turn_of
 from plyforge.web import limits
 from plyforge.web.players import Asked, Word
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
-from plyforge.arena.kinds import KINDS, agent_class
-from plyforge.arena.levels import TOP_LEVEL
-from plyforge.arena.player import Player, player
 from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.players.kinds import KINDS, agent_class
+from plyforge.players.levels import TOP_LEVEL
+from plyforge.players.player import Player, player
 from plyforge.web import limits
 from plyforge.web.folder import BOOKS, MEMORIES, RunsFolder
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from plyforge.api.session import Session
+from plyforge.arena.session import Session
 from plyforge.core.limits import Control
 from plyforge.web import limits
 from plyforge.web.catalogue import line_of

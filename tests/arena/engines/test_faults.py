@@ -12,8 +12,8 @@ from support import position
 
 from plyforge import PlyforgeError
 from plyforge.arena.match import match
-from plyforge.arena.player import player
 from plyforge.games import load_rules
+from plyforge.players.player import player
 from plyforge.search.agent import ForfeitError
 
 FAKE = Path(__file__).with_name("fake_engine.py")

@@ -9,9 +9,9 @@ from support import engine, position, random_line, random_positions
 
 from plyforge import PlyforgeError
 from plyforge.arena.match import match
-from plyforge.arena.player import player
 from plyforge.core.limits import Control
 from plyforge.games import load_rules
+from plyforge.players.player import player
 from plyforge.search.agent import ALL_MOVES, ForfeitError, Request
 
 MATE_IN_TWO = "7k/8/5K2/8/8/8/8/R7 w - - 0 1"

@@ -11,7 +11,8 @@ from support import data, engine, position, random_line
 from plyforge import PlyforgeError
 from plyforge.games import load_rules
 from plyforge.games.backgammon.mat_format import board_letters
-from plyforge.games.records import Record, read_records, write_records
+from plyforge.games.record_files import read_records, write_records
+from plyforge.records.record import Record
 
 MATCH = """\
 ; [Site "Kitchen"]

@@ -6,7 +6,8 @@ from draughts.PDN import PDNReader
 from support import data, random_line
 
 from plyforge.games import load_rules
-from plyforge.games.records import Record, Skipped, read_records, write_records
+from plyforge.games.record_files import read_records, write_records
+from plyforge.records.record import Record, Skipped
 
 FORK = '[FEN "B:W6,7,14,15:B2"]\n'
 

@@ -7,7 +7,8 @@ import pytest
 from support import data, position, random_line
 
 from plyforge.games import load_rules
-from plyforge.games.records import Record, Skipped, read_records, write_records
+from plyforge.games.record_files import read_records, write_records
+from plyforge.records.record import Record, Skipped
 
 GAME = """[Event "Café"]
 [White "Ann"]

@@ -5,7 +5,8 @@ from support import ROOT, data, random_line
 
 from plyforge import PlyforgeError
 from plyforge.games import load_rules
-from plyforge.games.records import Record, read_records, write_records
+from plyforge.games.record_files import read_records, write_records
+from plyforge.records.record import Record
 
 WITH_A_PASS = "e6 f6 c4 e7 e8 d8 g6 f8 pass e3".split()
 WTHOR = (ROOT / "tests/games/samples/othello/games.wtb").read_bytes()

@@ -6,7 +6,8 @@ import pytest
 from support import data, position
 
 from plyforge.games import load_rules
-from plyforge.games.records import Record, Skipped, read_records, write_records
+from plyforge.games.record_files import read_records, write_records
+from plyforge.records.record import Record, Skipped
 
 MOVES = ["h2e2", "h9g7", "h0g2"]
 SIMPLIFIED = '[Red "许银川"]\n[Black "吕钦"]\n[RedElo "2600"]\n\n1. 炮二平五 {中炮} 马８进７\n2. 马二进三 1-0\n'

@@ -5,10 +5,10 @@ import pytest
 from learning_support import fitter_for, outputs_of
 from support import KALAH, PIG, position, random_line, random_positions
 
-from plyforge.arena.player import player
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.learning.selfplay.harvest import Harvest
 from plyforge.learning.temporal.players import LeafStudent, PositionStudent, TreeStudent
+from plyforge.players.player import player
 from plyforge.search.agent import Request
 
 

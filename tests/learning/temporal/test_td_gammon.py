@@ -4,10 +4,10 @@ from learning_support import learn, learner_for
 from support import random_line
 
 from plyforge.arena.match import match
-from plyforge.arena.player import player
 from plyforge.core.game import CHANCE
 from plyforge.evaluation.td_gammon import LAST_ROW, OUTPUT_ROW
 from plyforge.learning.learner import Budget
+from plyforge.players.player import player
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from selective_support import SEVEN, snapshot, true_value
 from support import CONNECT_FOUR, KALAH, PIG, position, random_line, random_positions
 
 from plyforge import Game, PlyforgeError, number
-from plyforge.arena.player import player
 from plyforge.core.limits import Control
 from plyforge.jit import Vector
+from plyforge.players.player import player
 from plyforge.search.agent import ALL_MOVES, Request
 from plyforge.search.selective import sampling
 from plyforge.search.selective.errors import Sample, fit

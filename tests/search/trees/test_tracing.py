@@ -6,7 +6,7 @@ from selective_support import random_tree, true_value
 from support import position
 
 from plyforge import PlyforgeError
-from plyforge.arena.player import player
+from plyforge.players.player import player
 from plyforge.search.trees import traced, typed
 
 TEXTBOOK = "alphabeta:depth=9,table=false,ordering=false"

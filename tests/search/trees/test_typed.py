@@ -4,7 +4,7 @@ import pytest
 from selective_support import random_tree, true_value
 
 from plyforge import PositionError
-from plyforge.arena.player import player
+from plyforge.players.player import player
 from plyforge.search.trees import typed
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from plyforge.games.backgammon.mat_format import CUBE_ACTION, MATCH_LENGTH, SCORE, parse_note
-from plyforge.games.records.tagged import LONGEST_GAME
+from plyforge.records.tagged import LONGEST_GAME
 
 GAME_LINE = re.compile(r"\s*game\s+\d+\s*$", re.IGNORECASE)
 MATCH_LINE = re.compile(r"\s*(\d{1,9})[\s-]+points?\s+match\b", re.IGNORECASE)

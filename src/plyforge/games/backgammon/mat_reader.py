@@ -12,7 +12,7 @@ from plyforge.games.backgammon import mat_format
 from plyforge.games.backgammon.board import PASS
 from plyforge.games.backgammon.mat_layout import Action, GameText
 from plyforge.games.backgammon.notation import parse_roll, written_steps
-from plyforge.games.records.record import Record, Skipped
+from plyforge.records.record import Record, Skipped
 
 _RATED_NAME = re.compile(r"(.+),\s*(\d{3,4})(?:\.\d+)?")
 

@@ -14,7 +14,7 @@ from plyforge.core.position import Position
 from plyforge.games.backgammon import mat_format
 from plyforge.games.backgammon.mat_format import CUBE, MATCH_LENGTH, POINTS, SCORE, note_lines
 from plyforge.games.backgammon.notation import enemy_points, steps_of
-from plyforge.games.records.record import Record
+from plyforge.records.record import Record
 
 COLUMN = 30
 LONGEST_NAME = 24

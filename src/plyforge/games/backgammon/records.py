@@ -18,9 +18,9 @@ from plyforge.games.backgammon.mat_layout import GAME_LINE, MATCH_LINE
 from plyforge.games.backgammon.mat_reader import read_match
 from plyforge.games.backgammon.mat_writer import MatchWriter
 from plyforge.games.backgammon.position_id import POSITION
-from plyforge.games.records import plain
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import DamagedFileError, Lines, read_lines, suffix_of, with_head
+from plyforge.records import plain
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import DamagedFileError, Lines, read_lines, suffix_of, with_head
 
 SUFFIX = ".mat"
 OTHER_FORMATS = {".xg": "eXtreme Gammon", ".xgp": "eXtreme Gammon", ".bgf": "BGBlitz"}

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from plyforge.games.backgammon.board import BAR, CHECKERS, OFF
 from plyforge.games.backgammon.mat_format import MATCH_LENGTH, SCORE
 from plyforge.games.backgammon.mat_layout import Action, GameText
-from plyforge.games.records.source import Lines
-from plyforge.games.records.tagged import DEEPEST_VARIATION, LONGEST_GAME
+from plyforge.records.source import Lines
+from plyforge.records.tagged import DEEPEST_VARIATION, LONGEST_GAME
 
 OPENING = re.compile(r"\s*\(\s*(;\s*([A-Za-z]+\s*\[|$)|$)")
 BACKGAMMON = "6"

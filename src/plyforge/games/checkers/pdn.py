@@ -9,9 +9,9 @@ from plyforge.core.errors import AmbiguousMoveError, MoveError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.checkers.notation import SEPARATOR, fitting_moves
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import Lines
-from plyforge.games.records.tagged import Tagged, comment_text, format_game, split_games
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import Lines
+from plyforge.records.tagged import Tagged, comment_text, format_game, split_games
 
 RESULTS = {"1-0": 1, "2-0": 1, "0-1": -1, "0-2": -1, "1/2-1/2": 0, "1-1": 0, "½-½": 0, "1/2": 0, "0-0": None, "*": None}
 ENGLISH = "21"

@@ -11,11 +11,11 @@ from typing import Any
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.checkers import pdn
-from plyforge.games.records.json_files import from_json_start, json_opening
-from plyforge.games.records.plain import JSON_LINE, read_each_line
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import LONGEST_LINE, DamagedFileError, Lines, read_lines, suffix_of, with_head
-from plyforge.games.records.tagged import TAG_LINE
+from plyforge.records.json_files import from_json_start, json_opening
+from plyforge.records.plain import JSON_LINE, read_each_line
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import LONGEST_LINE, DamagedFileError, Lines, read_lines, suffix_of, with_head
+from plyforge.records.tagged import TAG_LINE
 
 SUFFIX = ".pdn"
 DECKS = ("standard", "lost")

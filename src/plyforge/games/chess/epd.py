@@ -10,8 +10,8 @@ from plyforge.core.errors import MoveError, PositionError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.chess import pgn
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.tagged import Tagged, split_games
+from plyforge.records.record import Record, Skipped
+from plyforge.records.tagged import Tagged, split_games
 
 POSITION = re.compile(
     r"""\s*(?:(?:position\s+)?(?:fen|epd):?\s+)?["']?

@@ -8,8 +8,8 @@ from plyforge.core.errors import MoveError, PositionError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.chess.fen import START
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.tagged import Tagged, comment_text, format_game, split_games
+from plyforge.records.record import Record, Skipped
+from plyforge.records.tagged import Tagged, comment_text, format_game, split_games
 
 _SCORES = {("1", "0"): 1, ("0", "1"): -1, ("1/2", "1/2"): 0, ("½", "½"): 0, ("0.5", "0.5"): 0}
 RESULTS: dict[str, float | None] = {dash.join(score): result for score, result in _SCORES.items() for dash in "-–—:"}

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from plyforge.core.rules import Rules
 from plyforge.games.chess import epd, pgn
-from plyforge.games.records.plain import JSON_LINE, read_each_line
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import read_lines, suffix_of, with_head
-from plyforge.games.records.tagged import TAG_LINE
+from plyforge.records.plain import JSON_LINE, read_each_line
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import read_lines, suffix_of, with_head
+from plyforge.records.tagged import TAG_LINE
 
 SUFFIX = ".pgn"
 

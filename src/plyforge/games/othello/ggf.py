@@ -10,9 +10,9 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.othello.board import NAMES, PASS
 from plyforge.games.othello.transcript import after_word
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import Lines
-from plyforge.games.records.tagged import LONGEST_GAME, one_line, rating_in
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import Lines
+from plyforge.records.tagged import LONGEST_GAME, one_line, rating_in
 
 OPENING = re.compile(r"[\s\d]*+\(\s*;\s*[A-Za-z]+\s*\[")
 _TOKEN = re.compile(r"\(\s?;|;\s?\)|([A-Za-z]{1,40})\s?\[")

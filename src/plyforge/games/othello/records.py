@@ -9,10 +9,10 @@ from pathlib import Path
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.games.othello import ggf, transcript, wthor
-from plyforge.games.records.plain import read_each_line
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import read_lines, suffix_of, with_head
-from plyforge.games.records.tagged import TAG_LINE
+from plyforge.records.plain import read_each_line
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import read_lines, suffix_of, with_head
+from plyforge.records.tagged import TAG_LINE
 
 SUFFIX = ".ggf"
 

@@ -9,9 +9,9 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.othello.board import NAMES, PASS
 from plyforge.games.othello.notation import CODES
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import Lines
-from plyforge.games.records.tagged import Tagged, split_games
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import Lines
+from plyforge.records.tagged import Tagged, split_games
 
 _POSITION = re.compile(r"(?:[-XO*.][\s/]*+){65}", re.IGNORECASE)
 _BOARD_LIKE = re.compile(r"[-XO*.]{16}|[-XO*.]{8}[\s/][-XO*.]{8}", re.IGNORECASE)

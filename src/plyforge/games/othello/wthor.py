@@ -13,8 +13,8 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.othello.transcript import advance
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import READ_ERRORS, DamagedFileError, damaged, open_bytes, suffix_of
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import READ_ERRORS, DamagedFileError, damaged, open_bytes, suffix_of
 
 SUFFIX = ".wtb"
 HEADER = struct.Struct("<4xIHHBB2x")  # after the date: games, names, the games' year, the board's size, puzzles

@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from plyforge.games.records.source import DamagedFileError, Lines, read_lines, undecoded
-from plyforge.games.records.tagged import TAG_LINE
 from plyforge.games.xiangqi.notation import CHINESE_MOVE
+from plyforge.records.source import DamagedFileError, Lines, read_lines, undecoded
+from plyforge.records.tagged import TAG_LINE
 from plyforge.storage.text import decode
 
 ENCODINGS = ("gb18030", "big5hkscs", "utf_8", "cp1252")

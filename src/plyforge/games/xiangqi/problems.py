@@ -11,11 +11,11 @@ from typing import Any
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
-from plyforge.games.records import plain
-from plyforge.games.records.json_files import list_items
-from plyforge.games.records.record import Record, Skipped
 from plyforge.games.xiangqi.notation import looks_like_move
 from plyforge.games.xiangqi.replay import replay
+from plyforge.records import plain
+from plyforge.records.json_files import list_items
+from plyforge.records.record import Record, Skipped
 
 FEN = re.compile(r"(?:\w{1,9}/){2,20}+\w++(?:\s+(?:w|b|r|red|black)\b(?![-+=.]))?(?:\s+(?:-|\d+)(?!\S))*", re.A | re.I)
 _FILLERS = {"position", "fen", "startpos", "start", "moves"}

@@ -11,14 +11,14 @@ from pathlib import Path
 from plyforge.core.errors import PositionError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
-from plyforge.games.records.json_files import is_list
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import with_head
-from plyforge.games.records.tagged import Tagged, comment_text, format_game, split_games
 from plyforge.games.xiangqi import problems
 from plyforge.games.xiangqi.chinese_text import decoded_lines
 from plyforge.games.xiangqi.notation import CHINESE_MOVE, looks_like_move
 from plyforge.games.xiangqi.replay import ReplayError, replay
+from plyforge.records.json_files import is_list
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import with_head
+from plyforge.records.tagged import Tagged, comment_text, format_game, split_games
 
 SUFFIX = ".pgn"
 WRITTEN_RESULTS = {1: "1-0", -1: "0-1", 0: "1/2-1/2", None: "*"}

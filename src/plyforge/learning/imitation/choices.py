@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from plyforge.arena.agreement import GameLine
+from plyforge.analysis.agreement import GameLine
 from plyforge.core.game import CHANCE
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation import load_model

@@ -9,7 +9,7 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any, ClassVar
 
-from plyforge.arena.agreement import GameLine
+from plyforge.analysis.agreement import GameLine
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules

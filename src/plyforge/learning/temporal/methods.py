@@ -7,13 +7,13 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any, ClassVar
 
-from plyforge.arena.player import player
 from plyforge.core.rules import Rules
 from plyforge.learning.learner import Budget, Recipe
 from plyforge.learning.selfplay.method import RING_BYTES, SelfPlay
 from plyforge.learning.temporal.players import LeafStudent, PositionStudent, Student, TreeStudent
 from plyforge.learning.temporal.sparring import Sparring
 from plyforge.learning.trainable import POLYNOMIALS, model_defaults
+from plyforge.players.player import player
 from plyforge.settings import check_limits
 
 DEEPEST = 12

@@ -7,7 +7,6 @@ from collections.abc import Generator, Mapping
 from typing import Any
 
 from plyforge.arena.referee import Dice
-from plyforge.arena.seat import Seat
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE, game_score
@@ -15,6 +14,7 @@ from plyforge.core.position import Position
 from plyforge.evaluation import Model
 from plyforge.learning.selfplay.harvest import Batch, Harvest
 from plyforge.learning.temporal.players import LeafStudent
+from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, ForfeitError
 from plyforge.search.scores import DECISIVE
 

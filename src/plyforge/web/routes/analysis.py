@@ -5,15 +5,15 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from plyforge.api.analysis import request_of
-from plyforge.api.books import book_show
-from plyforge.api.review import Finding, reviewing
+from plyforge.analysis.analyse import request_of
+from plyforge.analysis.review import Finding, reviewing
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import game_score
 from plyforge.core.pictures.steps import steps_of
 from plyforge.core.position import Position
 from plyforge.evaluation import Model
 from plyforge.evaluation.terms import terms_of
+from plyforge.learning.books import book_show
 from plyforge.search.agent import Analysis
 from plyforge.web import limits
 from plyforge.web.catalogue import Line

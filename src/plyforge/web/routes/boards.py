@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import Field
 
-from plyforge.api.positions import turn_of
 from plyforge.core.errors import MoveError
 from plyforge.core.game import CHANCE
 from plyforge.core.pictures import picture_of
 from plyforge.core.pictures.steps import Steps, gestures, offer, steps_of
 from plyforge.core.position import Position
+from plyforge.games.positions import turn_of
 from plyforge.web.catalogue import Line
 from plyforge.web.players import Word
 from plyforge.web.site import Here

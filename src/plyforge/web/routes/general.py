@@ -4,10 +4,10 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from plyforge.arena.levels import TOP_LEVEL
 from plyforge.evaluation.model_file import MODEL_FILE
 from plyforge.learning.learner import METHODS, learner_class
 from plyforge.memory.book.learning import RULES
+from plyforge.players.levels import TOP_LEVEL
 from plyforge.web import limits
 from plyforge.web.folder import BOOKS, MEMORIES, RECORDS
 from plyforge.web.players import Asked, Word, kinds

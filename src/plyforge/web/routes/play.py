@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter
 from pydantic import Field
 
-from plyforge.api.session import Session
+from plyforge.arena.session import Session
 from plyforge.web.catalogue import Line
 from plyforge.web.jobs import Job
 from plyforge.web.limits import GoneError

@@ -10,10 +10,11 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import Base64Bytes
 
-from plyforge.api.positions import position
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
-from plyforge.games.records import Record, Skipped, read_records, record_suffix, writer_for
+from plyforge.games.positions import position
+from plyforge.games.record_files import read_records, record_suffix, writer_for
+from plyforge.records.record import Record, Skipped
 from plyforge.web import limits
 from plyforge.web.catalogue import Line, line_of
 from plyforge.web.jobs import Job

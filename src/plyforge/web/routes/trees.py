@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import Field
 
-from plyforge.arena.player import player
 from plyforge.core.errors import PlyforgeError
+from plyforge.players.player import player
 from plyforge.search.trees import traced, typed
 from plyforge.web import limits
 from plyforge.web.catalogue import Line

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 
-from plyforge.api.positions import position
-from plyforge.arena.player import DEFAULT_PLAYER, PlayerLike
-from plyforge.arena.player import player as make_player
-from plyforge.arena.seat import Seat
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
 from plyforge.games import GameLike
+from plyforge.games.positions import position
+from plyforge.players.player import DEFAULT_PLAYER, PlayerLike
+from plyforge.players.player import player as make_player
+from plyforge.players.seat import Seat
 from plyforge.search.agent import ALL_MOVES, Analysis, Request
 
 

@@ -4,7 +4,7 @@ from samuel_support import games_by, searched_games
 from support import CONNECT_FOUR, KALAH, PIG, position
 
 import plyforge as pf
-from plyforge.arena.agreement import SUMS, add_rank
+from plyforge.analysis.agreement import SUMS, add_rank
 
 
 @pytest.mark.parametrize(

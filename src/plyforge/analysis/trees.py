@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 
-from plyforge.api.positions import position
-from plyforge.arena.player import PlayerLike
-from plyforge.arena.player import player as make_player
 from plyforge.core.position import Position
 from plyforge.core.storage import FilePath
 from plyforge.evaluation import load_model
 from plyforge.games import GameLike, load_rules
+from plyforge.games.positions import position
+from plyforge.players.player import PlayerLike
+from plyforge.players.player import player as make_player
 from plyforge.search.selective import error_plot
 from plyforge.search.trees import SearchTree, traced, typed
 from plyforge.search.trees.tracing import DEFAULT_NODES

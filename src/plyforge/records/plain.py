@@ -17,9 +17,9 @@ from typing import Any
 from plyforge.core.errors import MoveError, PositionError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
-from plyforge.games.records.json_files import is_list, list_items
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import COMMENT_SIGNS, Lines, is_heading, read_lines, with_head
+from plyforge.records.json_files import is_list, list_items
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import COMMENT_SIGNS, Lines, is_heading, read_lines, with_head
 
 SUFFIX = ".jsonl"
 FORMAT = 1

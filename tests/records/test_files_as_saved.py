@@ -7,11 +7,13 @@ from collections import Counter, deque
 import pytest
 from support import ROOT, random_line
 
+import plyforge as pf
 from plyforge import PlyforgeError
 from plyforge.games import BUILT_IN, load_rules
-from plyforge.games.records import Record, Skipped, read_records, record_suffix, write_records
-from plyforge.games.records.source import LONGEST_LINE
-from plyforge.games.records.tagged import DEEPEST_VARIATION, LONGEST_GAME
+from plyforge.games.record_files import read_records, record_suffix, write_records
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import LONGEST_LINE
+from plyforge.records.tagged import DEEPEST_VARIATION, LONGEST_GAME
 
 SAMPLES = {f"{path.parent.name}/{path.name}": path for path in sorted(ROOT.glob("tests/games/samples/*/*"))}
 TEXTS = [name for name in SAMPLES if not name.endswith(".wtb")]
@@ -192,3 +194,7 @@ def test_our_own_format_is_known_under_any_name(game, tmp_path):
     write_records(rules, [Record(end, 1, ("Ann", "Bo"))], file := tmp_path / "games.jsonl")
     (record,) = read_records(rules, file.rename(tmp_path / "games.json"))
     assert (record.end.history, record.players) == (end.history, ("Ann", "Bo"))
+
+
+def test_the_package_of_records_does_not_hide_the_function():
+    assert pf.records("checkers", SAMPLES["checkers/games.pdn"]).games == len(clean("checkers/games.pdn"))

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from plyforge.games.records.source import is_prose
+from plyforge.records.source import is_prose
 
 LONGEST_GAME = 2_000_000  # characters of tags, moves and comments
 DEEPEST_VARIATION = 200

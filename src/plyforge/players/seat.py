@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Self
 
-from plyforge.arena.kinds import agent_class
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
@@ -13,6 +12,7 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model, load_model
 from plyforge.memory.rote_player import RoteMemory, RotePlayer
+from plyforge.players.kinds import agent_class
 from plyforge.search.agent import Agent, Analysis, Request
 
 DEFAULT_SECONDS = 1.0

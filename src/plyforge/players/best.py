@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from plyforge.arena.levels import TOP_LEVEL, Handicapped
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model, shipped_file
+from plyforge.players.levels import TOP_LEVEL, Handicapped
 from plyforge.search.agent import Agent, Wrapper
 from plyforge.search.filtered import Filtered
 from plyforge.search.tournament import Tournament

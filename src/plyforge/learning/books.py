@@ -12,9 +12,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from plyforge.api.positions import position
-from plyforge.arena.player import DEFAULT_PLAYER, Player, PlayerLike
-from plyforge.arena.player import player as make_player
 from plyforge.arena.workers import worker_count
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.limits import Progress
@@ -22,7 +19,8 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.core.storage import FilePath, paths_of
 from plyforge.games import GameLike, load_rules
-from plyforge.games.records import Record, Skipped, readable, write_records
+from plyforge.games.positions import position
+from plyforge.games.record_files import readable, write_records
 from plyforge.learning import growing
 from plyforge.memory.book import building, export, polyglot
 from plyforge.memory.book.book import Book, is_book
@@ -30,6 +28,9 @@ from plyforge.memory.book.entries import BookMove
 from plyforge.memory.book.judge import Judge
 from plyforge.memory.book.learning import DEFAULT_RULE, learn, open_to_learn, rule_name
 from plyforge.memory.book.lesson import Experience
+from plyforge.players.player import DEFAULT_PLAYER, Player, PlayerLike
+from plyforge.players.player import player as make_player
+from plyforge.records.record import Record, Skipped
 from plyforge.storage.database import is_sqlite
 
 PLIES = 30

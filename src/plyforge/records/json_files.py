@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import dropwhile, islice
 from typing import Any
 
-from plyforge.games.records.source import DamagedFileError, Lines, is_heading
-from plyforge.games.records.tagged import LONGEST_GAME
+from plyforge.records.source import DamagedFileError, Lines, is_heading
+from plyforge.records.tagged import LONGEST_GAME
 
 _LIST = re.compile(r'\s*\[\s*[{"\]]')
 _SEPARATOR = re.compile(r"[\s,]*")

@@ -9,10 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from plyforge.api.analysis import request_of
-from plyforge.arena.player import DEFAULT_PLAYER, Player, PlayerLike
-from plyforge.arena.player import player as make_player
-from plyforge.arena.seat import Seat
+from plyforge.analysis.analyse import request_of
 from plyforge.arena.workers import Job, start_workers
 from plyforge.core.game import CHANCE
 from plyforge.core.limits import Control
@@ -20,7 +17,11 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.core.storage import FilePath
 from plyforge.games import GameLike, load_rules
-from plyforge.games.records import Record, readable
+from plyforge.games.record_files import readable
+from plyforge.players.player import DEFAULT_PLAYER, Player, PlayerLike
+from plyforge.players.player import player as make_player
+from plyforge.players.seat import Seat
+from plyforge.records.record import Record
 from plyforge.search.agent import ALL_MOVES, Analysis, Request
 
 MARKS = ((0.2, "??"), (0.1, "?"), (0.05, "?!"))  # by the chance of winning that a move gives away

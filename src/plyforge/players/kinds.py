@@ -6,8 +6,8 @@ from plyforge.resolver import Registry
 from plyforge.search.agent import Agent
 
 _HOMES = {
-    "best": "arena.best:Best",
-    "random": "arena.baselines:RandomMover",
+    "best": "players.best:Best",
+    "random": "players.baselines:RandomMover",
     "mcts": "search.mcts:MonteCarlo",
     "minimax": "search.minimax:Minimax",
     "alphabeta": "search.alphabeta:AlphaBeta",
@@ -25,7 +25,7 @@ _HOMES = {
     "uci": "arena.engines.uci:UciEngine",
     "gtp": "arena.engines.gtp:GtpEngine",
     "gnubg": "arena.engines.gnubg:Gnubg",
-    "python": "arena.baselines:PythonBot",
+    "python": "players.baselines:PythonBot",
 }
 KINDS = Registry[Agent]("kind of player", "plyforge", _HOMES, besides=["the path of a .toml file"])
 agent_class = KINDS.resolve

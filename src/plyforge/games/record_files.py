@@ -1,29 +1,29 @@
-"""Reading and writing games.
+"""Reading, checking and writing files of games, each in its game's own formats.
 
 A built-in game's folder has a `records` module with `SUFFIX`, `read(rules, path)` and `write(record)`. It may
 have `writer(path)`, which gives an object like `Writer` for a format that depends on the file's name or on
-the games before. Every game can also use the format in `plain`.
+the games before. Every game can also use the format in `records.plain`.
 """
 
 from __future__ import annotations
 
 import gzip
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.core.storage import FilePath, replacing
-from plyforge.games import BUILT_IN
-from plyforge.games.records import plain
-from plyforge.games.records.record import Record, Skipped
-from plyforge.games.records.source import DamagedFileError, suffix_of
-
-__all__ = ["Record", "Skipped", "read_records", "readable", "record_suffix", "write_records", "writer_for"]
+from plyforge.games import BUILT_IN, GameLike, load_rules
+from plyforge.records import plain
+from plyforge.records.record import Record, Skipped
+from plyforge.records.source import DamagedFileError, suffix_of
 
 Writer: TypeAlias = Callable[[Record], str]
 
@@ -41,9 +41,13 @@ def record_suffix(rules: Rules) -> str:
     return str(_formats(rules).SUFFIX)
 
 
-def read_records(rules: Rules, file: FilePath) -> Iterator[Record | Skipped]:
+def read_records(game: GameLike, file: FilePath) -> Iterator[Record | Skipped]:
     """A file's games, one at a time. A faulty one is reported in its place."""
-    path, count = Path(file).expanduser(), 0
+    return _read(load_rules(game), Path(file).expanduser())  # a generator would put off the error for an unknown game
+
+
+def _read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
+    count = 0
     try:
         for item in _formats(rules, path).read(rules, path):
             count += 1
@@ -85,13 +89,46 @@ def writer_for(rules: Rules, path: Path) -> Writer:
     return writer
 
 
-def write_records(rules: Rules, records: Iterable[Record], file: FilePath) -> None:
-    """Replace the file once every record is written. A name that ends in `.gz` is compressed."""
+def write_records(game: GameLike, games: Iterable[Record], file: FilePath) -> None:
+    """Write in the format that the file's name asks for, else in the game's usual one.
+
+    The file is replaced once every record is written. A name that ends in `.gz` is compressed.
+    """
     path = Path(file).expanduser()
-    write = writer_for(rules, path)
+    write = writer_for(load_rules(game), path)
     with replacing(path) as raw:
         out = gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if path.suffix.lower() == ".gz" else raw
-        for record in records:
+        for record in games:
             out.write(write(record).encode(errors="replace"))
         if out is not raw:
             out.close()
+
+
+@dataclass
+class RecordCount:
+    games: int
+    plies: int
+    skipped: list[Skipped]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"games": self.games, "plies": self.plies, "skipped": [vars(each) for each in self.skipped]}
+
+
+def records(game: GameLike, *files: FilePath, out: FilePath | None = None) -> RecordCount:
+    """Check every game of the files, and write the sound ones to `out`."""
+    rules, count = load_rules(game), RecordCount(0, 0, [])
+    if out is not None and os.path.exists(out) and any(os.path.exists(f) and os.path.samefile(f, out) for f in files):
+        raise PlyforgeError(f"{out} is also being read, and would lose its faulty games. Write to another file.")
+
+    def counted() -> Iterator[Record]:
+        for record in readable(rules, files, count.skipped.append):
+            count.games += 1
+            count.plies += record.end.ply
+            yield record
+
+    if out is None:
+        for _ in counted():
+            pass
+    else:
+        write_records(rules, counted(), out)
+    return count

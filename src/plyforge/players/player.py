@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyforge.arena.baselines import bot_in_file
-from plyforge.arena.kinds import agent_class
-from plyforge.arena.seat import Seat
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.rules import Rules
 from plyforge.core.travel import Portable
 from plyforge.evaluation import Model, load_model
-from plyforge.games.records.source import read_lines
+from plyforge.players.baselines import bot_in_file
+from plyforge.players.kinds import agent_class
+from plyforge.players.seat import Seat
+from plyforge.records.source import read_lines
 from plyforge.settings import ANY_TEXT, Declaration, as_text, checked, positive
 
 DEFAULT_PLAYER = "best:time=1"

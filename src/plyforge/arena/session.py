@@ -6,12 +6,12 @@ import dataclasses
 import secrets
 
 from plyforge.arena.referee import Dice
-from plyforge.arena.seat import Seat
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
-from plyforge.games.records import Record
+from plyforge.players.seat import Seat
+from plyforge.records.record import Record
 from plyforge.search.agent import Analysis
 
 PERSON = "You"

@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyforge.arena.player import Player
-from plyforge.arena.seat import Seat
 from plyforge.arena.workers import Job, start_workers
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
@@ -19,7 +17,13 @@ from plyforge.core.game import CHANCE
 from plyforge.core.limits import Control, Progress
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
+from plyforge.core.storage import FilePath
+from plyforge.games import GameLike, load_rules
+from plyforge.games.record_files import readable
 from plyforge.jit import Floats, Ints, Struct, entry
+from plyforge.players.player import Player, PlayerLike
+from plyforge.players.player import player as player_of
+from plyforge.players.seat import Seat
 from plyforge.search.agent import ALL_MOVES
 from plyforge.search.driver import Driver
 
@@ -167,3 +171,24 @@ def agreement(
     if not positions:
         raise PlyforgeError("The records hold no move that was chosen from several. Give games, not bare positions.")
     return Agreement(len(numbered), int(positions), top1 / positions, top2 / positions, balance / alternatives)
+
+
+def agree(
+    game: GameLike,
+    *files: FilePath,
+    player: PlayerLike,
+    every: int = 1,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Agreement:
+    """How often the player would choose the moves of the files' games; or of every so many-th game.
+
+    `alphabeta:depth=1,eval=RUN` measures an evaluator with captures resolved. `every=5` takes the games that
+    the method `book` leaves out with `holdout=5`.
+    """
+    if not isinstance(every, int) or every < 1:
+        raise PlyforgeError(f"every must be a whole number, at least 1, not {every}.")
+    rules, who = load_rules(game), player_of(player)
+    games = (GameLine.to(record.end) for record in itertools.islice(readable(rules, files), every - 1, None, every))
+    return agreement(rules, games, who, seed, workers, progress)

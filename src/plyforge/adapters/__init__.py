@@ -1,0 +1,1 @@
+"""Plyforge in the terms of other programs: their protocols and their tables."""

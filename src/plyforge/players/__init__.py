@@ -1,0 +1,1 @@
+"""Who plays: descriptions, kinds, levels and outside engines."""
