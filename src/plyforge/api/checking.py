@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from dataclasses import dataclass
 
@@ -79,8 +80,11 @@ def _notes(rules: Rules, plies_per_second: float) -> tuple[str, ...]:
             f"Its methods allocate lists or arrays, so a ply costs {1e9 / plies_per_second:.0f} ns. A list costs some "
             "50 to 200 ns each time it is made: `yield`, tuples and `scratch` cost nothing."
         )
-    if not rules.knows_max_result:
-        notes.append("The greatest result was sampled. If a game can be won by more, declare `max_result`.")
+    if math.isinf(rules.result_bound):
+        notes.append(
+            "The greatest result was sampled, so a search must see the whole tree before it calls a win exact. "
+            "Declare `max_result` to spare it that."
+        )
     return tuple(notes)
 
 

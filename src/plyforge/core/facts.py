@@ -7,6 +7,7 @@ import inspect
 import math
 import random
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -73,12 +74,16 @@ def _ranges(rules: Rules, states: list[bytes]) -> dict[str, list[int]]:
 
 
 def _names_chance(game: type[Game]) -> bool:
-    """Whether `play`, or a method that it calls, might reach a chance node that random games have missed."""
-    names = ["play"]
-    for name in names:
-        if inspect.isfunction(method := getattr(game, name, None)):
-            names += set(method.__code__.co_names) - set(names)
-    return "CHANCE" in names
+    """Whether `play`, or a function that it calls, might reach a chance node that random games have missed."""
+    functions: list[Any] = [game.play]
+    for function in filter(inspect.isfunction, functions):
+        if "CHANCE" in function.__code__.co_names:
+            return True
+        for name in function.__code__.co_names:
+            for callee in (getattr(game, name, None), function.__globals__.get(name)):
+                if inspect.isfunction(callee) and callee not in functions:
+                    functions.append(callee)
+    return False
 
 
 def sample_facts(rules: Rules) -> Facts:

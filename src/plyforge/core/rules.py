@@ -14,6 +14,7 @@ from plyforge.core import audit, bridge
 from plyforge.core.declaration import check_class
 from plyforge.core.errors import unknown
 from plyforge.core.game import Game, hook, identity_size, unpack
+from plyforge.core.result_bounds import result_bound
 from plyforge.jit import Float32s, Floats, Ints, Struct, Words, aligned_zeros, i16, inline
 from plyforge.jit.digest import digest_of
 from plyforge.jit.kinds import layout_of, signature_of
@@ -118,10 +119,10 @@ class Rules(Struct):
         """What a stored file says of the game that it belongs to."""
         return {"game": self.name, "game_version": str(self.game.version)}
 
-    @property
-    def knows_max_result(self) -> bool:
-        """Whether no game can be won by more than `facts.max_result`, which may otherwise be just a sample."""
-        return self.game.max_result is not None or not self.facts.graded
+    @functools.cached_property
+    def result_bound(self) -> float:
+        """No result is larger in size; infinite if unknown. Proofs rest on this, since `facts` are only a sample."""
+        return result_bound(self.game)
 
     def side_named(self, text: str) -> int:
         sides = {"0": 0, "1": 1, "first": 0, "second": 1} | {n.lower(): at for at, n in enumerate(self.player_names)}

@@ -39,7 +39,7 @@ class Line:
 
     codes: tuple[int, ...]
     value: float | None = None  # in the game's units
-    exact: bool = False
+    exact: bool = False  # the first line of an analysis is exact only if no other move can be better
     estimate: float | None = None  # in the evaluator's units; None if `value` is a result, or is not ours
     plies_to_result: int | None = None  # of a forced win or loss
     chance: Callable[[], float] | None = field(default=None, repr=False, compare=False)

@@ -17,7 +17,7 @@ from plyforge.evaluation import Evaluator, Model
 from plyforge.jit import Floats, Ints, Struct, Vector, entry, inline
 from plyforge.search.agent import Analysis, Line, Request
 from plyforge.search.path import GOES_ON, MAX_PLY, PathSearch
-from plyforge.search.scores import DECISIVE, INFINITY, line_of, result_score
+from plyforge.search.scores import DECISIVE, INFINITY, line_of, result_score, with_open_rivals
 
 MAX_DEPTH = 120
 LINE_LENGTH = 64
@@ -96,7 +96,9 @@ class DeepeningSearch(PathSearch):
             self.prepare(position, request)
             if self.root_count == 1 and request.lines == 1 and not request.always_search:
                 return self.unsearched(position, "only move")
-            return self.deepen(position, request)
+            analysis = self.deepen(position, request)
+        self.report_chance()
+        return analysis
 
     def deepen(self, position: Position, request: Request) -> Analysis:
         lines: tuple[Line, ...] = ()
@@ -132,7 +134,9 @@ class DeepeningSearch(PathSearch):
             stored = self.root_lines[row].tolist()
             proven = complete and not doubts & ESTIMATED
             lines.append(line_of(self.model, tuple(stored[1 : 1 + stored[0]]), self.to_estimate(score), proven))
-        return tuple(lines)
+        # When only some moves are listed, the doubts of the first include those of the rest.
+        settled = complete and (count < self.root_count or all(line.exact for line in lines))
+        return tuple(lines) if settled else with_open_rivals(self.rules, tuple(lines))
 
     def to_estimate(self, score: float) -> float:
         """From this search's units to the evaluator's."""
@@ -219,9 +223,21 @@ class DeepeningSearch(PathSearch):
             return 0.0
         turn = self.make(ply, move).turn
         self.lines[(ply + 1) * LINE_LENGTH] = 0
+        if turn == CHANCE and not self.linear:
+            return self.unexpected_chance(ply + 1, side, top)
         if turn == side or turn == CHANCE:
             return self.search(ply + 1, side, depth, alpha, beta, top)
         return -self.search(ply + 1, turn, depth, -beta, -alpha, top)
+
+    def unexpected_chance(self, ply: int, side: int, top: int) -> float:
+        """Scores without chance cannot be averaged, and no player may choose the outcome, so the value is unknown."""
+        can_move = self.rules.can_move(self.state(ply), self.moves[top:])
+        result = self.ending(ply, can_move)
+        if result != GOES_ON:
+            return self.finished(ply, side, result, can_move)
+        self.met_chance = True
+        self.doubts = ESTIMATED
+        return 0.0
 
     @inline
     def adopt_line(self, ply: int, move: int) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import logging
 from typing import ClassVar
 
 import numpy as np
@@ -20,6 +22,15 @@ FILTER_MASK = (1 << 14) - 1
 GOES_ON = INFINITY
 
 
+@functools.cache
+def _warn_of_chance(rules: Rules) -> None:
+    logging.getLogger("plyforge").warning(
+        "%s has a chance node that no random game reached, so it was taken for a game without chance, and searches "
+        "stop at that node. Write `self.turn = CHANCE` in `play`, with CHANCE by name, to have it searched.",
+        rules.name,
+    )
+
+
 class PathSearch(Struct, Agent):
     """The base of every search. Ply 0 is the root; the game's earlier positions lie at negative plies."""
 
@@ -32,6 +43,7 @@ class PathSearch(Struct, Agent):
     earlier_filter: Int8s  # marks their keys' low bits
     plies_allowed: int  # before the game is drawn by its length
     moves: Ints  # a stack: each ply's moves follow its parent's
+    met_chance: bool  # in a game that was taken to have none
 
     handles_chance: ClassVar[bool] = False
 
@@ -123,6 +135,10 @@ class PathSearch(Struct, Agent):
     def ending(self, ply: int, can_move: bool) -> float:
         """Player 0's result if the game is over at this ply, else GOES_ON."""
         return self.ending_by_history(ply) if can_move else self.rules.result(self.state(ply))
+
+    def report_chance(self) -> None:
+        if self.met_chance:
+            _warn_of_chance(self.rules)
 
     def why_stopped(self) -> str:
         """Which limit was reached."""

@@ -5,10 +5,12 @@ A won game scores above every estimate: first by the size of the result, then by
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 
 from plyforge.core.game import game_score
+from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.jit import inline
 from plyforge.search.agent import Line
@@ -67,5 +69,13 @@ def line_of(model: Model, codes: tuple[int, ...], score: float, proven: bool) ->
         value = whole(model.in_game_units(score + 0.0))
         return Line(codes, value, proven, score, chance=functools.partial(model.win_chance, score))
     result, plies = decode(score) if score else (0.0, None)
-    unbeatable = model.rules.knows_max_result and math.isclose(abs(result), facts.max_result)
+    unbeatable = math.isclose(abs(result), model.rules.result_bound)
     return Line(codes, whole(result), proven or unbeatable, None, plies, lambda: game_score(result))
+
+
+def with_open_rivals(rules: Rules, lines: tuple[Line, ...]) -> tuple[Line, ...]:
+    """The lines of a position in which another move may yet prove better. Only the greatest win is then exact."""
+    best = lines[0]
+    if best.exact and not math.isclose(best.value or 0, rules.result_bound):
+        return dataclasses.replace(best, exact=False), *lines[1:]
+    return lines

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import math
 
-from plyforge.core.game import game_score
+from plyforge.core.game import CHANCE, game_score
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.jit import entry, inline
 from plyforge.search.agent import Analysis, Line, Request
 from plyforge.search.deepening import NO_MOVE
-from plyforge.search.path import MAX_PLY
+from plyforge.search.path import MAX_HISTORY, MAX_PLY
 from plyforge.search.pvs import MOST_UNITS, PrincipalVariation
 from plyforge.search.scores import DECISIVE, INFINITY, whole
 from plyforge.search.table import DEFAULT_MEGABYTES, Table
@@ -37,19 +37,23 @@ class Solver(PrincipalVariation):
     bounds: Table  # a slot's score is a lower bound on the result, and its estimate an upper
     greatest: float  # no result is larger
     proof: int  # the move that decided the last test
+    gave_up: bool  # it has met chance or a line without end, so it is no use in this game
 
     def __init__(self, rules: Rules, model: Model, hash: float = DEFAULT_MEGABYTES) -> None:
         super().__init__(rules, model, hash / 2)
         self.bounds = Table(hash / 2)
-        self.greatest = rules.facts.max_result if rules.knows_max_result else INFINITY
+        self.greatest = rules.result_bound
 
     @staticmethod
     def suits(rules: Rules) -> bool:
-        return rules.has("plies_to_end") and not rules.has_drawn and not rules.facts.cycles
+        """The solver ignores repetitions. That is safe unless a second occurrence ends the game, or the game so far
+        has one: a proof that ends never needs to pass through a position twice."""
+        return rules.has("plies_to_end") and not rules.has_drawn and not rules.facts.cycles and rules.repetitions != 2
 
     def new_game(self, seed: int) -> None:
         super().new_game(seed)
         self.bounds.forget()
+        self.gave_up = False
 
     def reserve(self, request: Request) -> None:
         super().reserve(request)
@@ -61,10 +65,16 @@ class Solver(PrincipalVariation):
         left, limits = self.plies_left(), self.limits
         if not 0 < left <= min(request.depth or FARTHEST, FARTHEST) or 2 * left + 2 > self.plies_allowed:
             return False
+        if self.gave_up or self.has_repeated():
+            return False
         expected = NODES_AT_THE_END * self.rules.facts.typical_moves ** (left / 3) * self.wanted
         seconds = request.aim or request.time
         affordable = min(request.nodes or math.inf, seconds * limits.nodes / limits.seconds if seconds else math.inf)
         return depth >= left or (PREPARATION * expected <= limits.nodes and expected <= 2 * affordable)
+
+    def has_repeated(self) -> bool:
+        keys = self.all_keys[MAX_HISTORY - self.earlier : MAX_HISTORY + 1].tolist()
+        return len(set(keys)) < len(keys)
 
     def is_enough(self, request: Request, depth: int) -> bool:
         return super().is_enough(request, depth) or self.is_time_to_solve(request, depth)
@@ -77,6 +87,10 @@ class Solver(PrincipalVariation):
         moves = self.root.array["move"][: self.root_count].tolist()
         groups = [moves] if self.wanted == 1 else [[move] for move in moves]
         found = [self.close_in(position, group, guess.value or 0) for group in groups]
+        if self.gave_up:
+            self.limits.stopped = bool(request.control and request.control.stopped)
+            self.limits.next_poll = 0  # any other limit that has been reached is noticed at the next node
+            return super().deepen(position, request)
         if self.limits.stopped:  # a proven win is still worth more than a guess
             lines, depth = (found[0],) if self.wanted == 1 and (found[0].value or 0) > 0 else guess.lines, guess.depth
         else:
@@ -178,8 +192,11 @@ class Solver(PrincipalVariation):
         """At least `bound` if the mover's result is, and then a lower bound on it; else an upper bound."""
         rules, state = self.rules, self.state(ply)
         count = rules.moves(state, self.moves[top:])
-        if count == 0 or ply >= MAX_PLY:
+        if count == 0:
             return rules.result(state) * (1 - 2 * side)
+        if state.turn == CHANCE or ply >= min(MAX_PLY, self.plies_allowed):
+            self.gave_up = self.limits.stopped = True
+            return 0.0
         if not -self.greatest < bound <= self.greatest:  # searching would prove it only by trying everything
             return math.copysign(self.greatest, bound)
         if left < REMEMBERED or count == 1:

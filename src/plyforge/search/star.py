@@ -1,7 +1,8 @@
 """Star1 and Star2 (Ballard, 1983): alpha-beta for trees with chance nodes.
 
-Values lie within the game's `max_result`, so a chance node can stop once its unseen outcomes cannot bring it
-into the window. Star2 first probes one move of each outcome, which tightens those bounds cheaply.
+Values lie within the game's bound on results, so a chance node can stop once its unseen outcomes cannot bring it
+into the window. Star2 first probes one move of each outcome, which tightens those bounds cheaply. Where no bound is
+known, every outcome is searched.
 """
 
 from __future__ import annotations
@@ -28,20 +29,22 @@ class Star1(DeepeningSearch):
     probing: int  # the ply of a decision at which only the likeliest move is searched, or -1
     probe_was_whole: bool  # the last probe saw all there was: a leaf, or a single move
     largest_result: float
+    result_bound: float
 
     handles_chance: ClassVar[bool] = True
 
     def __init__(self, rules: Rules, model: Model, quiescence: bool = True, table: bool = True) -> None:
         super().__init__(rules, model, quiescence)
         self.lows, self.highs = self.move_stack(np.float64), self.move_stack(np.float64)
+        self.result_bound = rules.result_bound
 
     def think(self, position: Position, request: Request) -> Analysis:
         self.probing, self.largest_result = -1, 0
         analysis = super().think(position, request)
-        if self.linear and self.largest_result > self.bound:
+        if self.linear and self.largest_result > self.result_bound:
             raise PlyforgeError(
                 f"A game of {self.rules.name} ended with a result of size {self.largest_result:g}, beyond the "
-                f"{self.bound:g} that this search relies on. Declare `max_result` in the game's class."
+                f"{self.result_bound:g} that this search relies on. Raise `max_result` in the game's class."
             )
         return analysis
 
@@ -91,11 +94,24 @@ class Star1(DeepeningSearch):
             total += self.probabilities[index] * bounds[index]
         return total
 
+    def average_all(self, ply: int, side: int, depth: int, top: int, count: int) -> float:
+        total = 0.0
+        doubts = 0
+        for index in range(top, top + count):
+            if self.probabilities[index] > 0:
+                value = self.visit(ply, self.moves[index], side, depth, -INFINITY, INFINITY, top + count)
+                total += self.probabilities[index] * value
+                doubts |= self.doubts
+        self.doubts = doubts
+        return total
+
     def average(self, ply: int, side: int, depth: int, alpha: float, beta: float, top: int, count: int) -> float:
         lows, highs = self.lows, self.highs
         self.rules.chances(self.state(ply), self.moves[top:], count, self.probabilities[top:])
+        if self.result_bound == INFINITY:
+            return self.average_all(ply, side, depth, top, count)
         for index in range(top, top + count):
-            lows[index], highs[index] = -self.bound, self.bound
+            lows[index], highs[index] = -self.result_bound, self.result_bound
         doubts = self.probe(ply, side, depth, alpha, beta, top, count)
         low, high = self.expected(lows, top, count), self.expected(highs, top, count)
         for index in range(top, top + count):
@@ -123,25 +139,37 @@ class Star1(DeepeningSearch):
 class Star2(Star1):
     def probe(self, ply: int, side: int, depth: int, alpha: float, beta: float, top: int, count: int) -> int:
         rules, lows, highs, doubts = self.rules, self.lows, self.highs, 0
-        low, high, outer = -self.bound, self.bound, self.probing
+        low, high, outer = -self.result_bound, self.result_bound, self.probing
         for index in range(top, top + count if depth > 0 else top):
             chance, move = self.probabilities[index], self.moves[index]
             rules.make(self.state(ply), move, self.state(ply + 1))
             mover = self.state(ply + 1).turn
             # One move of ours proves a lower bound, and one of theirs an upper: useless if that cannot cut.
-            if chance == 0 or mover == CHANCE or (beta >= self.bound if mover == side else alpha <= -self.bound):
+            if (
+                chance == 0
+                or mover == CHANCE
+                or (beta >= self.result_bound if mover == side else alpha <= -self.result_bound)
+            ):
                 continue
-            floor = max(self.bound - (high - alpha) / chance, -self.bound) if mover != side else -self.bound
-            ceiling = min((beta - low) / chance - self.bound, self.bound) if mover == side else self.bound
+            floor = (
+                max(self.result_bound - (high - alpha) / chance, -self.result_bound)
+                if mover != side
+                else -self.result_bound
+            )
+            ceiling = (
+                min((beta - low) / chance - self.result_bound, self.result_bound)
+                if mover == side
+                else self.result_bound
+            )
             self.probing, self.probe_was_whole = ply + 1, True
             value = self.visit(ply, move, side, depth, floor, ceiling, top + count)
-            self.probing, value = outer, min(max(value, -self.bound), self.bound)
+            self.probing, value = outer, min(max(value, -self.result_bound), self.result_bound)
             doubts |= self.doubts
             whole = self.probe_was_whole and floor < value < ceiling
             if mover == side or whole:
-                low, lows[index] = low + chance * (value + self.bound), value
+                low, lows[index] = low + chance * (value + self.result_bound), value
             if mover != side or whole:
-                high, highs[index] = high + chance * (value - self.bound), value
+                high, highs[index] = high + chance * (value - self.result_bound), value
             if low >= beta or high <= alpha or self.limits.stopped:
                 break
         return doubts

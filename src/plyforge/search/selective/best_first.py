@@ -20,7 +20,7 @@ from plyforge.jit import Floats, Vector, entry, inline
 from plyforge.jit.kinds import layout_of
 from plyforge.search.agent import Analysis, Line, Request
 from plyforge.search.path import MAX_PLY
-from plyforge.search.scores import DECISIVE, INFINITY, line_of
+from plyforge.search.scores import DECISIVE, INFINITY, line_of, with_open_rivals
 from plyforge.search.selective.errors import Errors
 from plyforge.search.selective.growth import ALL, CLOSED, NOWHERE, SOLVED, Node
 from plyforge.search.selective.proofs import ProvingTree
@@ -47,8 +47,11 @@ REASONS = (
     "one move is shown to be best",
     "no other move is likely to be better",
     "the value is settled",
+    "the winner is known",
 )
-GOING, LIMIT, PROVEN, EXHAUSTED, ONLY_MOVE, BARRIER, NOT_WORTH_IT, SEPARATED, UNLIKELY, SETTLED = range(len(REASONS))
+GOING, LIMIT, PROVEN, EXHAUSTED, ONLY_MOVE, BARRIER, NOT_WORTH_IT, SEPARATED, UNLIKELY, SETTLED, DECIDED = range(
+    len(REASONS)
+)
 
 
 def within(name: str, value: float, low: float, high: float = INFINITY) -> float:
@@ -144,6 +147,7 @@ class BestFirst(ProvingTree):
             while self.grow(pause, UNLIMITED) == GOING and request.report:
                 request.report(self.answer(position, request))
                 pause *= 2
+            self.report_chance()
             return self.answer(position, request)
 
     def played_since(self, position: Position) -> list[int]:
@@ -181,12 +185,13 @@ class BestFirst(ProvingTree):
         self.rate_moves(self.merits)
         lines: list[Line] = []
         for index in (root.first + np.argsort(-self.merits[: root.count], kind="stable")[: request.lines]).tolist():
-            value, flags = float(array["value"][index]), array["flags"][index if lines or request.lines > 1 else 0]
+            value, flags = float(array["value"][index]), array["flags"][index if lines else 0]
             codes = tuple(self.moves[: self.write_line(index)].tolist())
             lines.append(
                 line_of(self.model, codes, value, bool(flags & SOLVED == SOLVED and (lines or value == root.value)))
             )
-        return Analysis(position, tuple(lines), self.deepest, self.limits.nodes, self.limits.seconds, self.why())
+        found = tuple(lines) if root.flags & SOLVED == SOLVED else with_open_rivals(self.rules, tuple(lines))
+        return Analysis(position, found, self.deepest, self.limits.nodes, self.limits.seconds, self.why())
 
     # What a search says
 
@@ -240,7 +245,7 @@ class BestFirst(ProvingTree):
             index, steps, began = NOWHERE, steps - 1, limits.host.now() if self.timed else 0
             if abs(root.value) >= DECISIVE:
                 self.perfect()
-                self.reason = PROVEN
+                self.reason = PROVEN if root.flags & SOLVED == SOLVED else DECIDED
             elif root.flags & CLOSED:
                 self.reason = PROVEN if root.flags & SOLVED == SOLVED else EXHAUSTED
             elif root.moves == 1:

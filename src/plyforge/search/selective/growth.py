@@ -89,9 +89,9 @@ class GrowingTree(PathSearch):
         self.trail, self.probabilities = np.zeros(MAX_PLY + 2, np.int64), np.zeros(rules.max_moves)
         self.linear, self.replies = facts.linear, replies
         self.bound = facts.max_result if self.linear else DECISIVE / 2
-        bounded = rules.knows_max_result
-        self.greatest = facts.max_result if bounded else INFINITY
-        self.sure = result_score(facts.max_result, PLY_ROOM - 1) if bounded and not self.linear else INFINITY
+        self.greatest = rules.result_bound
+        bounded = self.greatest < INFINITY
+        self.sure = result_score(self.greatest, PLY_ROOM - 1) if bounded and not self.linear else INFINITY
         self.probe_depth = probe if probe or (quiescence and rules.has_quiescence) else -1
         if self.probe_depth >= 0:
             self.prober = prober_for(self, model, probe, quiescence)
@@ -192,6 +192,12 @@ class GrowingTree(PathSearch):
             node.value, node.flags = own if self.linear else result_score(own, ply), SOLVED | CLOSED
             return True
         node.flags = CLOSED if node.depth >= self.max_depth or ply >= MAX_PLY else 0
+        if node.sign == 0 and not self.linear:  # scores without chance cannot be averaged, so its value is unknown
+            self.met_chance = True
+            node.sign = node.view
+            node.value = 0.0
+            node.flags = CLOSED
+            return True
         if node.sign == 0 and not self.evaluator.at_chance:
             return self.look_past(index)
         if self.probe_depth >= 0 and ply < MAX_PLY:

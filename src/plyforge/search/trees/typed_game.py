@@ -105,7 +105,9 @@ def _rules_for(state: bytes, facts: Facts) -> Rules:
     shared = _compiled()
     rules = Rules.over(copy.copy(shared.memory))
     vars(rules).update({name: value for name, value in vars(shared).items() if name not in ("memory", "address")})
-    rules.start, rules.facts = state, facts
+    rules.start = state
+    rules.facts = facts
+    rules.result_bound = facts.max_result  # of the whole tree, so it is no sample
     return rules
 
 
