@@ -170,6 +170,19 @@ def test_a_pipe_gets_its_answer_and_a_players_prints_stay_out_of_it(tmp_path):
     assert answers(done.stdout.splitlines()) == ["bestmove h2h4"] and done.stdout.count("readyok") == 1
 
 
+def test_a_player_may_load_scipy_and_read_standard_input_while_commands_are_awaited(tmp_path):
+    """On Windows either would wait for the thread that reads commands. Elsewhere the read would steal them."""
+    (tmp_path / "bot.py").write_text(
+        "import sys\n"
+        "class Bot:\n"
+        "    def choose(self, position):\n"
+        "        import scipy.linalg\n"
+        "        return sys.stdin.read() or 'h2h4'\n"
+    )
+    with Talk("--player", f"python:path={tmp_path / 'bot.py'}") as talk:
+        assert talk.ask("go depth 1", "bestmove")[-1] == "bestmove h2h4"
+
+
 @pytest.mark.parametrize("arguments", [["othello"], ["--player", "nobody"], ["--player", "alphabeta:eval=nothing"]])
 def test_bad_arguments_exit_with_one_message(arguments):
     done = run("", *arguments)

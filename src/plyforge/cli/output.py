@@ -7,6 +7,8 @@ import io
 import json
 import os
 import re
+import shlex
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -43,6 +45,11 @@ def results_only() -> Iterator[None]:
 def say(text: object = "") -> None:
     """Print for people. Text from files cannot steer the terminal."""
     print(_CONTROLS.sub("\ufffd", str(text)), file=results(), flush=True)
+
+
+def command_line(words: Sequence[str]) -> str:
+    """A command to copy, quoted for this system's shells."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def emit(as_json: bool, content: Mapping[str, Any], text: object) -> None:

@@ -1,6 +1,7 @@
 """The play command: a game in the terminal."""
 
 import dataclasses
+import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -83,6 +84,8 @@ def play(
 
     if out and out.exists():
         raise PlyforgeError(f"{out} exists already. Save the game under a new name.")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")  # a stray byte is a mistyped move, not the end of the game
     start, screen = pf.position(game, position, moves), sys.stderr if json else results()
     with pf.player(player, **({} if level is None else {"level": level})).start(start.rules) as seat:
         session = Session(start, seat, start.turn % pf.CHANCE if side is None else start.rules.side_named(side), seed)

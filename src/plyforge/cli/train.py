@@ -1,6 +1,5 @@
 """The train command."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 import plyforge as pf
 from plyforge.cli.common import Cluster, Game, Json, Seed, WorkerCount, command
-from plyforge.cli.output import emit, progress_bar
+from plyforge.cli.output import command_line, emit, progress_bar
 from plyforge.core.errors import PlyforgeError
 
 
@@ -51,5 +50,5 @@ def train(
             settings=parse_settings(changes),
             progress=progress,
         )
-    playing = shlex.join(["plyforge", "play", game, "--player", f"best:eval={out}"])
+    playing = command_line(["plyforge", "play", game, "--player", f"best:eval={out}"])
     emit(json, run.as_dict(), f"{run}\nPlay it: {playing}")

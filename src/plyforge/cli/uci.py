@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
@@ -18,6 +18,17 @@ def uci(
     """Be a UCI engine, for a chess or xiangqi program."""
     from plyforge.uci import serve
 
-    # A reader of its own: Python cannot shut down while a thread is waiting on sys.stdin.
-    lines = open(os.dup(sys.stdin.fileno()), encoding="utf-8", errors="replace")
-    serve(game, player, lines, results())
+    serve(game, player, _take_standard_input(), results())
+
+
+def _take_standard_input() -> TextIO:
+    """A private reader of the commands. For the rest of the process, standard input is empty from now on.
+
+    Python cannot shut down while a thread is waiting on `sys.stdin`. On Windows, such a thread also blocks whatever
+    else looks at that pipe, as SciPy's libraries do while they load.
+    """
+    descriptor = sys.stdin.fileno()
+    commands = open(os.dup(descriptor), encoding="utf-8", errors="replace")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), descriptor)
+    return commands

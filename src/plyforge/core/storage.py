@@ -5,6 +5,8 @@ import errno
 import hashlib
 import os
 import secrets
+import sys
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -14,6 +16,8 @@ from platformdirs import user_cache_path
 from plyforge.core.errors import PlyforgeError
 
 CHECKSUM_BYTES = 16
+OPEN_FILES_ARE_LOCKED = sys.platform == "win32"  # there, a file that any program has open cannot be replaced
+SECONDS_FOR_READERS = 5.0
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
@@ -31,8 +35,26 @@ def digest_of_file(path: Path) -> str:
 
 
 def cannot_write(path: Path, error: OSError) -> PlyforgeError:
-    way_out = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "Choose another place"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        way_out = "Free some space"
+    elif OPEN_FILES_ARE_LOCKED and isinstance(error, PermissionError):
+        way_out = "Close any program that has it open, or choose another place"
+    else:
+        way_out = "Choose another place"
     return PlyforgeError(f"Cannot write {path}: {error.strerror}. {way_out}, and run again.")
+
+
+def move_over(source: Path, target: Path) -> None:
+    """Put `source` in the place of `target`. On Windows that must wait for readers, such as a virus scanner."""
+    deadline = time.monotonic() + SECONDS_FOR_READERS
+    while True:
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            if not OPEN_FILES_ARE_LOCKED or time.monotonic() >= deadline:
+                raise
+        time.sleep(0.01)
 
 
 @contextlib.contextmanager
@@ -45,7 +67,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        move_over(partial, path)
     except OSError as error:
         raise cannot_write(path, error) from None
     finally:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import gzip
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -41,12 +41,12 @@ def record_suffix(rules: Rules) -> str:
     return str(_formats(rules).SUFFIX)
 
 
-def read_records(game: GameLike, file: FilePath) -> Iterator[Record | Skipped]:
+def read_records(game: GameLike, file: FilePath) -> Generator[Record | Skipped, None, None]:
     """A file's games, one at a time. A faulty one is reported in its place."""
     return _read(load_rules(game), Path(file).expanduser())  # a generator would put off the error for an unknown game
 
 
-def _read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
+def _read(rules: Rules, path: Path) -> Generator[Record | Skipped, None, None]:
     count = 0
     try:
         for item in _formats(rules, path).read(rules, path):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
@@ -49,7 +50,9 @@ def _read_only(path: Path, what: str) -> PlyforgeError:
 
 def check_writable(path: Path, what: str) -> None:
     """The mode counts even for a superuser, since it says what the file's owner wants."""
-    for each in (path, path.resolve().parent):
+    # Windows marks folders such as Documents as read-only, and means by it only that they have their own icon.
+    places = [path] if sys.platform == "win32" else [path, path.resolve().parent]
+    for each in places:
         if each.exists() and not (os.access(each, os.W_OK) and each.stat().st_mode & 0o222):
             raise _read_only(path, what)
 

@@ -1,4 +1,5 @@
 import struct
+import weakref
 
 import chess
 import chess.polyglot
@@ -90,6 +91,17 @@ def test_python_chess_reads_what_we_export(tmp_path):
     teach(book, "crafty", "chess", promotes, -1)
     pf.book_export("chess", book, out)
     assert list(theirs(out, position("chess"))) == ["e2e4"]
+
+
+def test_a_closed_book_no_longer_maps_its_file(tmp_path):
+    file = tmp_path / "b.bin"
+    pf.book_export("chess", built(tmp_path, "chess", ["e4"]), file)
+    with Book(position("chess").rules, file) as book:
+        mapping = weakref.ref(book.foreign._entries.base)
+        assert mapping() is not None
+    assert mapping() is None
+    pf.book_build("chess", file, out=file)  # Windows refuses this while the file is mapped
+    assert list(theirs(file, position("chess"))) == ["e2e4"]
 
 
 def test_large_weights_are_scaled(tmp_path):

@@ -163,6 +163,8 @@ class Book:
 
     def close(self) -> None:
         self.database.close()
+        if self.foreign is not None:
+            self.foreign.close()
 
     def __enter__(self) -> Self:
         return self

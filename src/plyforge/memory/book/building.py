@@ -11,7 +11,7 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import game_score
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
-from plyforge.core.storage import cannot_write
+from plyforge.core.storage import cannot_write, move_over
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.graph import Edge, for_mover
@@ -163,6 +163,6 @@ def new_book(rules: Rules, path: Path, keeps_learning: bool, force: bool) -> Ite
             book.close()
             try:
                 path.with_name(f"{path.name}-journal").unlink(missing_ok=True)  # it would be replayed into the new file
-                file.replace(path)
+                move_over(file, path)
             except OSError as error:
                 raise cannot_write(path, error) from None

@@ -99,3 +99,8 @@ class PolyglotFile:
         while last < len(self) and self._keys.item(last) == key:
             last += 1
         return list(map(Entry._make, self._entries[first:last].tolist()))
+
+    def close(self) -> None:
+        """Drop the memory map, as Windows lets nobody replace a file that is mapped."""
+        self._entries = np.zeros(0, _ENTRY_TYPE)
+        self._keys = self._entries["key"]

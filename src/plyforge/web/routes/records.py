@@ -67,9 +67,11 @@ def _read(rules: Rules, upload: Upload, folder: Path, job: Job) -> list[Record |
     with tempfile.TemporaryDirectory(prefix=".upload-", dir=folder) as scratch:
         file = Path(scratch) / f"games{ending[0] if ending else record_suffix(rules)}"
         file.write_bytes(upload.content)
-        items = itertools.takewhile(lambda _: not job.control.stopped, read_records(rules, file))
         try:
-            return list(itertools.islice(items, limits.UPLOAD_GAMES + 1))
+            # The reader may be left part-way, and Windows cannot delete the file until it is closed.
+            with contextlib.closing(read_records(rules, file)) as reader:
+                items = itertools.takewhile(lambda _: not job.control.stopped, reader)
+                return list(itertools.islice(items, limits.UPLOAD_GAMES + 1))
         except PlyforgeError as error:
             raise PlyforgeError(str(error).replace(str(file), upload.name or "The text")) from None
 
