@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyforge.arena.workers import Job, start_workers
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
@@ -21,6 +20,7 @@ from plyforge.core.storage import FilePath
 from plyforge.games import GameLike, load_rules
 from plyforge.games.record_files import readable
 from plyforge.jit import Floats, Ints, Struct, entry
+from plyforge.parallel import Job, start_workers
 from plyforge.players.player import Player, PlayerLike
 from plyforge.players.player import player as player_of
 from plyforge.players.seat import Seat

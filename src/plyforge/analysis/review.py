@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyforge.analysis.analyse import request_of
-from plyforge.arena.workers import Job, start_workers
 from plyforge.core.game import CHANCE
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
@@ -18,6 +17,7 @@ from plyforge.core.rules import Rules
 from plyforge.core.storage import FilePath
 from plyforge.games import GameLike, load_rules
 from plyforge.games.record_files import readable
+from plyforge.parallel import Job, start_workers
 from plyforge.players.player import DEFAULT_PLAYER, Player, PlayerLike
 from plyforge.players.player import player as make_player
 from plyforge.players.seat import Seat

@@ -22,7 +22,6 @@ from typing import Any, TypeAlias
 from plyforge.arena.openings import Openings, kept, openings_for
 from plyforge.arena.referee import play_game
 from plyforge.arena.result import MatchGame, MatchResult, Tally
-from plyforge.arena.workers import Job, start_workers
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.folder import RESULT_FILE, Journal, claimed, read_recipe, write_json
@@ -34,6 +33,7 @@ from plyforge.core.stored import damaged
 from plyforge.evaluation import load_model
 from plyforge.games import GameLike, load_rules
 from plyforge.games.record_files import record_suffix, write_records
+from plyforge.parallel import Job, start_workers
 from plyforge.players.player import Player, PlayerLike, player
 from plyforge.records.record import Record
 

@@ -13,6 +13,7 @@ import typer
 import plyforge
 from plyforge.cli.output import results_only
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -72,8 +73,10 @@ def command(name: str | None = None, group: typer.Typer = app) -> Callable[[F], 
                     function(**arguments)
             except BrokenPipeError:
                 raise typer.Exit(PIPE_CLOSED) from None
-            except (PlyforgeError, OSError, MemoryError) as error:
-                print(f"Error: {_message(error)}", file=sys.stderr)
+            except Exception as error:
+                if (message := _message(error)) is None:
+                    raise
+                print(f"Error: {message}", file=sys.stderr)
                 raise typer.Exit(BAD_INPUT) from None
             except KeyboardInterrupt:
                 resumes = function.__name__ in ("train", "match", "tournament", "reproduce") and arguments.get("out")
@@ -88,9 +91,10 @@ def command(name: str | None = None, group: typer.Typer = app) -> Callable[[F], 
     return add
 
 
-def _message(error: Exception) -> str:
+def _message(error: Exception) -> str | None:
+    """What to tell the user, or None if the fault is ours."""
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
     if isinstance(error, OSError):
         return f"Cannot use {error.filename or 'a file'}: {error.strerror or error}. Mend that, and run again."
-    if isinstance(error, MemoryError):
-        return "There is not enough memory. Use fewer workers, or a smaller table or model."
-    return str(error)
+    return str(error) if isinstance(error, PlyforgeError) else None

@@ -18,6 +18,7 @@ import numpy as np
 from plyforge.core.errors import GameError
 from plyforge.core.game import CHANCE, Game, hook, pack
 from plyforge.core.source import fault_at, fault_from, fault_in
+from plyforge.core.threads import Thread
 from plyforge.jit.primitives import ALL_BITS, PythonArray
 
 PATIENCE = 5.0  # seconds for one call of one method
@@ -48,7 +49,7 @@ def watchdog() -> Iterator[list[int]]:
             seen = progress[0]
 
     if sys.gettrace() is None:
-        threading.Thread(target=watch, daemon=True).start()
+        Thread(watch)
     try:
         yield progress
     finally:

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 
-from plyforge.arena.workers import worker_count
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.folder import claimed, write_json
 from plyforge.core.limits import Progress
@@ -20,6 +19,7 @@ from plyforge.experiments.lab import STEPS_FILE, Lab
 from plyforge.experiments.report import FORMAT, Report, Reproduction
 from plyforge.games import load_rules
 from plyforge.games.record_files import read_records
+from plyforge.parallel import worker_count
 from plyforge.records.record import Record
 
 REPORT_FILE, CLAIMS_FILE = "report.md", "claims.json"

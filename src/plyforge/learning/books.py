@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from plyforge.arena.workers import worker_count
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.limits import Progress
 from plyforge.core.position import Position
@@ -28,6 +27,7 @@ from plyforge.memory.book.entries import BookMove
 from plyforge.memory.book.judge import Judge
 from plyforge.memory.book.learning import DEFAULT_RULE, learn, open_to_learn, rule_name
 from plyforge.memory.book.lesson import Experience
+from plyforge.parallel import worker_count
 from plyforge.players.player import DEFAULT_PLAYER, Player, PlayerLike
 from plyforge.players.player import player as make_player
 from plyforge.records.record import Record, Skipped

@@ -20,7 +20,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, TypeAlias
 
-from plyforge.arena.workers import Job, start_workers, wait_for
 from plyforge.core.game import CHANCE, game_score
 from plyforge.core.limits import Control, Progress
 from plyforge.core.position import Position
@@ -29,6 +28,7 @@ from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import TIE
 from plyforge.memory.book.graph import DRAW, ESTIMATE, Edge, Graph, Leaf, for_mover, node_value
 from plyforge.memory.book.judge import Judge, Survey, survey_of
+from plyforge.parallel import Job, start_workers
 from plyforge.players.player import Player
 from plyforge.search.scores import centipawns
 
@@ -181,7 +181,6 @@ def grow(
     job = _Searches(rules, player if cluster is None else player.for_travel(rules), seed)
     pending: collections.deque[tuple[Expansion, Future[Found]]] = collections.deque()
     with start_workers(job, workers, cluster) as pool:
-        room = 2 * pool.count if pool.count > 1 or pool.is_remote else 1
         while True:
             grown, spent = book.grown_positions(), began and time.monotonic() - began
             if progress:
@@ -192,7 +191,7 @@ def grow(
                 return "enough positions"
             if seconds is not None and spent >= seconds:
                 return "time is up"
-            while len(pending) < min(room, (positions or math.inf) - grown):
+            while len(pending) < min(pool.enough_tasks, (positions or math.inf) - grown):
                 side = (grown + len(pending)) % 2
                 if not (expansion := grower.choose(side) or grower.choose(1 - side)):
                     break
@@ -200,5 +199,5 @@ def grow(
             if not pending:
                 return "no line is left to extend"
             expansion, future = pending.popleft()
-            grower.record(expansion, wait_for(future))
+            grower.record(expansion, pool.result(future))
             began = began or time.monotonic()  # compiling is over

@@ -14,7 +14,6 @@ from typing import Any
 
 from plyforge.arena.match import match
 from plyforge.arena.result import MatchResult
-from plyforge.arena.workers import worker_count
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.folder import RESULT_FILE, claimed, write_json
@@ -34,6 +33,7 @@ from plyforge.learning.run import (
     RUN_FILES,
     Run,
 )
+from plyforge.parallel import worker_count
 
 CHECKPOINT_SECONDS = 20.0
 MOST_POINTS = 40  # on the curve, about

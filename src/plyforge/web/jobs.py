@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from plyforge.core.limits import Control
 from plyforge.web import limits
 
@@ -27,6 +28,8 @@ def message_of(error: Exception) -> str:
     """For the page. What is no fault of the user's also goes to the terminal."""
     if isinstance(error, PlyforgeError):
         return str(error)
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
     log.error("The web app failed.", exc_info=error)
     return f"The server failed with {type(error).__name__}. Its terminal says more."
 

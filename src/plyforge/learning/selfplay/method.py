@@ -13,7 +13,6 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from plyforge.arena.workers import Job, start_workers
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.limits import Control
@@ -29,6 +28,7 @@ from plyforge.learning.selfplay.rolling import Rolling
 from plyforge.learning.selfplay.searching import Searching
 from plyforge.learning.temporal.players import PositionStudent
 from plyforge.learning.trainable import MODELS, model_defaults, new_fitter
+from plyforge.parallel import Job, start_workers
 from plyforge.settings import check_limits
 
 STYLES: dict[str, Any] = {"descent": Descent, "search": Searching, "greedy": Rolling}
@@ -142,16 +142,15 @@ class SelfPlay(Learner):
         pending: collections.deque[futures.Future[Batch]] = collections.deque()
         promised = self.games
         with start_workers(self.job, budget.workers, budget.cluster) as pool:
-            ahead = 1 if pool.count == 1 and not pool.is_remote else 2 * pool.count
             while True:
                 model = self.fitter.playing_model()
-                while len(pending) < ahead and promised != budget.games:
+                while len(pending) < pool.enough_tasks and promised != budget.games:
                     games = min(self.games_per_task(pool.is_remote), (budget.games or promised + 10**9) - promised)
                     pending.append(
                         pool.submit(Task(model, derive_seed(self.recipe.seed, self.tasks), games, self.positions))
                     )
                     self.tasks, promised = self.tasks + 1, promised + games
-                futures.wait(pending, 0.5, futures.FIRST_COMPLETED)
+                pool.wait(pending)
                 # Fitting all that is ready would let the workers run out of tasks, and then this thread would wait.
                 for done in [each for each in pending if each.done()][: max(pool.count // 2, 1)]:
                     pending.remove(done)

@@ -9,30 +9,33 @@ import pickle
 import secrets
 import threading
 import time
+from collections.abc import Collection
 from concurrent import futures
 from typing import Any
 
 import plyforge
-from plyforge.arena.workers import Job, PerThread, R, T, Workers
 from plyforge.core.errors import PlyforgeError
+from plyforge.core.threads import POLL_SECONDS, Thread
+from plyforge.parallel.jobs import Job, R, RunningJob, T
+from plyforge.parallel.workers import Workers
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # the wait for a first worker, or for one to replace the last
-CENSUS_SECONDS = 5
+HEARTBEAT_SECONDS = 5
 IDLE_SECONDS = 600  # after so long without a task, a job's coordinator is taken for dead
 
 
 @dataclasses.dataclass
-class _Begun:
+class _HostedJob:
     """A job in a worker's process."""
 
-    run: PerThread[Any, Any]
-    busy: int = 0  # threads
+    run: RunningJob[Any, Any]
+    busy_threads: int = 0
     last_used: float = 0.0
 
 
 _lock = threading.Lock()
-_begun: dict[str, _Begun] = {}
+_hosted: dict[str, _HostedJob] = {}
 
 
 def _run(token: str, version: str, job: bytes, task: bytes) -> Any:
@@ -40,23 +43,29 @@ def _run(token: str, version: str, job: bytes, task: bytes) -> Any:
     if version != plyforge.__version__:
         raise PlyforgeError(f"A worker has Plyforge {plyforge.__version__}, not {version}. Install the same on all.")
     with _lock:
-        if token not in _begun:
-            for name, other in list(_begun.items()):
-                if not other.busy and time.monotonic() - other.last_used > IDLE_SECONDS:
-                    _finish(name)
-            _begun[token] = _Begun(PerThread(pickle.loads(job)))
-        begun, unpacked = _begun[token], pickle.loads(task)
-        begun.busy += 1
+        if token not in _hosted:
+            _finish_idle_jobs()
+            _hosted[token] = _HostedJob(RunningJob(pickle.loads(job)))
+        hosted = _hosted[token]
+        unpacked = pickle.loads(task)
+        hosted.busy_threads += 1
     try:
-        return begun.run(unpacked)
+        return hosted.run(unpacked)
     finally:
         with _lock:
-            begun.busy, begun.last_used = begun.busy - 1, time.monotonic()
+            hosted.busy_threads -= 1
+            hosted.last_used = time.monotonic()
 
 
 def _finish(token: str) -> None:
-    if begun := _begun.pop(token, None):
-        begun.run.close()
+    if hosted := _hosted.pop(token, None):
+        hosted.run.close()
+
+
+def _finish_idle_jobs() -> None:
+    for token, hosted in list(_hosted.items()):
+        if not hosted.busy_threads and time.monotonic() - hosted.last_used > IDLE_SECONDS:
+            _finish(token)
 
 
 def _connect(address: str) -> Any:
@@ -84,7 +93,9 @@ class ClusterWorkers(Workers[T, R]):
     is_remote = True
 
     def __init__(self, job: Job[T, R], cluster: Any) -> None:
-        self._token, self._pending = secrets.token_hex(8), dict[futures.Future[R], Any]()
+        self._token = secrets.token_hex(8)
+        self._pending: dict[futures.Future[R], Any] = {}  # each of our futures, with Dask's
+        self._closed = threading.Event()
         with contextlib.ExitStack() as resources:
             self._client = cluster if hasattr(cluster, "submit") else resources.enter_context(_connect(cluster))
             import cloudpickle
@@ -97,18 +108,18 @@ class ClusterWorkers(Workers[T, R]):
             self.count = sum(self._client.nthreads().values()) or 1
             self._pack = cloudpickle.dumps
             self._job = self._client.submit(bytes, self._pack(job), pure=False)  # a task, so that a loss is made good
+            self._monitor = Thread(self._watch_workers)
             self._resources = resources.pop_all()
-        self._closed = threading.Event()
-        threading.Thread(target=self._take_census, daemon=True).start()
 
-    def _take_census(self) -> None:
+    def _watch_workers(self) -> None:
         """Workers come and go. Without any, or without the scheduler, the tasks in hand would wait for ever."""
-        manned = time.monotonic()
-        while not self._closed.wait(CENSUS_SECONDS):
+        last_seen = time.monotonic()
+        while not self._closed.wait(HEARTBEAT_SECONDS):
             with contextlib.suppress(Exception):  # whatever Dask raises, no worker was seen
                 if threads := sum(self._client.nthreads().values()):
-                    self.count, manned = threads, time.monotonic()
-            if time.monotonic() - manned > WORKER_SECONDS:
+                    self.count = threads
+                    last_seen = time.monotonic()
+            if time.monotonic() - last_seen > WORKER_SECONDS:
                 for future in list(self._pending):
                     self._settle(future, error=_failure(f"it has had no worker for {WORKER_SECONDS} s"))
 
@@ -116,11 +127,17 @@ class ClusterWorkers(Workers[T, R]):
         future: futures.Future[R] = futures.Future()
         arguments = self._token, plyforge.__version__, self._job, self._pack(task)
         try:
-            self._pending[future] = remote = self._client.submit(_run, *arguments, pure=False)
+            remote = self._client.submit(_run, *arguments, pure=False)
         except Exception as error:
             raise _failure(error) from None
+        self._pending[future] = remote
         remote.add_done_callback(functools.partial(self._fetch, future))
         return future
+
+    def wait(self, pending: Collection[futures.Future[R]]) -> None:
+        futures.wait(pending, POLL_SECONDS, futures.FIRST_COMPLETED)
+        if not self._monitor.is_alive:
+            raise MemoryError("a thread has died")
 
     def _fetch(self, future: futures.Future[R], remote: Any) -> None:
         try:
@@ -131,12 +148,17 @@ class ClusterWorkers(Workers[T, R]):
             self._settle(future, error=_failure(f"{type(error).__name__}: {error}"))
 
     def _settle(self, future: futures.Future[R], result: Any = None, error: Exception | None = None) -> None:
-        if self._pending.pop(future, None) is not None:
-            future.set_exception(error) if error else future.set_result(result)
+        if self._pending.pop(future, None) is None:
+            return
+        if error:
+            future.set_exception(error)
+        else:
+            future.set_result(result)
 
     def close(self) -> None:
         self._closed.set()
-        abandoned, self._pending = list(self._pending.values()), {}
+        abandoned = list(self._pending.values())
+        self._pending = {}
         with self._resources, contextlib.suppress(Exception):  # the scheduler may be gone
             if self._client.status == "running":
                 self._client.cancel(abandoned)

@@ -11,8 +11,8 @@ from command_support import SHAPES
 from support import CONNECT_FOUR, ROOT
 
 import plyforge as pf
-from plyforge.arena import cluster as remote
 from plyforge.arena.match import recorded_games
+from plyforge.parallel import cluster as remote
 
 loopback_cluster = runpy.run_path(str(ROOT / "benchmarks" / "loopback.py"))["loopback_cluster"]
 
@@ -85,7 +85,7 @@ def test_a_games_fault_comes_back_with_its_line(cluster):
 
 
 def test_the_loss_of_a_worker_then_of_the_scheduler(tmp_path, monkeypatch):
-    monkeypatch.setattr(remote, "CENSUS_SECONDS", 0.2)
+    monkeypatch.setattr(remote, "HEARTBEAT_SECONDS", 0.2)
     pf.match(CONNECT_FOUR, *PLAYERS, 80, out=tmp_path / "near", workers=1)
     with loopback_cluster() as cluster:
 
