@@ -18,13 +18,15 @@ import plyforge as pf
 from plyforge.games.record_files import readable
 from plyforge.memory.book.book import Book
 
-POSITIONS, LOOKUPS = 1_000_000, 5000
+POSITIONS = 1_000_000
+LOOKUPS = 5000
 
 
 def build(game: str, file: Path, book: Path, plies: int) -> tuple[pf.BookReport, float]:
     began = time.process_time()
     report = pf.book_build(game, file, out=book, plies=plies)
-    seconds, peak = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    seconds = time.process_time() - began
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     size = f"{report.positions:,} positions, {book.stat().st_size / 1e6:.1f} MB"
     print(f"{report.games:,} games: {seconds:.2f} s, peak memory {peak:.0f} MB; {size}", flush=True)
     return report, seconds
@@ -35,7 +37,8 @@ def main() -> None:
     parser.add_argument("game")
     parser.add_argument("file", type=Path)
     parser.add_argument("--plies", type=int, default=30)
-    asked, generator = parser.parse_args(), random.Random(0)
+    asked = parser.parse_args()
+    generator = random.Random(0)
     rules = pf.position(asked.game).rules
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -49,7 +52,8 @@ def main() -> None:
         times = []
         with Book(rules, whole.book) as book:
             for record in generator.choices(tenth, k=LOOKUPS):
-                position, began = generator.choice(record.end.line()[: asked.plies]), time.process_time()
+                position = generator.choice(record.end.line()[: asked.plies])
+                began = time.process_time()
                 book.moves(position)
                 times.append(1000 * (time.process_time() - began))
         slow = statistics.quantiles(times, n=100)[-1]

@@ -57,8 +57,10 @@ def measure(cluster, job, games):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="play so many times the usual number of games")
-    scale, rows = parser.parse_args().scale, []
-    train.MEASURING_SHARE, train.GAIN_GAMES = 1e-9, 2  # the curve's matches are no part of learning
+    scale = parser.parse_args().scale
+    rows = []
+    train.MEASURING_SHARE = 1e-9
+    train.GAIN_GAMES = 2  # the curve's matches are no part of learning
     with loopback_cluster() as cluster:
         for name, (job, games) in JOBS.items():
             coordinator, scheduler, workers = measure(cluster, job, max(int(games * scale), 20))

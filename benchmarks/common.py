@@ -34,7 +34,8 @@ def verdict(met: bool | None) -> str:
 
 def report(header: Sequence[str], names: list[str], measure: Callable[[str], Sequence[str]]) -> int:
     """Print the table, and give the exit status. A row that cannot be measured does not stop the others."""
-    rows, failed = [], False
+    rows = []
+    failed = False
     with results_only():
         for name in names:
             try:

@@ -76,7 +76,9 @@ def _games(rules: Rules, path: Path) -> list[Record]:
 
 
 def record_case(sample: Path, generator: random.Random, folder: Path) -> bool:
-    rules, content, path = load_rules(sample.parent.name), sample.read_bytes(), folder / sample.name
+    rules = load_rules(sample.parent.name)
+    content = sample.read_bytes()
+    path = folder / sample.name
     if generator.random() < 0.2:
         content = content.decode(errors="replace").encode(generator.choice(["utf-16", "gbk", "cp1252"]), "replace")
     content = mangled(content, generator)
@@ -93,7 +95,8 @@ def record_case(sample: Path, generator: random.Random, folder: Path) -> bool:
 
 @functools.cache
 def _positions(game: str) -> list[Position]:
-    rules, generator = load_rules(GAMES[game]), random.Random(0)
+    rules = load_rules(GAMES[game])
+    generator = random.Random(0)
     return [Position(rules, state) for _ in range(4) for state, _ in random_game(rules, generator)]
 
 

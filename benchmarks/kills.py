@@ -118,7 +118,8 @@ def kill_once(job, folder, generator):
             while process.poll() is None and job.recorded(folder) == before:
                 time.sleep(0.2)
             time.sleep(generator.uniform(0, LONGEST_LIFE))
-            seen, is_alive = job.recorded(folder), process.poll() is None
+            seen = job.recorded(folder)
+            is_alive = process.poll() is None
         finally:
             process.kill()
         assert is_alive or process.returncode == 0, process.stderr.read()

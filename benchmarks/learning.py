@@ -23,7 +23,8 @@ TARGETS = {"mcts": 0.7, "builtin": 0.5}
 
 
 def measure(name: str, arguments: argparse.Namespace) -> list[str]:
-    game, folder = GAMES[name], arguments.out / name
+    game = GAMES[name]
+    folder = arguments.out / name
     run = pf.train(game, folder / "run", minutes=arguments.minutes)
     opponents = {"mcts": pf.player("mcts", time=SECONDS)}
     if pf.position(game).rules.has("evaluate"):

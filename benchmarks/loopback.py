@@ -33,8 +33,10 @@ def loopback_cluster(workers=2):
             running.callback(process.kill)
             return process
 
-        file, deadline = Path(folder, "scheduler.json"), time.monotonic() + PATIENCE
-        scheduler, address = start("scheduler", "--port", "0", "--scheduler-file", file), None
+        file = Path(folder, "scheduler.json")
+        deadline = time.monotonic() + PATIENCE
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", file)
+        address = None
         while not address:
             if scheduler.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError("the scheduler did not start")

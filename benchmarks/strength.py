@@ -65,7 +65,8 @@ def contestant(row: Match, arguments: argparse.Namespace) -> Player:
 
 def play(name: str, arguments: argparse.Namespace) -> list[str]:
     row = MATCHES[name]
-    ours, rules = contestant(row, arguments), load_rules(row.game)
+    ours = contestant(row, arguments)
+    rules = load_rules(row.game)
     with ours.start(rules) as seat:  # a new model must not add to an old one's games
         model = (seat.model or load_model(rules, "zero")).fingerprint[:8]
     folder = arguments.out / "-".join([name, re.sub(r"\W+", "_", arguments.player)[-60:], model])
@@ -83,9 +84,11 @@ def play(name: str, arguments: argparse.Namespace) -> list[str]:
             progress=show,
         )
     if row.game == "backgammon":
-        measured, form = (result.points_per_game, result.points_low, result.points_high), "{:+.3f}"
+        measured = (result.points_per_game, result.points_low, result.points_high)
+        form = "{:+.3f}"
     else:
-        measured, form = (result.score, result.score_low, result.score_high), "{:.1%}"
+        measured = (result.score, result.score_low, result.score_high)
+        form = "{:.1%}"
     remark = f"+{result.wins} ={result.draws} -{result.losses}; " + "{:.2g} s against {:.2g} s".format(
         *result.seconds_per_move
     )

@@ -11,9 +11,12 @@ from plyforge.players.player import Player
 from plyforge.records.record import Record
 from plyforge.search.agent import Analysis
 
-WAC_TARGET, WAC_SIZE = 280, 300
+WAC_TARGET = 280
+WAC_SIZE = 300
 FFO_FILES = ("fforum-1-19.obf", "fforum-20-39.obf", "fforum-40-59.obf")
-FFO_LAST, FFO_HARD, FFO_NODES = 44, 40, 1_500_000_000
+FFO_LAST = 44
+FFO_HARD = 40
+FFO_NODES = 1_500_000_000
 CHECKERS_BOOKS = ("beginner", "gould", "gem", "boland-bridges")
 CLEAR_CHANCE = 0.75  # an estimate beyond this counts as a claim to win
 
@@ -36,7 +39,8 @@ def win_at_chess(data: Path, who: Player, most: int | None) -> Outcome:
 
 
 def ffo(data: Path, who: Player, most: int | None) -> Outcome:
-    files, solver = [data / "othello" / name for name in FFO_FILES], pf.player(who, nodes=4 * FFO_NODES)
+    files = [data / "othello" / name for name in FFO_FILES]
+    solver = pf.player(who, nodes=4 * FFO_NODES)
     found = list(answers("othello", files, solver, min(most or FFO_LAST, FFO_LAST)))
     right = sum(
         analysis.exact and analysis.value == max(record.scores.values()) == record.scores.get(analysis.move)

@@ -21,7 +21,8 @@ FAULTS = ("illegal moves", "losses on time", "crashes")
 
 def play(engines, board: chess.Board, number: int, arguments: argparse.Namespace) -> tuple[str, float]:
     """How the game ended, and the least time that was ever left. The clock runs for all of the client's call."""
-    clocks, increment = dict.fromkeys(chess.COLORS, arguments.clock), arguments.increment
+    clocks = dict.fromkeys(chess.COLORS, arguments.clock)
+    increment = arguments.increment
     least = arguments.clock
     while not (board.is_game_over() or board.is_repetition() or board.is_fifty_moves()):
         limit = chess.engine.Limit(
@@ -55,7 +56,9 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 
-    endings, least, plies = collections.Counter(), arguments.clock, 0
+    endings = collections.Counter()
+    least = arguments.clock
+    plies = 0
     with contextlib.ExitStack() as stack:
         command = command_words(arguments.cmd) if arguments.cmd else [*PLYFORGE, "uci", "--player", arguments.player]
         engines = []
@@ -69,7 +72,8 @@ def main() -> int:
                 board.push_uci(move)
             ending, left = play(engines, board, number, arguments)
             endings[ending] += 1
-            least, plies = min(least, left), plies + board.ply() - opening.ply
+            least = min(least, left)
+            plies = plies + board.ply() - opening.ply
             print(f"Game {number}: {ending}, {board.ply()} plies, {left:.3f} s at the least", file=sys.stderr)
             if ending == "crashes":
                 break

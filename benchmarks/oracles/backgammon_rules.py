@@ -61,7 +61,8 @@ def scattered(generator: random.Random) -> Position:
 
 def sample(count: int, seed: int) -> list[Position]:
     """Positions after the roll: half are scattered, and half come from random games."""
-    rules, generator = load_rules("backgammon"), random.Random(seed)
+    rules = load_rules("backgammon")
+    generator = random.Random(seed)
     found = [scattered(generator) for _ in range(count // 2)]
     while len(found) < count:
         states = [state for state, _ in random_game(rules, generator) if state[0] != CHANCE]

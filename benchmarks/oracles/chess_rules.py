@@ -35,9 +35,11 @@ def _choose(board: chess.Board, generator: random.Random) -> chess.Move:
 
 def paired_positions(seed: int) -> Iterator[tuple[Position, chess.Board]]:
     """Each position both ways, without end. The board changes when the next pair is drawn."""
-    generator, rules = random.Random(seed), load_rules("chess")
+    generator = random.Random(seed)
+    rules = load_rules("chess")
     while True:
-        position, board = Position(rules), chess.Board()
+        position = Position(rules)
+        board = chess.Board()
         yield position, board
         while _result(board) is None and board.ply() < LONGEST_GAME:
             move = _choose(board, generator)

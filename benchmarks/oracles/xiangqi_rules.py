@@ -25,7 +25,8 @@ SAMPLED_CHECKS = 0.5
 
 def sampled_positions(seed: int) -> Iterator[Position]:
     """Without end, mates and stalemates included."""
-    generator, rules = random.Random(seed), load_rules("xiangqi")
+    generator = random.Random(seed)
+    rules = load_rules("xiangqi")
     while True:
         position = Position(rules)
         while position.codes and position.ply < LONGEST_GAME:

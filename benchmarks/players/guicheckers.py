@@ -6,8 +6,10 @@ from pathlib import Path
 
 from samuel import engine
 
-DEPTH, SECONDS = 12, 600  # the depth is the only limit that it meets
-CUSTOM_LEVEL, CLEAR_BOOK = 3, 7
+DEPTH = 12
+SECONDS = 600  # the depth is the only limit that it meets
+CUSTOM_LEVEL = 3
+CLEAR_BOOK = 7
 FILES = ("opening.gbk", "2pc.cdb", "3pc.cdb", "4pc.cdb")
 
 # The library has one board for the whole process, and this file may be run once for each worker.

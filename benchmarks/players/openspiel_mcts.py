@@ -4,7 +4,9 @@ import zlib
 
 import pyspiel
 
-PLAYOUTS, EXPLORATION, MEGABYTES = 10_000, 2.0, 1000
+PLAYOUTS = 10_000
+EXPLORATION = 2.0
+MEGABYTES = 1000
 
 
 class OpenSpielMcts:

@@ -50,7 +50,8 @@ def _game_rows(rules: Rules, folder: Path) -> Iterator[Row]:
 
 def _game_arrays(rules: Rules, folder: Path) -> Arrays:
     """The moves of all games lie end to end in `codes`, and `plies` says where to cut them."""
-    rows, codes = [], list[int]()
+    rows = []
+    codes = list[int]()
     for row, end in _games(rules, folder):
         rows.append(row)
         codes += (position.last_code for position in end.line()[1:])
@@ -109,7 +110,8 @@ def _columns(rows: list[Row]) -> Arrays:
 
 def _write_csv(rows: Iterable[Row], file: BinaryIO) -> int:
     """Text is quoted, and text that a spreadsheet would run as a formula gets an apostrophe first."""
-    writer, count = csv.writer(codecs.getwriter("utf-8")(file, "replace"), quoting=csv.QUOTE_NONNUMERIC), 0
+    writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"), quoting=csv.QUOTE_NONNUMERIC)
+    count = 0
     for count, row in enumerate(rows, 1):
         if count == 1:
             writer.writerow(row)
@@ -142,13 +144,15 @@ def export(game: GameLike, folder: FilePath, out: FilePath, table: str | None = 
     A match has `games`; a tournament also has `ratings` and `matches`; a run has `positions` and `curve`.
     The first of each is the default. The folder may be in use.
     """
-    source, target = Path(folder).expanduser(), Path(out).expanduser()
+    source = Path(folder).expanduser()
+    target = Path(out).expanduser()
     if target.suffix.lower() not in (".csv", ".npz"):
         raise PlyforgeError(f"Cannot tell the format of {target}. End its name in .csv or .npz.")
     recipe = read_recipe(source) if (source / RECIPE_FILE).is_file() else {}
     if not (tables := TABLES.get(str(recipe.get("job")))):
         raise PlyforgeError(f"{source} holds no match, tournament or run. Give the folder that was their --out.")
-    rules, table = load_rules(game), (table or tables[0]).lower()
+    rules = load_rules(game)
+    table = (table or tables[0]).lower()
     check_label({"game": None, "game_version": None} | recipe, rules, source, FORMAT)
     if table not in tables:
         raise unknown(f"table of {source}:", table, tables)

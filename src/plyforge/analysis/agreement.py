@@ -82,14 +82,17 @@ class _Ranker(Struct):
 
     @entry
     def rank(self, start: State, codes: Ints, length: int, sums: Floats) -> None:
-        driver, search = self.driver, self.driver.search
+        driver = self.driver
+        search = self.driver.search
         search.start_from(start)
         for ply in range(length):
             count = driver.legal()
             if count > 1 and driver.root().turn != CHANCE:
                 if not driver.think(count, count):
                     return
-                own, higher, level = 0.0, 0, 0
+                own = 0.0
+                higher = 0
+                level = 0
                 for index in range(count):
                     own = search.root[index].score if search.root[index].move == codes[ply] else own
                 for index in range(count):
@@ -101,7 +104,8 @@ class _Ranker(Struct):
 
 def rank_by_asking(seat: Seat, game: GameLine, sums: Floats, control: Control | None = None) -> None:
     """For any player. The moves that it gives no opinion of are tied last."""
-    position, request = Position(seat.rules, game.start), dataclasses.replace(seat.request, lines=ALL_MOVES)
+    position = Position(seat.rules, game.start)
+    request = dataclasses.replace(seat.request, lines=ALL_MOVES)
     for code in game.codes.tolist():
         if control and control.stopped:
             return
@@ -160,7 +164,9 @@ def agreement(
     progress: Progress | None = None,
 ) -> Agreement:
     who.start(rules).close()  # a faulty player is refused before the games are read
-    numbered, size, sums = list(enumerate(games)), GAMES_A_TASK if _is_compiled(who) else 1, np.zeros(SUMS)
+    numbered = list(enumerate(games))
+    size = GAMES_A_TASK if _is_compiled(who) else 1
+    sums = np.zeros(SUMS)
     tasks: Iterator[Any] = (numbered[first : first + size] for first in range(0, len(numbered), size))
     with start_workers(_Ranking(rules, who, seed), who.most_workers if workers is None else workers) as pool:
         for done, part in zip(itertools.count(size, size), pool.ordered(tasks)):
@@ -189,6 +195,7 @@ def agree(
     """
     if not isinstance(every, int) or every < 1:
         raise PlyforgeError(f"every must be a whole number, at least 1, not {every}.")
-    rules, who = load_rules(game), player_of(player)
+    rules = load_rules(game)
+    who = player_of(player)
     games = (GameLine.to(record.end) for record in itertools.islice(readable(rules, files), every - 1, None, every))
     return agreement(rules, games, who, seed, workers, progress)

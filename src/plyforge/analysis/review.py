@@ -60,10 +60,12 @@ class Review:
 
 def _judged(seat: Seat, request: Request, after: Position) -> Finding:
     """Analyse the position before a move, and find what that move gave away."""
-    before, code = after.parent, after.last_code
+    before = after.parent
+    code = after.last_code
     assert before is not None
     analysis = seat.think(before, request)
-    best, played = analysis.lines[0], next((line for line in analysis.lines if line.codes[0] == code), None)
+    best = analysis.lines[0]
+    played = next((line for line in analysis.lines if line.codes[0] == code), None)
     if played is None and best.value is not None:
         played = seat.think(before, dataclasses.replace(request, among=(code,), lines=1)).lines[0]
     if played is None or played.codes[0] != code or played.value is None or best.value is None:
@@ -79,9 +81,11 @@ def _cleared(finding: Finding, following: Analysis) -> Finding:
         return finding
     if before.value is None or following.value is None or before.win_chance is None or following.win_chance is None:
         return finding
-    value, chance = following.value, following.win_chance
+    value = following.value
+    chance = following.win_chance
     if following.position.turn != before.position.turn:
-        value, chance = -value, 1 - chance
+        value = -value
+        chance = 1 - chance
     loss = min(finding.loss, max(before.value - value, 0))
     chance_lost = min(finding.chance_lost or 0, max(before.win_chance - chance, 0))
     return dataclasses.replace(finding, loss=loss, chance_lost=chance_lost)
@@ -89,7 +93,8 @@ def _cleared(finding: Finding, following: Analysis) -> Finding:
 
 def reviewing(seat: Seat, request: Request, end: Position) -> Iterator[list[Finding]]:
     """The findings so far, after each decision of a game. If it could go on, the last has no move on record."""
-    request, findings = dataclasses.replace(request, always_search=True), list[Finding]()  # forced moves too
+    request = dataclasses.replace(request, always_search=True)
+    findings = list[Finding]()  # forced moves too
     for before, after in itertools.pairwise([*end.line(), None]):
         if before and before.is_decision:
             found = _judged(seat, request, after) if after else Finding(seat.think(before, request))

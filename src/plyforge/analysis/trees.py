@@ -18,7 +18,8 @@ from plyforge.search.trees.tracing import DEFAULT_NODES
 
 def search_tree(start: GameLike | Position, player: PlayerLike, *, most_nodes: int = DEFAULT_NODES) -> SearchTree:
     """What the player looks at in a position. The search is as it would be, and at most so many nodes are kept."""
-    root, who = position(start), make_player(player)
+    root = position(start)
+    who = make_player(player)
     with who.start(root.rules) as seat:
         request = dataclasses.replace(seat.request, always_search=True)
         return traced(seat.agent, root, request, most_nodes, str(who))[1]

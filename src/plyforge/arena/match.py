@@ -62,7 +62,8 @@ class _Games(Job[Task, MatchGame]):
             order = -1 if number % 2 else 1
             seeds = derive_seed(self.seed, number), derive_seed(self.seed, "pair", number // 2)
             played = play_game(seats[::order], opening, *seeds, control)
-            line, analyses = played.end.line(), played.analyses[::order]
+            line = played.end.line()
+            analyses = played.analyses[::order]
             return MatchGame(
                 number=number,
                 start="" if line[0].state == self.rules.start else line[0].text,
@@ -97,7 +98,8 @@ def _check_none_missing(folder: Path, recorded: int) -> None:
 
 def _records(rules: Rules, names: tuple[str, str], games: Iterable[MatchGame]) -> Iterator[Record]:
     for game in games:
-        swapped, end = game.number % 2, game.end(rules)
+        swapped = game.number % 2
+        end = game.end(rules)
         comments = {} if game.forfeit is None else {end.ply: f"Forfeit: {game.reason}"}
         tags = {"Event": "Plyforge match", "Round": str(game.number + 1)}
         players = names[swapped], names[1 - swapped]
@@ -156,7 +158,9 @@ def match(
     The folder `out` keeps every game: the same call resumes it, and may ask for more games.
     """
     check_games(games, sprt)
-    rules, players, openings = load_rules(game), (player(a), player(b)), kept(openings)
+    rules = load_rules(game)
+    players = (player(a), player(b))
+    openings = kept(openings)
     if openings is None and any("book" in each.settings for each in players):
         openings = "none"  # generated openings would lie outside the book
     if workers is None and any("learn" in each.settings for each in players):
@@ -170,7 +174,8 @@ def match(
     )
 
     def play(keep: Callable[[MatchGame], None]) -> None:
-        tasks, began = enumerate(opening for opening in series for _ in range(2)), 0.0
+        tasks = enumerate(opening for opening in series for _ in range(2))
+        began = 0.0
         with start_workers(job, workers, cluster) as pool:
             for played in pool.ordered(itertools.islice(tasks, len(tally.points), games)):
                 keep(played)
@@ -187,10 +192,12 @@ def match(
         play(lambda _: None)
         return tally.result()
 
-    folder, records = Path(out).expanduser(), f"games{record_suffix(rules)}"
+    folder = Path(out).expanduser()
+    records = f"games{record_suffix(rules)}"
     recipe = conditions_of(rules, openings, seed) | {"players": [identity_of(rules, each) for each in players]}
     with claimed(folder, "match", recipe, (JOURNAL_FILE, RESULT_FILE, records)):
-        journal, recorded = Journal(folder / JOURNAL_FILE), 0
+        journal = Journal(folder / JOURNAL_FILE)
+        recorded = 0
         for recorded, earlier in enumerate(recorded_games(folder), 1):
             if recorded <= games and not tally.is_decided:
                 tally.add(earlier)

@@ -43,10 +43,14 @@ def _random_line(start: Position, plies: int, generator: random.Random) -> Posit
 
 def generated(rules: Rules, seed: int) -> Iterator[Position]:
     """The same endless series for the same seed. Lines grow as short ones run out; a tiny game repeats them."""
-    facts, start, generator = rules.facts, Position(rules), random.Random(derive_seed("openings", seed))
+    facts = rules.facts
+    start = Position(rules)
+    generator = random.Random(derive_seed("openings", seed))
     wanted = math.ceil(math.log(VARIETY) / math.log(max(facts.typical_moves, 1.5)))
-    plies, longest = max(min(wanted, int(facts.typical_plies / 5)), 1), max(int(facts.typical_plies / 2), 1)
-    judge, used = AlphaBeta(rules, load_model(rules), hash=1), dict[Position, None]()
+    plies = max(min(wanted, int(facts.typical_plies / 5)), 1)
+    longest = max(int(facts.typical_plies / 2), 1)
+    judge = AlphaBeta(rules, load_model(rules), hash=1)
+    used = dict[Position, None]()
 
     def imbalance(position: Position) -> float:
         judge.new_game(0)
@@ -54,10 +58,12 @@ def generated(rules: Rules, seed: int) -> Iterator[Position]:
 
     while plies <= longest:
         lines = (_random_line(start, plies, generator) for _ in range(TRIES))
-        best, least = None, math.inf
+        best = None
+        least = math.inf
         for line in lines:
             if not line.over and line not in used and (found := imbalance(line)) < least:
-                best, least = line, found
+                best = line
+                least = found
                 if found <= LEVEL:
                     break
         if best is None:

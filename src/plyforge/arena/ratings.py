@@ -41,7 +41,8 @@ def ratings_of(
     players: int, matches: Mapping[tuple[int, int], MatchResult], anchor: int | None = None
 ) -> list[tuple[float, float, float]]:
     """Each player's Elo, least and most, from the average or else from the player `anchor`."""
-    signs, generator = np.zeros((len(matches), players)), np.random.default_rng(0)
+    signs = np.zeros((len(matches), players))
+    generator = np.random.default_rng(0)
     for row, pairing in enumerate(matches):
         signs[row, list(pairing)] = 1, -1
     results = matches.values()

@@ -28,7 +28,8 @@ class Dice:
 
     def roll(self, position: Position) -> Position:
         """The position after a chance node's outcome."""
-        rules, earlier = position.rules, position.parent
+        rules = position.rules
+        earlier = position.parent
         while earlier is not None and earlier.turn == CHANCE:
             earlier = earlier.parent
         state: object = position.state
@@ -52,10 +53,14 @@ def play_game(
     seats: Sequence[Seat], opening: Position, seed: int = 0, dice_seed: int = 0, control: Control | None = None
 ) -> Played:
     """`seats[0]` plays as player 0. Afterwards each seat may learn from the game."""
-    position, dice, seconds = opening, Dice(dice_seed), [0.0, 0.0]
+    position = opening
+    dice = Dice(dice_seed)
+    seconds = [0.0, 0.0]
     analyses: tuple[list[Analysis], list[Analysis]] = [], []
     requests = [dataclasses.replace(seat.request, control=control) for seat in seats]
-    side, forfeit, reason = 0, None, ""
+    side = 0
+    forfeit = None
+    reason = ""
     try:
         for side, seat in enumerate(seats):
             seat.new_game(derive_seed(seed, side))
@@ -63,7 +68,8 @@ def play_game(
             if position.turn == CHANCE:
                 position = dice.roll(position)
                 continue
-            side, began = position.turn, time.perf_counter()
+            side = position.turn
+            began = time.perf_counter()
             analysis = seats[side].think(position, requests[side])
             seconds[side] += time.perf_counter() - began
             if control and control.stopped:
@@ -73,7 +79,8 @@ def play_game(
     except ForfeitError as error:
         if control and control.stopped:
             raise AbandonedError from None
-        forfeit, reason = side, str(error)
+        forfeit = side
+        reason = str(error)
     result = position.result or 0
     if forfeit is not None:  # the worst result, so that failing never pays
         result = position.rules.facts.max_result * (2 * forfeit - 1)

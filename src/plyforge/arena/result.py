@@ -160,8 +160,10 @@ class Tally:
         points = [self.points[first : first + 2] for first in range(0, len(self.points), 2)]
         scores = [[game_score(result) for result in pair] for pair in points]
         most = max(self.max_result, *map(abs, self.points))
-        moves, forfeits = [max(count, 1) for count in self.totals["moves"]], self.totals["forfeits"]
-        nodes, seconds = self.totals["nodes"], self.totals["seconds"]
+        moves = [max(count, 1) for count in self.totals["moves"]]
+        forfeits = self.totals["forfeits"]
+        nodes = self.totals["nodes"]
+        seconds = self.totals["seconds"]
         return MatchResult(
             self.players,
             len(self.points),

@@ -22,9 +22,14 @@ class Session:
 
     def __init__(self, start: Position, seat: Seat, person: int, seed: int | None = None) -> None:
         seed = secrets.randbits(62) if seed is None else seed
-        self.position, self.seat, self.person = start, seat, person
-        self.first_ply, self.resigned = start.ply, False
-        self._dice, self._analyses, self._learned = Dice(seed), list[Analysis](), False
+        self.position = start
+        self.seat = seat
+        self.person = person
+        self.first_ply = start.ply
+        self.resigned = False
+        self._dice = Dice(seed)
+        self._analyses = list[Analysis]()
+        self._learned = False
         seat.new_game(seed)
 
     @property
@@ -59,7 +64,8 @@ class Session:
         own = [position for position in earlier if position.turn == self.person]
         if not own:
             raise PlyforgeError("There is no move of yours to take back.")
-        self.position, self.resigned = ([each for each in own if len(each.codes) > 1] or own)[-1], False
+        self.position = ([each for each in own if len(each.codes) > 1] or own)[-1]
+        self.resigned = False
         self._analyses = [each for each in self._analyses if each.position.ply < self.position.ply]
 
     def resign(self) -> None:

@@ -107,7 +107,8 @@ class TournamentResult:
         count = len(self.ratings)
         figure, (left, right) = new_figure(f"{self.game}: {self.games:,} games", columns=2)
         figure.set_size_inches(9 + 0.45 * count, 1.8 + 0.42 * count)
-        places, cut = np.arange(count), LONGEST_LABEL // 2
+        places = np.arange(count)
+        cut = LONGEST_LABEL // 2
         elo, low, high = np.transpose([(each.elo, each.elo_low, each.elo_high) for each in self.ratings])
         names = [each.player for each in self.ratings]
         names = [name if len(name) <= LONGEST_LABEL else f"{name[:cut]}...{name[-cut:]}" for name in names]

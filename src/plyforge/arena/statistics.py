@@ -23,7 +23,8 @@ def elo_of(score: float) -> float:
 
 def mean_interval(groups: Sequence[Sequence[float]], least: float, most: float) -> tuple[float, float, float]:
     """The mean of all values, and its 95% interval, when the groups are independent and their values are not."""
-    sums, sizes = np.array([sum(group) for group in groups]), np.array([len(group) for group in groups])
+    sums = np.array([sum(group) for group in groups])
+    sizes = np.array([len(group) for group in groups])
     mean = float(sums.sum() / sizes.sum())
     margin = Z95 * float(np.sqrt(np.sum((sums - mean * sizes) ** 2)) / sizes.sum())
     if margin > 1e-12:

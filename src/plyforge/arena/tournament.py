@@ -54,7 +54,9 @@ def tournament(
     """
     check_games(games)
     entrants = [player(each) for each in ([players] if isinstance(players, str) else players)]
-    names, rules, openings = [str(each) for each in entrants], load_rules(game), kept(openings)
+    names = [str(each) for each in entrants]
+    rules = load_rules(game)
+    openings = kept(openings)
     _check_names(names)
     for each in entrants:  # a faulty player should not come to light after hours
         each.start(rules).close()

@@ -33,7 +33,8 @@ def _described(analysis: "pf.Analysis", terms: dict[str, float] | None) -> str:
 
 
 def _review_text(review: "pf.Review") -> str:
-    record, rows = review.record, []
+    record = review.record
+    rows = []
     for finding in review.findings:
         analysis = finding.analysis
         row = [analysis.move, _number(analysis.value), _number(analysis.win_chance, ".0%")]
@@ -48,7 +49,8 @@ def _review_text(review: "pf.Review") -> str:
 
 
 def _analyse_file(game: str, file: Path, player: "pf.Player", all_moves: bool, workers: int | None, json: bool) -> None:
-    count, answers = 0, []
+    count = 0
+    answers = []
     for review in pf.analyse_file(game, file, player, all_moves=all_moves, workers=workers):
         for finding in review.findings:
             count += 1

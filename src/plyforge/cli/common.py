@@ -17,7 +17,9 @@ from plyforge.core.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 
 F = TypeVar("F", bound=Callable[..., None])
 
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+BAD_INPUT = 2
+INTERRUPTED = 130
+PIPE_CLOSED = 141
 
 Game = Annotated[
     str, typer.Argument(metavar="GAME", help="checkers, othello, chess, xiangqi, backgammon, or file.py[:Class].")

@@ -24,7 +24,8 @@ MOVES_SHOWN = 12
 
 def _take_turn(session: "Session", tell: Callable[[object], None], prompt: Callable[[], None]) -> bool:
     """Read lines until one changes the game. Gives false if the person leaves."""
-    position, moves = session.position, session.position.moves
+    position = session.position
+    moves = session.position.moves
     tell(f"\n{position}\n{standing(position, None)}" + (f" Moves: {', '.join(moves)}" * (len(moves) <= MOVES_SHOWN)))
     while session.position is position and session.result is None:
         prompt()
@@ -86,7 +87,8 @@ def play(
         raise PlyforgeError(f"{out} exists already. Save the game under a new name.")
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")  # a stray byte is a mistyped move, not the end of the game
-    start, screen = pf.position(game, position, moves), sys.stderr if json else results()
+    start = pf.position(game, position, moves)
+    screen = sys.stderr if json else results()
     with pf.player(player, **({} if level is None else {"level": level})).start(start.rules) as seat:
         session = Session(start, seat, start.turn % pf.CHANCE if side is None else start.rules.side_named(side), seed)
         try:

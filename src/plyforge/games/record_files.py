@@ -65,7 +65,9 @@ def readable(
     on_skip: Callable[[Skipped], None] = lambda each: log.warning("%s", each),
 ) -> Iterator[Record]:
     """The files' sound games. It is an error if there is none."""
-    files, count, first = list(files), 0, None
+    files = list(files)
+    count = 0
+    first = None
     for file in files:
         for item in read_records(rules, file):
             if isinstance(item, Skipped):
@@ -116,7 +118,8 @@ class RecordCount:
 
 def records(game: GameLike, *files: FilePath, out: FilePath | None = None) -> RecordCount:
     """Check every game of the files, and write the sound ones to `out`."""
-    rules, count = load_rules(game), RecordCount(0, 0, [])
+    rules = load_rules(game)
+    count = RecordCount(0, 0, [])
     if out is not None and os.path.exists(out) and any(os.path.exists(f) and os.path.samefile(f, out) for f in files):
         raise PlyforgeError(f"{out} is also being read, and would lose its faulty games. Write to another file.")
 

@@ -126,9 +126,13 @@ def book_build(
     player has `min_rating` and `name`. `force` replaces a book that has learned, or a file that is no book.
     """
     _check_positive(plies=plies, min_games=min_games)
-    rules, paths, target = load_rules(game), _paths(files), Path(out).expanduser()
+    rules = load_rules(game)
+    paths = _paths(files)
+    target = Path(out).expanduser()
     books = [path for path in paths if is_book(path)]
-    records, sides, report = [path for path in paths if path not in books], _sides(rules, side), BookReport(target)
+    records = [path for path in paths if path not in books]
+    sides = _sides(rules, side)
+    report = BookReport(target)
     if _is_among(target, records):
         raise PlyforgeError(f"{target} is also being read, and its games would be lost. Choose another name.")
     for path in books:
@@ -178,7 +182,8 @@ def _searcher(player: PlayerLike) -> Player:
 
 def _experience(record: Record, result: float, sides: tuple[int, ...], rule: str, again: bool) -> Experience:
     """The same game is one with the same moves, tags and number in its file, wherever that file is now."""
-    first, players = record.end.line()[0], " - ".join(filter(None, record.players))
+    first = record.end.line()[0]
+    players = " - ".join(filter(None, record.players))
     same = rule, sides, first.text, record.end.history, result, record.players, record.tags, record.number
     digest = None if again else hashlib.sha256(repr(same).encode()).hexdigest()[:24]
     source = f"number {record.number} of {Path(record.file).name}{f', {players}' * bool(players)}"
@@ -201,8 +206,12 @@ def book_learn(
     The learner is both sides, or the `side` whose player has `name`. `player` scores positions for the rules that
     need it; by default a quick search does. A game that the book has learned is left out, unless `again`.
     """
-    rules, paths, rule = load_rules(game), _paths(files), rule and rule_name(rule)
-    sides, report, judge = _sides(rules, side), BookReport(Path(book).expanduser()), Judge(rules)
+    rules = load_rules(game)
+    paths = _paths(files)
+    rule = rule and rule_name(rule)
+    sides = _sides(rules, side)
+    report = BookReport(Path(book).expanduser())
+    judge = Judge(rules)
     with contextlib.ExitStack() as resources:
         if player is not None:
             seat = resources.enter_context(_searcher(player).start(rules))
@@ -213,10 +222,12 @@ def book_learn(
         rule = rule or opened.rule or DEFAULT_RULE
         for record in itertools.chain([first], games):
             result = record.end.result if record.result is None else record.result
-            changes, learners = None, _chosen(record, sides, name)
+            changes = None
+            learners = _chosen(record, sides, name)
             if result is not None and learners and record.end.ply:
                 changes = learn(opened, rule, _experience(record, result, learners, rule, again), judge)
-            report.games, report.left_out = report.games + (changes is not None), report.left_out + (changes is None)
+            report.games = report.games + (changes is not None)
+            report.left_out = report.left_out + (changes is None)
             report.changes += changes or 0
         return report._of(opened)
 
@@ -241,7 +252,8 @@ def book_grow(
     An opponent's move is followed one ply less far for each `drop_out` centipawns that it gives away.
     """
     _check_positive(positions=positions, minutes=minutes, plies=plies, drop_out=drop_out)
-    root, who = position(start), _searcher(player)
+    root = position(start)
+    who = _searcher(player)
     if root.over:
         raise PlyforgeError(f"The game is over in {root.text}. Grow the book from an earlier position.")
     workers = worker_count(who.most_workers if workers is None else workers)
@@ -249,14 +261,16 @@ def book_grow(
         who.start(root.rules).close()  # a faulty player must not leave a new book behind
     seconds = None if minutes is None and positions else 60 * (minutes or GROWING_MINUTES)
     with Book(root.rules, book, writable=True) as opened:
-        before, grower = opened.grown_positions(), growing.Grower(opened, root, plies, drop_out)
+        before = opened.grown_positions()
+        grower = growing.Grower(opened, root, plies, drop_out)
         reason = growing.grow(grower, who, positions, seconds, seed, workers, cluster, progress)
         return BookReport(opened.path, changes=opened.grown_positions() - before, reason=reason)._of(opened)
 
 
 def book_export(game: GameLike, book: FilePath, out: FilePath) -> BookReport:
     """By the name of `out`: a Polyglot `.bin`, a `.book` that is a safe copy, or the book's lines as game records."""
-    rules, target = load_rules(game), Path(out).expanduser()
+    rules = load_rules(game)
+    target = Path(out).expanduser()
     if target.suffix.lower() in COPY_SUFFIXES and not _is_among(target, [Path(book).expanduser()]):
         if not is_book(Path(book).expanduser()):
             Book(rules, book).close()  # says what is wrong with it

@@ -18,7 +18,9 @@ from plyforge.jit import Ints, Struct, Words, entry
 from plyforge.search.deepening import LINE_LENGTH
 
 DEFAULT_CAPACITY = 2_000_000
-MOVES_A_TICK, FIRST_AGE, LEAST_LIFE = 20, 8, 64
+MOVES_A_TICK = 20
+FIRST_AGE = 8
+LEAST_LIFE = 64
 FILLS_A_LIFE = 4  # an unused record lasts about as long as it takes to fill the store so many times
 SWEEPS_A_LIFE = 8
 KEPT_SHARE = 0.9  # of the capacity, when a full store sheds records
@@ -72,13 +74,16 @@ class Scribe(Struct):
 
         The position after the best move is kept if `child_too`, or if it is one where searches stop before the dice.
         """
-        rules, last = self.rules, root
+        rules = self.rules
+        last = root
         for ply in range(length):
             rules.make(last, line[ply], rules.at(self.spare, ply))
             last = rules.at(self.spare, ply)
-        child, depth = rules.at(self.spare, 0), depth + self.reader.depth_of(last)
+        child = rules.at(self.spare, 0)
+        depth = depth + self.reader.depth_of(last)
         self.keep(root, value, length, depth)
         if self.reader.at_chance if child.turn == CHANCE else child_too and length > 1:
             self.keep(child, value if rules.viewer(child) == root.turn else -value, length - 1, depth - 1)
-        self.moves, self.depth_sum = self.moves + 1, self.depth_sum + min(depth, DEEPEST)
+        self.moves = self.moves + 1
+        self.depth_sum = self.depth_sum + min(depth, DEEPEST)
         self.table.clock += self.moves % MOVES_A_TICK == 0

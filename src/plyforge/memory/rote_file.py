@@ -82,7 +82,8 @@ class RoteFile:
         self.meta |= meta
 
     def _read_meta(self) -> None:
-        meta, rules = dict(self.database.run("SELECT name, value FROM meta")), self.model.rules
+        meta = dict(self.database.run("SELECT name, value FROM meta"))
+        rules = self.model.rules
         if meta.get("kind") != "rote":
             raise damaged(self.path, "rote memory", "it is another kind of database")
         check_label(meta, rules, self.path, FORMAT)
@@ -111,7 +112,8 @@ class RoteFile:
         """The model's records that were written since the last call; or, with True, all of them."""
         with self._transaction(writing=False):
             self._read_meta()
-            (sweeps, revision), columns = self._seen, "SELECT key, value, born, depth FROM records"
+            (sweeps, revision) = self._seen
+            columns = "SELECT key, value, born, depth FROM records"
             if afresh := sweeps != self.meta["sweeps"]:
                 rows = self.database.stream(f"{columns} WHERE evaluator = ? AND depth > 0", self._owner())
             else:
@@ -127,7 +129,9 @@ class RoteFile:
             self._read_meta()
             names = self.model.fingerprint, self.model.kind
             self.database.run("INSERT OR IGNORE INTO evaluators (fingerprint, kind) VALUES (?, ?)", *names)
-            meta, owner, revision = self.meta, self._owner(), self.meta["revision"] + 1
+            meta = self.meta
+            owner = self._owner()
+            revision = self.meta["revision"] + 1
             self.database.run_many(UPSERT, ((owner, *row, revision) for row in records.tolist()))
             counts = {name: max(meta[name], count) if totals else meta[name] + count for name, count in counts.items()}
             self._write_meta(counts | {"revision": revision})

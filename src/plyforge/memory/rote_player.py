@@ -31,8 +31,10 @@ class RoteMemory:
         self.lent = model.table.records() if isinstance(model, Remembered) else np.zeros(0, RECORD)
         inner = model.inner if isinstance(model, Remembered) else model
         self.model = Remembered(inner, RoteTable(), refreshes=True)
-        self.scribe, self.file = Scribe(self.model), RoteFile(memory_path(name), inner)
-        self.saved, self.saved_at = dict.fromkeys(COUNTERS, 0), 0.0
+        self.scribe = Scribe(self.model)
+        self.file = RoteFile(memory_path(name), inner)
+        self.saved = dict.fromkeys(COUNTERS, 0)
+        self.saved_at = 0.0
         self.save()
         if (stale := self.file.stale()) and (case := (self.file.path, inner.fingerprint)) not in _warned:
             _warned.add(case)
@@ -43,10 +45,12 @@ class RoteMemory:
 
     def note(self, analysis: Analysis, depth: int) -> None:
         """Of a search of all the position's moves."""
-        line, rules = analysis.lines[0], self.model.rules
+        line = analysis.lines[0]
+        rules = self.model.rules
         if line.value is None or (line.estimate is None and not (line.exact or line.plies_to_result)):
             return  # it is in neither the evaluator's units nor proven
-        codes, end = list[int](), analysis.position
+        codes = list[int]()
+        end = analysis.position
         for code in line.codes[: LINE_LENGTH - 1]:
             if code not in end.codes:
                 break
@@ -62,7 +66,8 @@ class RoteMemory:
             self.save()
 
     def save(self) -> None:
-        table, totals = self.model.table, counters(self.model, self.scribe)
+        table = self.model.table
+        totals = counters(self.model, self.scribe)
         if totals["moves"] > self.saved["moves"]:
             self.file.write(table.take_changes(), {name: totals[name] - self.saved[name] for name in COUNTERS})
             self.saved = totals
@@ -70,7 +75,8 @@ class RoteMemory:
         if afresh:
             table.replace(self.lent, len(records))
         table.merge(records)
-        table.clock, self.saved_at = self.file.clock, time.monotonic()
+        table.clock = self.file.clock
+        self.saved_at = time.monotonic()
 
     def close(self) -> None:
         try:
@@ -89,7 +95,8 @@ class RotePlayer(Wrapper):
         search: Any = inner
         while search and not isinstance(search, DeepeningSearch):
             search = getattr(search, "inner", None) or vars(search).get("search")
-        self.memory, self.search = memory, search
+        self.memory = memory
+        self.search = search
 
     def think(self, position: Position, request: Request) -> Analysis:
         """It notes the last whole iteration, since the answer may rest on part of one, or be weakened on purpose."""

@@ -56,10 +56,12 @@ class _Timer(Struct):
 def costs(model: Remembered, depth: int) -> dict[str, float]:
     """Processor seconds to look up a position of a random game, and to search it to `depth` instead."""
     timer = _Timer(rules=model.rules, reader=model.evaluator(), driver=plain_driver(model.inner, depth))
-    states, seconds = sample_states(model.rules), {}
+    states = sample_states(model.rules)
+    seconds = {}
     program_of(_Timer)
     for name, work, count in (("lookup", timer.look_up, len(states)), ("recompute", timer.recompute, 100)):
-        began, done = time.thread_time(), 0
+        began = time.thread_time()
+        done = 0
         while (spent := time.thread_time() - began) < LEAST_SECONDS and (not done or done < len(states)):
             part = states[done : done + count]
             work(part, len(part))
@@ -72,8 +74,10 @@ def describe(path: Path, model: Model) -> dict[str, Any]:
     """The file, as a player with this evaluator finds it."""
     if not path.is_file():
         raise PlyforgeError(f"There is no rote memory at {path}. Make one with `train --method rote` or memory=FILE.")
-    inner, depth = model.inner if isinstance(model, Remembered) else model, usual_depth(model.rules)
+    inner = model.inner if isinstance(model, Remembered) else model
+    depth = usual_depth(model.rules)
     with contextlib.closing(RoteFile(path, inner)) as file:
-        records, stale = file.news()[0], sum(file.stale().values())
+        records = file.news()[0]
+        stale = sum(file.stale().values())
     found = summary(records["depth"], file.meta) | {"stale": stale, "capacity": file.meta["capacity"]}
     return found | costs(Remembered(inner, RoteTable(records)), depth) | {"recompute_depth": depth}

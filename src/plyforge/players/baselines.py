@@ -50,7 +50,8 @@ class PythonBot(Agent):
             raise fault_from(error) from None
 
     def think(self, position: Position, request: Request) -> Analysis:
-        began, name = time.perf_counter(), type(self.bot).__name__
+        began = time.perf_counter()
+        name = type(self.bot).__name__
         try:
             move = self.bot.choose(position)
         except (Exception, SystemExit) as error:

@@ -47,7 +47,8 @@ def _logit(line: Line) -> float:
 class Handicapped(Wrapper):
     def __init__(self, rules: Rules, search: Agent, level: int) -> None:
         super().__init__(search)
-        self.level, self.random = (CHANCE_LEVELS if rules.facts.has_chance else LEVELS)[level - 1], random.Random(0)
+        self.level = (CHANCE_LEVELS if rules.facts.has_chance else LEVELS)[level - 1]
+        self.random = random.Random(0)
 
     def new_game(self, seed: int) -> None:
         super().new_game(seed)

@@ -111,7 +111,8 @@ def _from_file(path: Path) -> tuple[str, list[tuple[str, Any]]]:
         raise PlyforgeError(f'{path} is no player file: {error}. Write lines such as kind = "alphabeta".') from None
     if len(table) == 1 and isinstance(only := next(iter(table.values())), dict):  # all under one heading
         table = only
-    kind, settings = None, []
+    kind = None
+    settings = []
     for key, value in table.items():
         if key.lower() == "kind":
             kind = str(value)
@@ -163,9 +164,11 @@ def player(description: PlayerLike = DEFAULT_PLAYER, /, **settings: Any) -> Play
     """
     given: list[tuple[str, Any]]
     if isinstance(description, Player):
-        kind, given = description.kind, list(description.settings.items())
+        kind = description.kind
+        given = list(description.settings.items())
     elif hasattr(description, "choose"):
-        kind, given = "python", [("path", description)]
+        kind = "python"
+        given = [("path", description)]
     elif not isinstance(description, str | os.PathLike):
         raise PlyforgeError(f"{description!r} is no player. Give text such as 'alphabeta:depth=4'.")
     elif (text := os.fspath(description).strip()).lower().endswith(".toml") and not re.match(r"[\w-]+:.*=", text):

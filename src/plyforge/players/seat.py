@@ -22,7 +22,8 @@ class Seat:
     """It plays one game at a time, in one thread."""
 
     def __init__(self, rules: Rules, kind: str, settings: Mapping[str, Any], name: str) -> None:
-        self.rules, self.name = rules, name
+        self.rules = rules
+        self.name = name
         options = dict(settings)
         limits = {key: options.pop(key) for key in ("depth", "nodes", "time") if key in options}
         self.request = Request(**limits) if limits else Request(time=DEFAULT_SECONDS)

@@ -36,14 +36,17 @@ def from_json_start(lines: Iterable[tuple[int, str]]) -> Lines:
 def _pieces(lines: Iterable[tuple[int, str]]) -> Iterator[str]:
     """The text in runs of whole lines, with as many line breaks as the file has."""
     parts: list[str] = []
-    size, last = 0, 1
+    size = 0
+    last = 1
     try:
         for number, line in lines:
             parts.append("\n" * min(number - last, _PIECE) + line)
-            size, last = size + len(parts[-1]), number
+            size = size + len(parts[-1])
+            last = number
             if size >= _PIECE:
                 yield "".join(parts)
-                parts, size = [], 0
+                parts = []
+                size = 0
     except DamagedFileError:
         yield "".join(parts)
         raise
@@ -52,22 +55,30 @@ def _pieces(lines: Iterable[tuple[int, str]]) -> Iterator[str]:
 
 def list_items(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
     """The items of a JSON list with their lines, one at a time, so that a file cut short keeps its start."""
-    pieces, decoder = _pieces(from_json_start(lines)), json.JSONDecoder()
-    text, at, line, opened = "", 0, 1, False
+    pieces = _pieces(from_json_start(lines))
+    decoder = json.JSONDecoder()
+    text = ""
+    at = 0
+    line = 1
+    opened = False
     while gap := _SEPARATOR.match(text, at):
-        line, at = line + gap[0].count("\n"), gap.end()
+        line = line + gap[0].count("\n")
+        at = gap.end()
         if text.startswith("]" if opened else "[", at):  # files that were joined hold several lists
-            at, opened = at + 1, not opened
+            at = at + 1
+            opened = not opened
             continue
         try:
             entry, end = decoder.raw_decode(text, at)
         except (ValueError, RecursionError) as error:
             if len(text) - at <= LONGEST_GAME and (more := next(pieces, None)) is not None:
-                text, at = text[at:] + more, 0
+                text = text[at:] + more
+                at = 0
                 continue
             if opened or at < len(text):
                 cause = getattr(error, "msg", "it is too deep or too large")
                 raise DamagedFileError(f"the JSON breaks off here, and the rest is unread ({cause})", line) from None
             return
         yield line, entry
-        line, at = line + text.count("\n", at, end), end
+        line = line + text.count("\n", at, end)
+        at = end

@@ -127,7 +127,8 @@ def read_each_line(
     rules: Rules, lines: Lines, file: str, parse: Callable[[Rules, str], Record] = _from_text
 ) -> Iterator[Record | Skipped]:
     """A game to a line: JSON, or whatever `parse` reads without a ValueError. Titles on top are passed over."""
-    count, title = 0, None
+    count = 0
+    title = None
     for number, line in lines:
         if not (line := line.strip()) or line.startswith(COMMENT_SIGNS):
             continue

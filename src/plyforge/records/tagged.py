@@ -61,7 +61,9 @@ class _Splitter:
 
     def current(self, line: int) -> Tagged:
         if self.game is None:
-            self.game, self.numbered, self.names = Tagged(line), False, set()
+            self.game = Tagged(line)
+            self.numbered = False
+            self.names = set()
             self.remarks = {}
         return self.game
 
@@ -72,7 +74,9 @@ class _Splitter:
         if (game := self.game) is not None:
             game.comments = {ply: " ".join(parts) for ply, parts in self.remarks.items()}
             self.done.append(game)
-        self.game, self.depth, self.in_comment = None, 0, False
+        self.game = None
+        self.depth = 0
+        self.in_comment = False
 
     def refuse(self, reason: str, line: int) -> None:
         game = self.current(line)
@@ -134,7 +138,8 @@ class _Splitter:
             before = at
             if self.in_comment:
                 end = line.find("}", at)
-                self.in_comment, end = end < 0, len(line) if end < 0 else end
+                self.in_comment = end < 0
+                end = len(line) if end < 0 else end
                 if self.game and not self.game.fault and not self.depth and (text := line[at:end].strip()):
                     self.remarks.setdefault(len(self.game.moves), []).append(text)
                 at = end + 1
@@ -153,7 +158,8 @@ class _Splitter:
     def token(self, token: re.Match[str], line: str, number: int) -> int:
         text = token[1]
         if text == "{":
-            self.in_comment, self.opened = True, number
+            self.in_comment = True
+            self.opened = number
         elif text == ";":
             return len(line)
         elif text == "(":

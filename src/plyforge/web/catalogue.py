@@ -42,7 +42,8 @@ def line_of(end: Position) -> dict[str, Any]:
 
 def _under_way(rules: Rules) -> Game:
     """An empty board says little about a game."""
-    shown, generator = Position(rules), random.Random(3)
+    shown = Position(rules)
+    generator = random.Random(3)
     while shown.ply < PREVIEW_PLIES and not shown.over:
         after = shown.play(random_move(rules, shown.state, list(shown.codes), generator))
         if after.over:

@@ -12,7 +12,8 @@ from plyforge.core.folder import RECIPE_FILE, read_recipe
 
 NAME = re.compile(r"\w(?:[\w .+-]{0,62}[\w+-])?")
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # no files on Windows
-BOOKS, MEMORIES = (".book", ".bin"), (".rote",)
+BOOKS = (".book", ".bin")
+MEMORIES = (".rote",)
 RECORDS = (".pdn", ".pgn", ".ggf", ".wtb", ".mat", ".sgf", ".txt", ".jsonl", ".gz")
 
 
@@ -48,7 +49,8 @@ class RunsFolder:
 
     def runs(self) -> dict[str, dict[str, Any]]:
         """The recipe of each training run, the newest first."""
-        folders, recipes = [path for path in self._entries() if (path / RECIPE_FILE).is_file()], {}
+        folders = [path for path in self._entries() if (path / RECIPE_FILE).is_file()]
+        recipes = {}
         for folder in sorted(folders, key=lambda path: -(path / RECIPE_FILE).stat().st_mtime):
             with contextlib.suppress(PlyforgeError):
                 if (recipe := read_recipe(folder)).get("job") == "train":

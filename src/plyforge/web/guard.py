@@ -24,7 +24,8 @@ HEADERS = {
 
 def _refusal(scope: Scope) -> tuple[int, str] | None:
     headers = Headers(scope=scope)
-    host, length = headers.get("host", ""), headers.get("content-length", "0")
+    host = headers.get("host", "")
+    length = headers.get("content-length", "0")
     if not LOCAL_HOST.fullmatch(host):
         return 403, "This server answers only as localhost or 127.0.0.1. Use the address that it printed."
     from_elsewhere = headers.get("sec-fetch-site", "none") not in ("same-origin", "none") and scope["path"] != "/"

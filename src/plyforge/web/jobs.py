@@ -38,7 +38,9 @@ class Job:
     """`work` may set `progress` as it goes, and must heed `control`."""
 
     def __init__(self, work: Callable[[Job], Any]) -> None:
-        self.id, self.control, self.asked = secrets.token_urlsafe(12), Control(), time.monotonic()
+        self.id = secrets.token_urlsafe(12)
+        self.control = Control()
+        self.asked = time.monotonic()
         self.progress: Any = None
         self.result: Any = None
         self.error: str | None = None

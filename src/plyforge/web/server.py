@@ -9,7 +9,8 @@ from fastapi import FastAPI
 
 from plyforge.core.errors import PlyforgeError
 
-HOST, USUAL_PORT = "127.0.0.1", 8765
+HOST = "127.0.0.1"
+USUAL_PORT = 8765
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -18,8 +18,11 @@ from plyforge.web.trainer import Trainer
 
 class Site:
     def __init__(self, games: Iterable[GameLike], runs: Path) -> None:
-        self.folder, self.games = RunsFolder(runs), Catalogue(games)
-        self.jobs, self.tables, self.trainer = Jobs(), Tables(), Trainer(self.folder)
+        self.folder = RunsFolder(runs)
+        self.games = Catalogue(games)
+        self.jobs = Jobs()
+        self.tables = Tables()
+        self.trainer = Trainer(self.folder)
 
     def close(self) -> None:
         self.jobs.close()

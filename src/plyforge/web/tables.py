@@ -19,9 +19,12 @@ CLOSED = "This game is no longer open. Reload the page to go on with it."
 
 class Table:
     def __init__(self, session: Session, opponent: str) -> None:
-        self.id, self.used = secrets.token_urlsafe(12), time.monotonic()
-        self._session, self._opponent = session, opponent
-        self._lock, self._closed = threading.Lock(), False
+        self.id = secrets.token_urlsafe(12)
+        self.used = time.monotonic()
+        self._session = session
+        self._opponent = opponent
+        self._lock = threading.Lock()
+        self._closed = False
         self._searches: set[Control] = set()
 
     @contextlib.contextmanager

@@ -53,8 +53,11 @@ class Trainer:
 
     def _described(self, name: str, recipe: dict[str, Any]) -> dict[str, Any]:
         job, asked = self._started.get(name, (None, {}))
-        running, path = bool(job and job.running), self.folder.path(name)  # asked first, so the files are no older
-        metrics, result, error = [], {}, job and job.error
+        running = bool(job and job.running)
+        path = self.folder.path(name)  # asked first, so the files are no older
+        metrics = []
+        result = {}
+        error = job and job.error
         try:
             metrics = read_metrics(path)
             if (path / RESULT_FILE).is_file():
@@ -83,7 +86,8 @@ class Trainer:
 
     def runs(self) -> list[dict[str, Any]]:
         """Those in the folder, after any that has not got so far."""
-        recipes, described = self.folder.runs(), []
+        recipes = self.folder.runs()
+        described = []
         for name in [*(name for name in reversed(list(self._started)) if name not in recipes), *recipes]:
             with contextlib.suppress(PlyforgeError):
                 described.append(self._described(name, recipes.get(name, {})))

@@ -6,15 +6,14 @@ is place `n`. A play is up to four steps of a byte each, the first in the lowest
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from plyforge.core.fields import cells, number, numbers
+from plyforge.core.game import Game
 from plyforge.jit import inline
 from plyforge.jit.primitives import equal_mask, reverse_bits, unsigned
 
-if TYPE_CHECKING:
-    from plyforge.games.backgammon.rules import Backgammon
-
-OFF, HOME_EDGE, BAR = 0, 6, 25
+OFF = 0
+HOME_EDGE = 6
+BAR = 25
 CHECKERS = 15
 ROW = 32  # cells a side, so that one comparison of 64 bytes covers both
 POINTS = (1 << BAR) - 2
@@ -23,8 +22,19 @@ HOME = (2 << HOME_EDGE) - 2
 OPENING = {24: 2, 13: 5, 8: 3, 6: 5}
 
 PASS = 0
-STEP_BITS, DIE_SHIFT = 8, 5
-SOURCE_MASK, DIE_MASK = 31, 7
+STEP_BITS = 8
+DIE_SHIFT = 5
+SOURCE_MASK = 31
+DIE_MASK = 7
+
+
+class BackgammonState(Game):
+    """The checkers, the dice and who is on roll."""
+
+    checkers = cells(2, ROW, kinds=CHECKERS + 1)  # by player and place, as above
+    on_roll = number(high=1)
+    roll = number(high=66)  # as it is written, the high die first; 0 before the roll
+    pips = numbers(2, high=CHECKERS * BAR)
 
 
 @inline
@@ -40,7 +50,7 @@ def ends_of(play: int) -> tuple[int, int]:
 
 
 @inline
-def holding(game: Backgammon, count: int, side: int) -> int:
+def holding(game: BackgammonState, count: int, side: int) -> int:
     """The places with exactly so many checkers: `side` in the low half, and its opponent in the high half."""
     both = equal_mask(game.checkers, count)
     return unsigned(both >> ROW | both << ROW) if side else both
@@ -53,7 +63,7 @@ def facing(points: int) -> int:
 
 
 @inline
-def survey(game: Backgammon, side: int) -> tuple[int, int, int, int]:
+def survey(game: BackgammonState, side: int) -> tuple[int, int, int, int]:
     """The places that `side` occupies and the points that it has made, then the same for its opponent."""
     occupied = ~holding(game, 0, side)
     made = occupied & ~holding(game, 1, side)
@@ -61,8 +71,9 @@ def survey(game: Backgammon, side: int) -> tuple[int, int, int, int]:
 
 
 @inline
-def move_checkers(game: Backgammon, play: int) -> None:
-    side, other = game.on_roll, 1 - game.on_roll
+def move_checkers(game: BackgammonState, play: int) -> None:
+    side = game.on_roll
+    other = 1 - game.on_roll
     while play:
         source, target = ends_of(play)
         game.checkers[side, source] -= 1
@@ -75,7 +86,7 @@ def move_checkers(game: Backgammon, play: int) -> None:
         play >>= STEP_BITS
 
 
-def arrange(game: Backgammon, side: int, counts: dict[int, int]) -> None:
+def arrange(game: BackgammonState, side: int, counts: dict[int, int]) -> None:
     """Put a side's checkers on their places. Those that are left over are off."""
     game.checkers[side] = [CHECKERS - sum(counts.values()), *(counts.get(place, 0) for place in range(1, ROW))]
     game.pips[side] = sum(place * count for place, count in counts.items())

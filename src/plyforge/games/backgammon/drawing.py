@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from plyforge.core.pictures.picture import BLACK, WHITE, Picture
-from plyforge.games.backgammon.board import BAR, OFF
+from plyforge.games.backgammon.board import BAR, OFF, BackgammonState
 from plyforge.games.backgammon.steps import Part, dice_of, part_played, spot_name
 
-if TYPE_CHECKING:
-    from plyforge.games.backgammon.rules import Backgammon
-
-POINT, LENGTH, EDGE, MIDDLE, RADIUS, STACK = 76, 350, 36, 110, 35, 5
-HALF, HEIGHT = 6 * POINT, 2 * (EDGE + LENGTH) + MIDDLE
-BAR_X, TRAY_X = EDGE / 2 + HALF + POINT / 2, EDGE + 2 * HALF + 1.5 * POINT
-COLOURS, NAMES = (WHITE, BLACK), ("X", "O")
-FELT, INK = "#2c6654", "#ecd9b8"
+POINT = 76
+LENGTH = 350
+EDGE = 36
+MIDDLE = 110
+RADIUS = 35
+STACK = 5
+HALF = 6 * POINT
+HEIGHT = 2 * (EDGE + LENGTH) + MIDDLE
+BAR_X = EDGE / 2 + HALF + POINT / 2
+TRAY_X = EDGE + 2 * HALF + 1.5 * POINT
+COLOURS = (WHITE, BLACK)
+NAMES = ("X", "O")
+FELT = "#2c6654"
+INK = "#ecd9b8"
 PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}  # places in a grid of three by three
 
 
@@ -34,7 +38,8 @@ def _draw_board(picture: Picture, near: int) -> None:
     for left in (EDGE / 2, EDGE / 2 + HALF + POINT):
         picture.shape("rect", x=left, y=EDGE, width=HALF, height=HEIGHT - 2 * EDGE, fill=FELT)
     for point in range(1, BAR):
-        x, top = _point_x(point), point > 12
+        x = _point_x(point)
+        top = point > 12
         outline = f"M{x - POINT / 2 + 2} {_down(top, 0)}h{POINT - 4}L{x} {_down(top, LENGTH - 10)}z"
         picture.shape("path", d=outline, fill="#d9bf8f" if point % 2 else "#b5533a")
         picture.text(x, _down(top, -EDGE / 2), point, 22, fill=INK)
@@ -50,7 +55,8 @@ def _draw_board(picture: Picture, near: int) -> None:
 def _draw_checkers(picture: Picture, side: int, row: tuple[int, ...], near: int) -> None:
     for place, count in enumerate(row[: BAR + 1]):
         name = spot_name(side, place)
-        x, top = picture.spots[name].x, picture.spots[name].y < HEIGHT / 2
+        x = picture.spots[name].x
+        top = picture.spots[name].y < HEIGHT / 2
         for index in range(count):
             height = RADIUS * (2 * min(index, STACK - 1) + 1)
             distance = 14 + 23 * index if place == OFF else LENGTH - height if place == BAR else height
@@ -68,10 +74,12 @@ def _draw_checkers(picture: Picture, side: int, row: tuple[int, ...], near: int)
 
 
 def _draw_dice(picture: Picture, roll: int, part: Part, near: int) -> None:
-    dice, unused = dice_of(roll), list(part.dice)
+    dice = dice_of(roll)
+    unused = list(part.dice)
     centre = BAR_X + (HALF + POINT) / 2 * (1 if part.side == near else -1)
     for index, die in reversed(list(enumerate(dice))):
-        x, opacity = centre + 88 * (index - (len(dice) - 1) / 2), 1 if die in unused else 0.3
+        x = centre + 88 * (index - (len(dice) - 1) / 2)
+        opacity = 1 if die in unused else 0.3
         if die in unused:
             unused.remove(die)
         box = {"x": x - 36, "y": HEIGHT / 2 - 36, "width": 72, "height": 72, "rx": 14}
@@ -81,9 +89,11 @@ def _draw_dice(picture: Picture, roll: int, part: Part, near: int) -> None:
             picture.shape("circle", **pip, fill=COLOURS[1 - part.side], opacity=opacity)
 
 
-def draw(game: Backgammon, picture: Picture) -> None:
-    picture.facing, picture.colours = True, COLOURS
-    part, near = part_played(game, picture.taken), int(picture.flipped)
+def draw(game: BackgammonState, picture: Picture) -> None:
+    picture.facing = True
+    picture.colours = COLOURS
+    part = part_played(game, picture.taken)
+    near = int(picture.flipped)
     assert part is not None
     _draw_board(picture, near)
     _draw_checkers(picture, part.side, part.own, near)

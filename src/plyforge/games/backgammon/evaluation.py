@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
-from plyforge.games.backgammon.board import BAR, CHECKERS, HOME, HOME_EDGE, OFF, move_checkers, survey
+from plyforge.games.backgammon.board import BAR, CHECKERS, HOME, HOME_EDGE, OFF, BackgammonState, move_checkers, survey
 from plyforge.games.backgammon.features import ROLL_LEAD, blockers, in_contact, prime_length, shots
 from plyforge.jit import Float32s, inline
 from plyforge.jit.primitives import duplicate, popcount
-
-if TYPE_CHECKING:
-    from plyforge.games.backgammon.rules import Backgammon
 
 # Points for a unit of each term, while the sides are in contact. The first three are the mover's own; each of
 # the rest is the mover's count less the opponent's. They are set by judgement, and moved part of the way towards a
@@ -36,20 +32,32 @@ WEIGHT_OF = {
 }
 TERM_NAMES = tuple(WEIGHT_OF)
 WEIGHTS = tuple(WEIGHT_OF.values())
-TERM_COUNT, OWN_TERMS = len(WEIGHTS), 3
+TERM_COUNT = len(WEIGHTS)
+OWN_TERMS = 3
 CONTACT_BOUND = 2.0  # the weighted sum is squashed into this many points
 
-KEY_POINTS, OUTER_POINTS = 0b1111 << 4, 0b1111 << 8
-ANCHORS, HIGH_ANCHORS = 0b1111111 << 18, 0b1111 << 18
+KEY_POINTS = 0b1111 << 4
+OUTER_POINTS = 0b1111 << 8
+ANCHORS = 0b1111111 << 18
+HIGH_ANCHORS = 0b1111 << 18
 
 # Pips that a bear-off wastes: for each checker left, and more for each on the one and two points.
-CHECKER_WASTE, ACE_WASTE, DEUCE_WASTE = 0.5, 1.5, 0.8
+CHECKER_WASTE = 0.5
+ACE_WASTE = 1.5
+DEUCE_WASTE = 0.8
 CROSSING_WASTE = 1.5  # for each checker that must still come home to save a gammon
 FIRST_OFF_PIPS = 5.0
 SURE = 0.999  # keeps an estimate short of a result
 
 # Priorities, in arbitrary units.
-HIT_PIP, HIT, POINT_MADE, KEY_POINT_MADE, BORNE_OFF, SHOT, BLOT, CAME_HOME = 4, 40, 20, 30, 60, -3, -6, 10
+HIT_PIP = 4
+HIT = 40
+POINT_MADE = 20
+KEY_POINT_MADE = 30
+BORNE_OFF = 60
+SHOT = -3
+BLOT = -6
+CAME_HOME = 10
 
 
 @inline
@@ -58,21 +66,23 @@ def race_lead(own: float, other: float) -> float:
     return math.erf((other - own + ROLL_LEAD) / math.sqrt(max(own + other - ROLL_LEAD, 1.0)))
 
 
-def _pips_to_finish(game: Backgammon, side: int) -> float:
+def _pips_to_finish(game: BackgammonState, side: int) -> float:
     waste = ACE_WASTE * game.checkers[side, 1] + DEUCE_WASTE * game.checkers[side, 2]
     return game.pips[side] + CHECKER_WASTE * (CHECKERS - game.checkers[side, OFF]) + waste
 
 
-def _pips_to_save_gammon(game: Backgammon, side: int) -> float:
+def _pips_to_save_gammon(game: BackgammonState, side: int) -> float:
     pips = FIRST_OFF_PIPS
     for place in range(HOME_EDGE + 1, BAR + 1):
         pips += game.checkers[side, place] * (place - HOME_EDGE + CROSSING_WASTE)
     return pips
 
 
-def _race_value(game: Backgammon) -> float:
-    side, other = game.on_roll, 1 - game.on_roll
-    own, others = _pips_to_finish(game, side), _pips_to_finish(game, other)
+def _race_value(game: BackgammonState) -> float:
+    side = game.on_roll
+    other = 1 - game.on_roll
+    own = _pips_to_finish(game, side)
+    others = _pips_to_finish(game, other)
     value = race_lead(own, others)
     if not game.checkers[other, OFF]:
         value += (1 + race_lead(own, _pips_to_save_gammon(game, other))) / 2
@@ -87,7 +97,7 @@ def _board_strength(made: int) -> float:
     return popcount(made & HOME) ** 2 / 36
 
 
-def _side_terms(game: Backgammon, side: int, occupied: int, made: int, enemy_made: int) -> tuple[float, ...]:
+def _side_terms(game: BackgammonState, side: int, occupied: int, made: int, enemy_made: int) -> tuple[float, ...]:
     row = game.checkers[side]
     return (
         float(row[OFF]),
@@ -106,7 +116,7 @@ def _side_terms(game: Backgammon, side: int, occupied: int, made: int, enemy_mad
     )
 
 
-def _terms(game: Backgammon) -> tuple[tuple[float, ...], tuple[float, ...], tuple[float, ...]]:
+def _terms(game: BackgammonState) -> tuple[tuple[float, ...], tuple[float, ...], tuple[float, ...]]:
     """The mover's own terms, then both sides of the others."""
     side = game.on_roll
     occupied, made, enemy, enemy_made = survey(game, side)
@@ -122,7 +132,7 @@ def _terms(game: Backgammon) -> tuple[tuple[float, ...], tuple[float, ...], tupl
     )
 
 
-def write_terms(game: Backgammon, out: Float32s) -> None:
+def write_terms(game: BackgammonState, out: Float32s) -> None:
     own, ours, theirs = _terms(game)
     for index in range(OWN_TERMS):
         out[index] = own[index]
@@ -130,7 +140,7 @@ def write_terms(game: Backgammon, out: Float32s) -> None:
         out[OWN_TERMS + index] = ours[index] - theirs[index]
 
 
-def evaluate(game: Backgammon) -> float:
+def evaluate(game: BackgammonState) -> float:
     occupied, _, enemy, _ = survey(game, game.on_roll)
     if not in_contact(occupied, enemy):
         return _race_value(game)
@@ -143,9 +153,10 @@ def evaluate(game: Backgammon) -> float:
     return value / math.sqrt(1 + (value / CONTACT_BOUND) ** 2)
 
 
-def priority(game: Backgammon, play: int) -> int:
+def priority(game: BackgammonState, play: int) -> int:
     """Scores the position after the play by hits, points made, blots and checkers off."""
-    side, other = game.on_roll, 1 - game.on_roll
+    side = game.on_roll
+    other = 1 - game.on_roll
     after = duplicate(game)
     move_checkers(after, play)
     occupied, made, enemy, enemy_made = survey(after, side)

@@ -14,17 +14,24 @@ Counts are thermometers, so a small change in the position changes few bits.
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
-from plyforge.games.backgammon.board import CHECKERS, HOME, HOME_EDGE, IN_PLAY, OFF, POINTS, ROW, holding
+from plyforge.games.backgammon.board import (
+    CHECKERS,
+    HOME,
+    HOME_EDGE,
+    IN_PLAY,
+    OFF,
+    POINTS,
+    ROW,
+    BackgammonState,
+    holding,
+)
 from plyforge.games.backgammon.features import ROLL_LEAD, blockers, in_contact, prime_length, shots
 from plyforge.jit import Words, inline
 from plyforge.jit.primitives import highest_bit, popcount, unsigned
 
-if TYPE_CHECKING:
-    from plyforge.games.backgammon.rules import Backgammon
-
-PLANES, TALL_PLANES = 7, 4
+PLANES = 7
+TALL_PLANES = 4
 WORDS = PLANES + 4
 CONTACT, RACE, LATE_CONTACT = range(3)
 HEADS = 3
@@ -42,8 +49,9 @@ def _level(count: int) -> int:
 
 
 @inline
-def _progress(game: Backgammon, side: int, occupied: int, made: int) -> int:
-    rearmost, prime = max(highest_bit(occupied), 0), max(prime_length(made) - 1, 0)
+def _progress(game: BackgammonState, side: int, occupied: int, made: int) -> int:
+    rearmost = max(highest_bit(occupied), 0)
+    prime = max(prime_length(made) - 1, 0)
     return _level(game.checkers[side, OFF]) | _level(rearmost >> 1) << 15 | _level(prime) << 27
 
 
@@ -53,7 +61,7 @@ def _chances(lead: int, hitting_rolls: int) -> int:
 
 
 @inline
-def _structure(game: Backgammon, side: int, occupied: int, made: int, enemy_made: int) -> int:
+def _structure(game: BackgammonState, side: int, occupied: int, made: int, enemy_made: int) -> int:
     outside = CHECKERS
     for place in range(HOME_EDGE + 1):
         outside -= game.checkers[side, place]
@@ -61,16 +69,18 @@ def _structure(game: Backgammon, side: int, occupied: int, made: int, enemy_made
 
 
 @inline
-def _is_late(game: Backgammon, side: int, occupied: int) -> bool:
+def _is_late(game: BackgammonState, side: int, occupied: int) -> bool:
     spent = game.checkers[side, OFF] + game.checkers[side, 1] + game.checkers[side, 2]
     return (occupied <= HOME) | (CHECKERS - spent <= FEW_ACTIVE)
 
 
-def write_inputs(game: Backgammon, out: Words) -> int:
-    side, other = game.on_roll, 1 - game.on_roll
+def write_inputs(game: BackgammonState, out: Words) -> int:
+    side = game.on_roll
+    other = 1 - game.on_roll
     any_checker = ~holding(game, 0, side) & BOTH_IN_PLAY
     plane = several = any_checker & ~holding(game, 1, side)
-    out[0], out[1] = any_checker, several
+    out[0] = any_checker
+    out[1] = several
     for count in range(2, PLANES):
         plane &= ~holding(game, count, side)
         out[count] = plane
@@ -81,9 +91,12 @@ def write_inputs(game: Backgammon, out: Words) -> int:
             tall |= (plane >> 1 & BOTH_LOW_BYTES) << 8 * extra
     out[PLANES] = tall
 
-    occupied, made = any_checker & IN_PLAY, several & POINTS
-    enemy, enemy_made = any_checker >> ROW, several >> ROW & POINTS
-    own_pips, enemy_pips = game.pips[side], game.pips[other]
+    occupied = any_checker & IN_PLAY
+    made = several & POINTS
+    enemy = any_checker >> ROW
+    enemy_made = several >> ROW & POINTS
+    own_pips = game.pips[side]
+    enemy_pips = game.pips[other]
     lead = int(LEAD_STEPS * (enemy_pips - own_pips + ROLL_LEAD) / math.sqrt(own_pips + enemy_pips))
     contact = in_contact(occupied, enemy)
     own_shots = shots(occupied, enemy, enemy_made) if contact else 0

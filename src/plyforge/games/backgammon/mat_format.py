@@ -17,9 +17,13 @@ from plyforge.games.backgammon.board import BAR
 from plyforge.games.backgammon.position_id import set_position
 from plyforge.games.backgammon.rules import Backgammon
 
-FORMAT_TAG, FORMAT = "Plyforge", 1
+FORMAT_TAG = "Plyforge"
+FORMAT = 1
 # The tags in which a `Record` keeps what a cubeless game does not play.
-CUBE, POINTS, SCORE, MATCH_LENGTH = "Cube", "Points", "Score", "MatchLength"
+CUBE = "Cube"
+POINTS = "Points"
+SCORE = "Score"
+MATCH_LENGTH = "MatchLength"
 CUBE_ACTION = r"(?:(?:re)?doubles?|beavers?|raccoons?)(?: *=> *\d{1,9})?|takes?|accepts?|drops?|pass(?:es)?|rejects?"
 REFUSALS = ("drop", "pass", "reject")
 NOTE_PIECE = 48  # characters; even escaped, they fit in the 1,023 bytes of a line that GNU Backgammon reads

@@ -21,7 +21,9 @@ _ACTION = re.compile(
     re.IGNORECASE,
 )
 RIGHT_COLUMN = 15  # an action that is alone in its row is player 1's if it starts this far in
-LONGEST_ROW, MOST_ACTIONS, MOST_HEADER_TAGS = 2000, 20_000, 1000
+LONGEST_ROW = 2000
+MOST_ACTIONS = 20_000
+MOST_HEADER_TAGS = 1000
 
 
 class Action(NamedTuple):
@@ -113,18 +115,21 @@ def split_games(lines: Iterable[tuple[int, str]]) -> Iterator[GameText]:
         if game and not line.lstrip().startswith((";", "#")) and game.read_scores(line):
             continue
         row, _, comment = re.sub(r"^\s*#", ";", line).partition(";")
-        length, tag = MATCH_LINE.match(row), _TAG.fullmatch(comment.strip() or row.strip())
+        length = MATCH_LINE.match(row)
+        tag = _TAG.fullmatch(comment.strip() or row.strip())
         if GAME_LINE.match(row) or game is None and _ROW_NUMBER.match(row) and _ACTION.search(row):
             if game:
                 yield game
-            game, header_used = GameText(number, dict(header)), True
+            game = GameText(number, dict(header))
+            header_used = True
         if game and row.strip() and not (length or GAME_LINE.match(row) or tag and not comment):
             game.read_row(number, row)
         if game and tag and not game.actions and not game.players:
             game.tags[tag[1].strip()] = tag[2]
         elif length or tag:
             if header_used:
-                header, header_used = {}, False
+                header = {}
+                header_used = False
             if length:
                 header[MATCH_LENGTH] = length[1]
             elif tag and len(header) < MOST_HEADER_TAGS:

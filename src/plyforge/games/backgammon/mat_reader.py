@@ -31,7 +31,9 @@ class _Replay:
     at: Position
 
     def __init__(self, rules: Rules, text: GameText) -> None:
-        self.rules, self.text, self.line = rules, text, text.line
+        self.rules = rules
+        self.text = text
+        self.line = text.line
         self.cube: mat_format.CubeActions = {}
         self.winner: int | None = None
         self.points: int | None = None
@@ -90,7 +92,8 @@ class _Replay:
             self.give_turn_to(action.side)
         words = self.cube.setdefault(self.at.ply, [])
         if action.word.lower().startswith(mat_format.REFUSALS):
-            self.winner, self.dropped = (self.at.game.on_roll + len(words) + 1) % 2, True
+            self.winner = (self.at.game.on_roll + len(words) + 1) % 2
+            self.dropped = True
         words.append(action.word)
 
     def ending(self, action: Action) -> None:

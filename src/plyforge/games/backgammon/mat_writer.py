@@ -18,12 +18,14 @@ from plyforge.records.record import Record
 
 COLUMN = 30
 LONGEST_NAME = 24
-_HEADER_NAME, _HEADER_VALUE = re.compile(r"\w+( \w+){0,5}", re.ASCII), re.compile(r"[ !#-~]{0,200}")
+_HEADER_NAME = re.compile(r"\w+( \w+){0,5}", re.ASCII)
+_HEADER_VALUE = re.compile(r"[ !#-~]{0,200}")
 
 
 def _play_text(at: Position, play: int) -> str:
     """A step for each die, since other programs guess at the route of joined ones."""
-    blots, words = set(enemy_points(at.game)), []
+    blots = set(enemy_points(at.game))
+    words = []
     for source, target in steps_of(play):
         words.append(f"{source}/{target}{'*' * (target in blots)}")
         blots.discard(target)
@@ -79,7 +81,8 @@ class MatchWriter:
         yield from ("", " 0 point match", "")
 
     def _game_lines(self, record: Record) -> Iterator[str]:
-        line, cube = record.end.line(), mat_format.cube_actions(record.tags.get(CUBE, ""))
+        line = record.end.line()
+        cube = mat_format.cube_actions(record.tags.get(CUBE, ""))
         names = [_plain_name(name, seat) for seat, name in enumerate(record.players)]
         # A score follows its player from seat to seat, unless both have one name.
         keys = names if names[0] != names[1] else ["seat:0", "seat:1"]
@@ -94,7 +97,8 @@ class MatchWriter:
             yield f"; Set Pos={letters}/0"
         yield from _rows(_actions(line, cube))
         if record.result in (1, 2, 3, -1, -2, -3):
-            winner, points = int(record.result < 0), abs(int(record.result)) * mat_format.cube_value(cube)
+            winner = int(record.result < 0)
+            points = abs(int(record.result)) * mat_format.cube_value(cube)
             self.scores[keys[winner]] += points
             yield f"{'':{6 + COLUMN * winner}}Wins {points} point{'s' * (points > 1)}"
         elif record.result is not None:

@@ -6,13 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from plyforge.core.errors import AmbiguousMoveError
-from plyforge.games.backgammon.board import BAR, OFF, PASS, STEP_BITS, ends_of
-
-if TYPE_CHECKING:
-    from plyforge.games.backgammon.rules import Backgammon
+from plyforge.games.backgammon.board import BAR, OFF, PASS, STEP_BITS, BackgammonState, ends_of
 
 PLACE_NAMES = {BAR: "bar", OFF: "off"}
 PLACES = {"bar": BAR, "b": BAR, "off": OFF, "o": OFF} | {str(place): place for place in range(BAR + 1)}
@@ -32,13 +28,13 @@ def steps_of(play: int) -> list[tuple[int, int]]:
     return [ends_of(play >> shift) for shift in range(0, play.bit_length(), STEP_BITS)]
 
 
-def enemy_points(game: Backgammon) -> dict[int, int]:
+def enemy_points(game: BackgammonState) -> dict[int, int]:
     """The opponent's checkers, by the mover's number for their point."""
     row = game.checkers.tolist()[1 - game.on_roll]
     return {BAR - point: row[point] for point in range(1, BAR) if row[point]}
 
 
-def play_name(game: Backgammon, play: int) -> str:
+def play_name(game: BackgammonState, play: int) -> str:
     if play == PASS:
         return "pass"
     blots = set(enemy_points(game))  # a play lands on no other point of the opponent's
@@ -79,17 +75,19 @@ def _displacement(steps: Iterable[tuple[int, int]]) -> int:
     return sum((1 << 16 * target) - (1 << 16 * source) for source, target in steps)
 
 
-def parse_play(game: Backgammon, text: str, legal: Sequence[int]) -> int:
+def parse_play(game: BackgammonState, text: str, legal: Sequence[int]) -> int:
     """A checker hits where it is said to land. On the way it hits only if it must, or if a spare `*` says so."""
     if NO_PLAY.fullmatch(" ".join(text.split())):
         if PASS not in legal:
             raise ValueError("a roll must be played if it can be")
         return PASS
-    written, enemies = written_steps(text), enemy_points(game)
+    written = written_steps(text)
+    enemies = enemy_points(game)
     hit = {target for _, target in written if target in enemies}
     if blocked := [point for point in hit if enemies[point] > 1]:
         raise ValueError(f"the opponent holds the {blocked[0]} point")
-    wanted, hits = _displacement(written), {}
+    wanted = _displacement(written)
+    hits = {}
     for play in legal:
         steps = steps_of(play)
         if _displacement(steps) == wanted and hit <= (landed := {to for _, to in steps if to in enemies}):
@@ -105,9 +103,10 @@ def parse_play(game: Backgammon, text: str, legal: Sequence[int]) -> int:
     return fitting[0]
 
 
-def board_text(game: Backgammon) -> str:
+def board_text(game: BackgammonState) -> str:
     """Player 0 is X and player 1 is O. The points have the numbers that the player on roll uses."""
-    rows, side = game.checkers.tolist(), game.on_roll
+    rows = game.checkers.tolist()
+    side = game.on_roll
 
     def cell(point: int, height: int) -> str:
         owner, count = (side, rows[side][point]) if rows[side][point] else (1 - side, rows[1 - side][BAR - point])
@@ -124,6 +123,8 @@ def board_text(game: Backgammon) -> str:
 
     lines = [*half(range(13, BAR)), "", *reversed(half(range(12, 0, -1)))]
     for player, row in enumerate(rows):
-        status = (f", to play {game.roll}" if game.roll else ", on roll") * (player == side and game.has_legal_move())
+        status = ""
+        if player == side and all(game.pips):
+            status = f", to play {game.roll}" if game.roll else ", on roll"
         lines.append(f"{'XO'[player]}: {game.pips[player]} pips, {row[BAR]} on the bar, {row[OFF]} off{status}")
     return "\n".join(lines)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from plyforge.games.backgammon.board import (
     BAR,
     HOME,
@@ -12,15 +10,13 @@ from plyforge.games.backgammon.board import (
     POINTS,
     SOURCE_MASK,
     STEP_BITS,
+    BackgammonState,
     facing,
     step,
     survey,
 )
 from plyforge.jit import Ints, inline
 from plyforge.jit.primitives import highest_bit, lowest_bit, signed
-
-if TYPE_CHECKING:
-    from plyforge.games.backgammon.rules import Backgammon
 
 # Fifteen checkers have at most C(14 + n, n) plays of n steps, and `_write_doubles` holds all four lengths at once.
 MOST_PLAYS = 1 + 15 + 120 + 680 + 3060
@@ -60,7 +56,8 @@ def _write_two_dice(out: Ints, occupied: int, alone: int, landings: int, blots: 
     Two such pairs give one position in only two ways: a checker takes both dice by either route and hits on
     neither, or both dice are large enough to bear off any checker.
     """
-    high_sources, low_sources = _sources(occupied, landings, high), _sources(occupied, landings, low)
+    high_sources = _sources(occupied, landings, high)
+    low_sources = _sources(occupied, landings, low)
     quiet_routes = ~(blots << high | blots << low)
     count = 0
     run = occupied & 0  # the places from which a checker has taken both dice, where the route makes no difference
@@ -89,18 +86,20 @@ def _write_two_dice(out: Ints, occupied: int, alone: int, landings: int, blots: 
 
 
 @inline
-def _write_doubles(game: Backgammon, out: Ints, occupied: int, landings: int, die: int) -> int:
+def _write_doubles(game: BackgammonState, out: Ints, occupied: int, landings: int, die: int) -> int:
     """Steps go from the rear forwards, so each set of sources comes once.
 
     The plays grow a step at a time, each length after the last in `out`, and carry their occupied places in
     their high bits. The longest are the legal ones.
     """
     out[0] = signed(occupied << PLAY_BITS)
-    first, end = 0, 1
+    first = 0
+    end = 1
     for shift in range(0, PLAY_BITS, STEP_BITS):
         count = end
         for index in range(first, end):
-            play, occupied = out[index] & signed((1 << PLAY_BITS) - 1), IN_PLAY & out[index] >> PLAY_BITS
+            play = out[index] & signed((1 << PLAY_BITS) - 1)
+            occupied = IN_PLAY & out[index] >> PLAY_BITS
             previous = play >> shift - STEP_BITS & SOURCE_MASK if shift else BAR
             sources = _sources(occupied, landings, die) & (2 << previous) - 1
             if shift == PLAY_BITS - STEP_BITS:
@@ -118,16 +117,18 @@ def _write_doubles(game: Backgammon, out: Ints, occupied: int, landings: int, di
                 count += 1
         if count == end:
             break
-        first, end = end, count
+        first = end
+        end = count
     for index in range(first, end):
         out[index - first] = out[index] & (1 << PLAY_BITS) - 1
     return end - first
 
 
-def write_plays(game: Backgammon, out: Ints) -> int:
+def write_plays(game: BackgammonState, out: Ints) -> int:
     occupied, made, enemy, enemy_made = survey(game, game.on_roll)
     landings = POINTS & ~facing(enemy_made)
-    high, low = game.roll // 10, game.roll % 10
+    high = game.roll // 10
+    low = game.roll % 10
     if high == low:
         return _write_doubles(game, out, occupied, landings, high)
     alone = occupied & ~made & (POINTS if game.checkers[game.on_roll, BAR] > 1 else IN_PLAY)

@@ -8,14 +8,10 @@ from __future__ import annotations
 
 import base64
 import re
-from typing import TYPE_CHECKING
 
 from plyforge.core.game import CHANCE
-from plyforge.games.backgammon.board import BAR, CHECKERS, HOME_EDGE, arrange
+from plyforge.games.backgammon.board import BAR, CHECKERS, HOME_EDGE, BackgammonState, arrange
 from plyforge.games.backgammon.notation import parse_roll
-
-if TYPE_CHECKING:
-    from plyforge.games.backgammon.rules import Backgammon
 
 ID_BYTES = 10
 POSITION = re.compile(
@@ -24,16 +20,17 @@ POSITION = re.compile(
     r"(?:[\s,;]+(?P<dice>-|\d[-,]?\d))?(?:[\s,;]+(?P<player>[01]))?"
 )
 # Where a match ID keeps the player on roll and the dice.
-ON_ROLL_BIT, DICE_BITS = 6, (15, 18)
+ON_ROLL_BIT = 6
+DICE_BITS = (15, 18)
 
 
-def position_id(game: Backgammon) -> str:
+def position_id(game: BackgammonState) -> str:
     rows = game.checkers.tolist()
     bits = "".join("1" * count + "0" for side in (1 - game.on_roll, game.on_roll) for count in rows[side][1 : BAR + 1])
     return base64.b64encode(int(bits[::-1], 2).to_bytes(ID_BYTES, "little")).decode().rstrip("=")
 
 
-def position_text(game: Backgammon) -> str:
+def position_text(game: BackgammonState) -> str:
     return f"{position_id(game)} {game.roll or '-'} {game.on_roll}"
 
 
@@ -41,7 +38,7 @@ def _number(encoded: str) -> int:
     return int.from_bytes(base64.b64decode(encoded + "=" * (-len(encoded) % 4)), "little")
 
 
-def set_position(game: Backgammon, sides: list[dict[int, int]], on_roll: int, roll: int) -> None:
+def set_position(game: BackgammonState, sides: list[dict[int, int]], on_roll: int, roll: int) -> None:
     """Fill a blank game from the counts by place of players 0 and 1, if a game could hold them."""
     if (most := max(sum(counts.values()) for counts in sides)) > CHECKERS:
         raise ValueError(f"a side has {most} checkers, and may have {CHECKERS}")
@@ -53,16 +50,19 @@ def set_position(game: Backgammon, sides: list[dict[int, int]], on_roll: int, ro
         raise ValueError("both sides are on the bar against closed boards, so neither can ever move")
     for side, counts in enumerate(sides):
         arrange(game, side, counts)
-    game.on_roll, game.roll, game.turn = on_roll, roll, on_roll if roll else CHANCE
+    game.on_roll = on_roll
+    game.roll = roll
+    game.turn = on_roll if roll else CHANCE
 
 
-def parse_position(game: Backgammon, text: str) -> None:
+def parse_position(game: BackgammonState, text: str) -> None:
     if not (parts := POSITION.fullmatch(text.strip())):
         raise ValueError("give a GNU position ID of 14 characters, the dice or -, and the player on roll, 0 or 1")
     on_roll = roll = 0
     if parts["match"]:
         match = _number(parts["match"])
-        on_roll, dice = match >> ON_ROLL_BIT & 1, [match >> bit & 7 for bit in DICE_BITS]
+        on_roll = match >> ON_ROLL_BIT & 1
+        dice = [match >> bit & 7 for bit in DICE_BITS]
         roll = parse_roll(f"{dice[0]}{dice[1]}") if any(dice) else 0
     if parts["dice"]:
         roll = 0 if parts["dice"] == "-" else parse_roll(parts["dice"])

@@ -13,17 +13,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from plyforge.core.fields import cells, number, numbers
-from plyforge.core.game import CHANCE, Game
+from plyforge.core.game import CHANCE
 from plyforge.core.pictures import Picture, Step
 from plyforge.games.backgammon import drawing, evaluation, inputs, notation, position_id, steps, td_gammon
 from plyforge.games.backgammon.board import (
     BAR,
-    CHECKERS,
     HOME_EDGE,
     OFF,
     OPENING,
     ROW,
+    BackgammonState,
     arrange,
     holding,
     move_checkers,
@@ -33,7 +32,8 @@ from plyforge.games.backgammon.plays import MOST_PLAYS, write_plays
 from plyforge.jit import Float32s, Ints, Words
 from plyforge.jit.primitives import highest_bit, table
 
-MIXED_ROLLS, ALL_ROLLS = 15, 21
+MIXED_ROLLS = 15
+ALL_ROLLS = 21
 ROLLS = table([10 * high + low for high in range(2, 7) for low in range(1, high)] + list(range(11, 67, 11)), "int64")
 OPENING_PIPS = sum(point * count for point, count in OPENING.items())
 OPENING_TWOS, OPENING_THREES, OPENING_FIVES = (
@@ -41,7 +41,7 @@ OPENING_TWOS, OPENING_THREES, OPENING_FIVES = (
 )
 
 
-class Backgammon(Game):
+class Backgammon(BackgammonState):
     game_name = "backgammon"
     runtime_checks = False
     max_result = 3
@@ -52,11 +52,6 @@ class Backgammon(Game):
     material_names = ("race",)
     input_words = inputs.WORDS
     input_heads = inputs.HEADS
-
-    checkers = cells(2, ROW, kinds=CHECKERS + 1)  # by player and place, as in `board`
-    on_roll = number(high=1)
-    roll = number(high=66)  # as it is written, the high die first; 0 before the roll
-    pips = numbers(2, high=CHECKERS * BAR)
 
     def setup(self) -> None:
         for side in range(2):
@@ -91,10 +86,13 @@ class Backgammon(Game):
 
     def play(self, move: int) -> None:
         if self.turn == CHANCE:
-            self.roll, self.turn = move, self.on_roll
+            self.roll = move
+            self.turn = self.on_roll
         else:
             move_checkers(self, move)
-            self.roll, self.turn, self.on_roll = 0, CHANCE, 1 - self.on_roll
+            self.roll = 0
+            self.turn = CHANCE
+            self.on_roll = 1 - self.on_roll
 
     def result(self) -> int:
         loser = 1 if self.pips[0] == 0 else 0

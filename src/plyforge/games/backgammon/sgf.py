@@ -30,33 +30,44 @@ Property = tuple[str, list[str], int]  # its name, the lines of one value, and w
 
 def _trees(lines: Lines) -> Iterator[tuple[GameText, list[Property]]]:
     """Each game's properties along its main line, which ends at the first closing parenthesis."""
-    game, name, depth, size, on_main_line = GameText(0, {}), "", 0, 0, False
+    game = GameText(0, {})
+    name = ""
+    depth = 0
+    size = 0
+    on_main_line = False
     properties: list[Property] = []
     value: list[str] | None = None  # while a bracket is open
     for number, line in lines:
         if depth and line.startswith("(;FF["):  # the game before was cut short
             yield game, properties
-            depth, value = 0, None
+            depth = 0
+            value = None
         at = 0
         while at < len(line):
             if value is not None and (part := _VALUE.match(line, at)):
                 if properties and value is properties[-1][1] and (size := size + len(part[0]) + 1) <= LONGEST_GAME:
                     value.append(re.sub(r"\\(.)", r"\1", part[1]))
-                at, value = part.end(), None if part[2] else value
+                at = part.end()
+                value = None if part[2] else value
                 continue
             if not (token := _TOKEN.search(line, at)):
                 break
             at = token.end()
             if token[0] == "(" and not depth:
                 if OPENING.match(line, token.start()):
-                    game, properties, depth, size, on_main_line = GameText(number, {}), [], 1, 0, True
+                    game = GameText(number, {})
+                    properties = []
+                    depth = 1
+                    size = 0
+                    on_main_line = True
             elif not depth:
                 continue
             elif token[0] == "(":
                 if (depth := depth + 1) > DEEPEST_VARIATION:
                     game.fail(number, f"variations are nested over {DEEPEST_VARIATION} deep")
             elif token[0] == ")":
-                depth, on_main_line = depth - 1, False
+                depth = depth - 1
+                on_main_line = False
                 if not depth:
                     yield game, properties
             elif token[0] != "[":

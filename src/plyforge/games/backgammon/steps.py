@@ -7,14 +7,11 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from plyforge.core.pictures.picture import Step
-from plyforge.games.backgammon.board import BAR, HOME_EDGE, OFF
+from plyforge.games.backgammon.board import BAR, HOME_EDGE, OFF, BackgammonState
 from plyforge.games.backgammon.notation import PLACE_NAMES, steps_of
-
-if TYPE_CHECKING:
-    from plyforge.games.backgammon.rules import Backgammon
 
 
 def spot_name(side: int, place: int) -> str:
@@ -30,10 +27,13 @@ class Part(NamedTuple):
     dice: tuple[int, ...]  # still to play
 
     def moved(self, source: int, target: int, dice: tuple[int, ...] = ()) -> Part:
-        own, other = list(self.own), list(self.other)
-        own[source], own[target] = own[source] - 1, own[target] + 1
+        own = list(self.own)
+        other = list(self.other)
+        own[source] -= 1
+        own[target] += 1
         if target != OFF and other[BAR - target]:
-            other[BAR - target], other[BAR] = 0, other[BAR] + 1
+            other[BAR - target] = 0
+            other[BAR] += 1
         return Part(self.side, tuple(own), tuple(other), dice)
 
     def following(self) -> Iterator[tuple[Step, Part]]:
@@ -53,9 +53,10 @@ def dice_of(roll: int) -> tuple[int, ...]:
     return divmod(roll, 10) * (1 if roll % 11 else 2) if roll else ()
 
 
-def part_played(game: Backgammon, taken: Sequence[Step] = ()) -> Part | None:
+def part_played(game: BackgammonState, taken: Sequence[Step] = ()) -> Part | None:
     """None if the steps cannot be played."""
-    rows, side = game.checkers.tolist(), game.on_roll
+    rows = game.checkers.tolist()
+    side = game.on_roll
     part: Part | None = Part(side, tuple(rows[side]), tuple(rows[1 - side]), dice_of(game.roll))
     for step in taken:
         part = part and next((after for each, after in part.following() if each == step), None)
@@ -73,9 +74,10 @@ def _plays_by_end(start: Part, legal: tuple[int, ...]) -> dict[Part, int]:
     return ends
 
 
-def next_steps(game: Backgammon, taken: Sequence[Step], legal: Sequence[int]) -> tuple[list[int], list[Step]]:
+def next_steps(game: BackgammonState, taken: Sequence[Step], legal: Sequence[int]) -> tuple[list[int], list[Step]]:
     """The play that is complete, or else the steps after which a legal play can still be completed."""
-    plays, part = _plays_by_end(part_played(game), tuple(legal)), part_played(game, taken)
+    plays = _plays_by_end(part_played(game), tuple(legal))
+    part = part_played(game, taken)
 
     @functools.cache
     def can_finish(part: Part) -> bool:

@@ -6,18 +6,13 @@ off. The last two say who is on roll.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from plyforge.games.backgammon.board import BAR, CHECKERS, OFF
+from plyforge.games.backgammon.board import BAR, CHECKERS, OFF, BackgammonState
 from plyforge.jit import Float32s
-
-if TYPE_CHECKING:
-    from plyforge.games.backgammon.rules import Backgammon
 
 SIDE_INPUTS = 24 * 4 + 2
 
 
-def write_td_gammon_inputs(game: Backgammon, out: Float32s) -> None:
+def write_td_gammon_inputs(game: BackgammonState, out: Float32s) -> None:
     for side in range(2):
         at = side * SIDE_INPUTS
         for point in range(1, BAR):

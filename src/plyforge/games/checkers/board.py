@@ -25,7 +25,8 @@ from plyforge.jit.primitives import lowest_bit, popcount, reverse_bits, table, u
 BIT_OF = {square: square - 1 + (square - 1) // 8 for square in range(1, 33)}
 SQUARE_OF = {bit: square for square, bit in BIT_OF.items()}
 BITS = 35
-ORIGIN_SHIFT, ROUTE_SHIFT = BITS, BITS + 6
+ORIGIN_SHIFT = BITS
+ROUTE_SHIFT = BITS + 6
 MOST_MOVES = 128
 HOPS = (-8, -10, 8, 10)  # by a hop's two bits
 
@@ -85,7 +86,8 @@ def landings(rising: int, falling: int, victims: int, empty: int) -> int:
 
 def count_hops(rising: int, falling: int, victims: int, empty: int) -> int:
     """How many first hops there are. No hop's lower end is above bit 26, so two directions share a word."""
-    over_four, over_five = victims >> 4, victims >> 5
+    over_four = victims >> 4
+    over_five = victims >> 5
     up = rising & over_four & empty >> 8 | (rising & over_five & empty >> 10) << 32
     down = empty & over_four & falling >> 8 | (empty & over_five & falling >> 10) << 32
     return popcount(up) + popcount(down)
@@ -113,7 +115,8 @@ def write_jumps(out: Any, pieces: int, rising: int, falling: int, victims: int, 
         origin = lowest_bit(pieces)
         piece = 1 << origin
         pieces ^= piece
-        up, down = unsigned(-(rising >> origin & 1)), unsigned(-(falling >> origin & 1))
+        up = unsigned(-(rising >> origin & 1))
+        down = unsigned(-(falling >> origin & 1))
         targets = landings(piece & up, piece & down, victims, empty)
         code = unsigned(origin + 1 << ORIGIN_SHIFT)
         count = _hop(out, count, code, origin, targets, victims, empty | piece, up, down, ROUTE_SHIFT)
@@ -125,7 +128,8 @@ def _hop(
 ) -> int:
     while targets:
         end = lowest_bit(targets)
-        piece, taken = 1 << end, 1 << (start + end >> 1)
+        piece = 1 << end
+        taken = 1 << (start + end >> 1)
         targets ^= piece
         direction = 2 * (end > start) + (end - start >> 1 & 1)
         longer = code ^ 1 << start ^ piece ^ taken | direction << shift

@@ -10,7 +10,8 @@ CROWN = "M-17 13L-22-10L-9-1L0-18L9-1L22-10L17 13Z"
 
 
 def draw(picture: Picture, black: int, white: int, kings: int) -> None:
-    picture.facing, places = True, {}
+    picture.facing = True
+    places = {}
     for row, column, x, y in squares(picture, "#4a3122", ("#efdcb8", "#a06f48")):
         if (row + column) % 2:
             number = 32 - 4 * row - column // 2

@@ -17,9 +17,13 @@ from plyforge.games.checkers.board import (
 )
 from plyforge.jit.primitives import popcount, table
 
-MAN, KING = 100, 135
-GUARD, BRIDGE = 7, 10  # a man on the back row, and the pair that keeps all men out
-CENTRE_MAN, CENTRE_KING, EDGE_KING = 4, 8, -6
+MAN = 100
+KING = 135
+GUARD = 7
+BRIDGE = 10  # a man on the back row, and the pair that keeps all men out
+CENTRE_MAN = 4
+CENTRE_KING = 8
+EDGE_KING = -6
 STEP = 3
 RUNAWAY = 18  # a man that is about to be crowned
 PURSUIT = 5  # a king of the stronger side near an enemy
@@ -35,12 +39,17 @@ def _by_side(black: int) -> Any:
     return table([black, turned(black)], "uint64")
 
 
-GUARDS, BRIDGES = _by_side(squares(1, 2, 3)), _by_side(squares(1, 3))
-FAR_HALF, FAR_QUARTER, LAST_ROW = _by_side(rows(4, 5, 6)), _by_side(rows(2, 3, 6)), _by_side(rows(7))
+GUARDS = _by_side(squares(1, 2, 3))
+BRIDGES = _by_side(squares(1, 3))
+FAR_HALF = _by_side(rows(4, 5, 6))
+FAR_QUARTER = _by_side(rows(2, 3, 6))
+LAST_ROW = _by_side(rows(7))
 
 
 def _side_score(side: int, own: int, other: int, kings: int) -> int:
-    men, own_kings, empty = own & ~kings, own & kings, BOARD & ~(own | other)
+    men = own & ~kings
+    own_kings = own & kings
+    empty = BOARD & ~(own | other)
     rising, falling = (own_kings, own) if side else (own, own_kings)
     score = STEP * (popcount(steps_between(rising, empty)) + popcount(steps_between(empty, falling)))
     score += CENTRE_MAN * popcount(men & CENTRE)
@@ -56,7 +65,8 @@ def _side_score(side: int, own: int, other: int, kings: int) -> int:
 
 def _hunt(hunters: int, hunted: int, kings: int) -> int:
     """What brings a won ending to its end when no capture is within the search's sight."""
-    score, near = -REFUGE * popcount(hunted & kings & DOUBLE_CORNERS), hunted
+    score = -REFUGE * popcount(hunted & kings & DOUBLE_CORNERS)
+    near = hunted
     near |= above(near) | below(near)
     for _ in range(4):
         near |= above(near) | below(near)

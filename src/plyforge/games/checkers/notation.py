@@ -99,7 +99,8 @@ def parse_position(text: str) -> tuple[int, int, int, int]:
     lists = [part for part in lists if not _COUNTER.fullmatch(part)]
     if side not in ("B", "W") or len(lists) < 2:
         raise ValueError("it needs the side to move, B or W, and each side's squares, with colons between")
-    pieces, kings = {"B": 0, "W": 0}, 0
+    pieces = {"B": 0, "W": 0}
+    kings = 0
     for part in filter(None, lists):
         if part[0] not in pieces:
             raise ValueError(f"the list {part[:20]!r} must begin with W or B")
@@ -124,7 +125,8 @@ def board_text(black: int, white: int, kings: int) -> str:
 
     lines = []
     for row in range(8):
-        numbers, indent = range(4 * row + 1, 4 * row + 5), "" if row % 2 else "  "
+        numbers = range(4 * row + 1, 4 * row + 5)
+        indent = "" if row % 2 else "  "
         pieces = indent + "   ".join(piece(BIT_OF[square]) for square in numbers)
         lines.append(f"{pieces:<20}{indent}{'  '.join(f'{square:>2}' for square in numbers)}")
     return "\n".join(lines)

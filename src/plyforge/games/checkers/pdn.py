@@ -140,7 +140,8 @@ def _words(record: Record, start: Position) -> Iterator[str]:
 
 
 def write(record: Record) -> str:
-    start, won = record.end.line()[0], record.result
+    start = record.end.line()[0]
+    won = record.result
     result = "*" if won is None else "1-0" if won > 0 else "0-1" if won < 0 else "1/2-1/2"
     tags = {"Event": next((value for name, value in record.tags.items() if name.lower() == "event"), "?")}
     tags |= {"Black": record.players[0], "White": record.players[1], "Result": result, "GameType": ENGLISH}

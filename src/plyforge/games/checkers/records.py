@@ -43,7 +43,9 @@ def _from_line(rules: Rules, line: str) -> Record:
 
 
 def _whole_json(lines: Lines) -> Any:
-    parts, numbers, size = [], [], 0
+    parts = []
+    numbers = []
+    size = 0
     for number, line in lines:
         parts.append(line)
         numbers.append(number)
@@ -52,7 +54,8 @@ def _whole_json(lines: Lines) -> Any:
     try:
         return json.loads("\n".join(parts))
     except (ValueError, RecursionError) as error:
-        cause, index = getattr(error, "msg", "it is too deep or too large"), getattr(error, "lineno", 1) - 1
+        cause = getattr(error, "msg", "it is too deep or too large")
+        index = getattr(error, "lineno", 1) - 1
         raise DamagedFileError(f"the list of ballots is not valid JSON ({cause})", numbers[index]) from None
 
 

@@ -37,7 +37,9 @@ from plyforge.jit.primitives import popcount, scratch, unsigned
 IDLE_LIMIT = 80  # plies without a capture or a man's move
 KING_VALUE = 1.5
 PIECES_PER_HEAD = 6
-CAPTURE_PRIORITY, KING_CAPTURE_PRIORITY, CROWNING_PRIORITY = 100, 50, 40
+CAPTURE_PRIORITY = 100
+KING_CAPTURE_PRIORITY = 50
+CROWNING_PRIORITY = 40
 
 # For pattern tables: diamonds, triangles of six either way up, neighbouring bits, and one table for any single square.
 _FIGURES = ((0, 4, 5, 9), (0, 4, 5, 8, 9, 10), (0, 1, 2, 5, 6, 10), (0, 1))
@@ -69,7 +71,8 @@ class Checkers(Game):
     # Rules
 
     def setup(self) -> None:
-        self.own, self.other = rows(0, 1, 2), rows(5, 6, 7)
+        self.own = rows(0, 1, 2)
+        self.other = rows(5, 6, 7)
 
     def movers(self) -> tuple[int, int, int]:
         """The mover's pieces that may go up the numbers, those that may go down, and the empty squares."""
@@ -81,17 +84,20 @@ class Checkers(Game):
         able = jumpers(rising, falling, self.other, empty)
         if able:
             return write_jumps(out, able, rising, falling, self.other, empty)
-        up, down = steps_between(rising, empty), steps_between(empty, falling)
+        up = steps_between(rising, empty)
+        down = steps_between(empty, falling)
         # Forward steps come first, so that the second loop is predictably empty until there are kings.
         forwards = down if self.turn else up
         return write_steps(out, write_steps(out, 0, forwards), up ^ down ^ forwards)
 
     def legal_move_count(self) -> int:
         rising, falling, empty = self.movers()
-        hops, kings = count_hops(rising, falling, self.other, empty), rising & falling
+        hops = count_hops(rising, falling, self.other, empty)
+        kings = rising & falling
         steps = popcount(steps_between(rising, empty)) + popcount(steps_between(empty, falling))
         # Where the pieces that can go on upwards may land, and those that can go on downwards.
-        upwards, downwards = landings(rising, kings, self.other, empty), landings(kings, falling, self.other, empty)
+        upwards = landings(rising, kings, self.other, empty)
+        downwards = landings(kings, falling, self.other, empty)
         if jumpers(upwards, downwards, self.other, empty):
             return self.write_moves(scratch(MOST_MOVES))
         return hops if hops else steps
@@ -125,7 +131,9 @@ class Checkers(Game):
         return turned(self.own), turned(self.other), turned(self.kings)
 
     def swap_sides(self) -> None:
-        self.own, self.other, self.kings = turned(self.own), turned(self.other), turned(self.kings)
+        self.own = turned(self.own)
+        self.other = turned(self.other)
+        self.kings = turned(self.kings)
         self.turn ^= 1
 
     def must_respond(self) -> bool:
@@ -133,7 +141,9 @@ class Checkers(Game):
         return jumpers(rising, falling, self.other, empty) != 0
 
     def move_priority(self, move: int) -> int:
-        taken, reached, left = move & self.other, move & BOARD & ~(self.own | self.other), move & self.own
+        taken = move & self.other
+        reached = move & BOARD & ~(self.own | self.other)
+        left = move & self.own
         crowns = (reached & BACK_ROWS != 0) & (left & self.kings == 0)
         gain = CAPTURE_PRIORITY * popcount(taken) + KING_CAPTURE_PRIORITY * popcount(taken & self.kings)
         gain += CROWNING_PRIORITY * crowns

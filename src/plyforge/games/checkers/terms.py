@@ -47,11 +47,20 @@ def _diagonals(distance: int) -> int:
     return squares(*(s for s, (row, place) in places.items() if abs(row - (2 * place + 1 - row % 2)) == distance))
 
 
-INNER, MIDDLE, OUTER = _diagonals(1), _diagonals(3), _diagonals(5)
-ADVANCED, BEHIND, EVEN_ROWS = rows(4, 5), rows(2, 3), rows(0, 2, 4, 6)
-APEXES, BRIDGE, TRIANGLE = squares(7, 26), squares(1, 3), squares(2, 3, 7)
-CRAMPING, SUPPORT, CRAMPED = squares(13), squares(9, 14), squares(17, 21, 22, 25)
-CORNERED_CREDIT, ENDING_CREDIT = 6, 24
+INNER = _diagonals(1)
+MIDDLE = _diagonals(3)
+OUTER = _diagonals(5)
+ADVANCED = rows(4, 5)
+BEHIND = rows(2, 3)
+EVEN_ROWS = rows(0, 2, 4, 6)
+APEXES = squares(7, 26)
+BRIDGE = squares(1, 3)
+TRIANGLE = squares(2, 3, 7)
+CRAMPING = squares(13)
+SUPPORT = squares(9, 14)
+CRAMPED = squares(17, 21, 22, 25)
+CORNERED_CREDIT = 6
+ENDING_CREDIT = 24
 
 
 def _holds(pieces: int, wanted: int) -> bool:
@@ -64,7 +73,10 @@ def _credit(pieces: int, kings: int) -> int:
 
 def _three_neighbours(bits: int) -> int:
     """The squares with at least three neighbours among `bits`."""
-    a, b, c, d = bits << 4, bits << 5, bits >> 4, bits >> 5
+    a = bits << 4
+    b = bits << 5
+    c = bits >> 4
+    d = bits >> 5
     return a & b & (c | d) | c & d & (a | b)
 
 
@@ -72,7 +84,8 @@ def _answer(piece: int, active: int, passive: int, kings: int, jumps: Any) -> tu
     """With passive to move: whether it can take `piece` for nothing, and whether it must start an exchange."""
     empty = BOARD & ~(active | passive)
     able = jumpers(passive, passive & kings, active, empty)
-    denied, exchanged = False, able != 0
+    denied = False
+    exchanged = able != 0
     for index in range(write_jumps(jumps, able, passive, passive & kings, active, empty)):
         takers, left, crowned = after(passive, active, kings, jumps[index])
         if not jumpers(left & crowned, left, takers, BOARD & ~(takers | left)):
@@ -83,7 +96,8 @@ def _answer(piece: int, active: int, passive: int, kings: int, jumps: Any) -> tu
 
 def _add_steps(out: Any, sign: int, active: int, passive: int, kings: int) -> None:
     """The terms that try each step."""
-    empty, jumps = BOARD & ~(active | passive), scratch(MOST_MOVES)
+    empty = BOARD & ~(active | passive)
+    jumps = scratch(MOST_MOVES)
     reached = denied = exchanged = threatening = empty & 0
     for backwards in range(2):
         steps = steps_between(active & kings, empty) if backwards else steps_between(empty, active)
@@ -113,7 +127,8 @@ def _add_steps(out: Any, sign: int, active: int, passive: int, kings: int) -> No
 
 def _add_shapes(out: Any, sign: int, active: int, passive: int, kings: int) -> None:
     """The terms of how the passive pieces stand among themselves."""
-    empty, taken = BOARD & ~(active | passive), active | passive
+    empty = BOARD & ~(active | passive)
+    taken = active | passive
     out[DYKE] += sign * (
         popcount(passive & passive >> 4 & passive >> 8) + popcount(passive & passive >> 5 & passive >> 10)
     )
@@ -133,8 +148,10 @@ def _add_shapes(out: Any, sign: int, active: int, passive: int, kings: int) -> N
 
 def _add_places(out: Any, sign: int, active: int, passive: int, kings: int) -> None:
     """The terms of particular squares."""
-    men, uncrowned = passive & ~kings, active & kings == 0
-    bridge, triangle = _holds(passive, BRIDGE), _holds(passive, TRIANGLE)
+    men = passive & ~kings
+    uncrowned = active & kings == 0
+    bridge = _holds(passive, BRIDGE)
+    triangle = _holds(passive, TRIANGLE)
     out[ADV] += sign * (popcount(men & ADVANCED) - popcount(men & BEHIND))
     out[APEX] -= sign * ((kings == 0) & (active & APEXES != 0) & (passive & APEXES == 0))
     out[BACK] += sign * (uncrowned & bridge)

@@ -8,19 +8,18 @@ leave the processor's cache to the network and are built in a few milliseconds.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from plyforge.games.chess.board import BISHOP, FILE_A, FILE_H, KNIGHT, ROOK, enemy_king, kings, own_king
+from plyforge.games.chess.board import BISHOP, FILE_A, FILE_H, KNIGHT, ROOK, ChessState, enemy_king, kings, own_king
 from plyforge.jit import inline
 from plyforge.jit.primitives import lowest_bit, table, unsigned
 
-if TYPE_CHECKING:
-    from plyforge.games.chess.rules import Chess
-
 Step = tuple[int, int]  # files, ranks
 
-_RISING, _FALLING = ((1, 1), (-1, -1)), ((1, -1), (-1, 1))
-_ACROSS, _UPRIGHT = ((1, 0), (-1, 0)), ((0, 1), (0, -1))
+_RISING = ((1, 1), (-1, -1))
+_FALLING = ((1, -1), (-1, 1))
+_ACROSS = ((1, 0), (-1, 0))
+_UPRIGHT = ((0, 1), (0, -1))
 _ALL_WAYS = _RISING + _FALLING + _ACROSS + _UPRIGHT
 _JUMPS = [(files, ranks) for files in (-2, -1, 1, 2) for ranks in (-2, -1, 1, 2) if abs(files) != abs(ranks)]
 
@@ -29,7 +28,9 @@ _FILE_GATHER = 0x0004081020408000  # and this does so for a2 to a7
 
 
 def _ray(square: int, step: Step) -> list[int]:
-    squares, file, rank = [], square % 8, square // 8
+    squares = []
+    file = square % 8
+    rank = square // 8
     while 0 <= (file := file + step[0]) < 8 and 0 <= (rank := rank + step[1]) < 8:
         squares.append(rank * 8 + file)
     return squares
@@ -49,20 +50,28 @@ def _slide(place: int, inner: int) -> list[int]:
 
 
 def _pair_tables() -> tuple[Any, Any]:
-    between, through = [0] * 4096, [0] * 4096
+    between = [0] * 4096
+    through = [0] * 4096
     for square in range(64):
         for step in _ALL_WAYS:
-            ray, passed = _ray(square, step), 0
+            ray = _ray(square, step)
+            passed = 0
             whole = sum(1 << other for other in ray)
             for other in ray:
-                between[square << 6 | other], through[square << 6 | other] = passed, whole
+                between[square << 6 | other] = passed
+                through[square << 6 | other] = whole
                 passed |= 1 << other
     return table(between, "uint64"), table(through, "uint64")
 
 
-KNIGHT_REACH, KING_REACH = _reach(_JUMPS, 1), _reach(_ALL_WAYS, 1)
-_RISING_LINE, _FALLING_LINE, _RANK_LINE = _reach(_RISING), _reach(_FALLING), _reach(_ACROSS)
-BISHOP_REACH, ROOK_REACH = _RISING_LINE | _FALLING_LINE, _RANK_LINE | _reach(_UPRIGHT)  # on an empty board
+KNIGHT_REACH = _reach(_JUMPS, 1)
+KING_REACH = _reach(_ALL_WAYS, 1)
+_RISING_LINE = _reach(_RISING)
+_FALLING_LINE = _reach(_FALLING)
+_RANK_LINE = _reach(_ACROSS)
+# On an empty board.
+BISHOP_REACH = _RISING_LINE | _FALLING_LINE
+ROOK_REACH = _RANK_LINE | _reach(_UPRIGHT)
 _BETWEEN, _THROUGH = _pair_tables()
 _SLIDES = [_slide(place, inner) for place in range(8) for inner in range(64)]
 _FILES_REACHED = table([sum(FILE_A << file for file in files) for files in _SLIDES], "uint64")
@@ -83,7 +92,9 @@ def ray_through(square: int, other: int) -> int:
 
 @inline
 def bishop_attacks(square: int, occupied: int) -> int:
-    rising, falling, row = _RISING_LINE[square], _FALLING_LINE[square], (square & 7) << 6
+    rising = _RISING_LINE[square]
+    falling = _FALLING_LINE[square]
+    row = (square & 7) << 6
     return (
         rising & _FILES_REACHED[row | unsigned((occupied & rising) * _FILE_B) >> 58]
         | falling & _FILES_REACHED[row | unsigned((occupied & falling) * _FILE_B) >> 58]
@@ -92,7 +103,8 @@ def bishop_attacks(square: int, occupied: int) -> int:
 
 @inline
 def rook_attacks(square: int, occupied: int) -> int:
-    file, rank_start = square & 7, square & 56
+    file = square & 7
+    rank_start = square & 56
     across = _FILES_REACHED[file << 6 | occupied >> rank_start + 1 & 63] & _RANK_LINE[square]
     return across | _RANKS_REACHED[rank_start << 3 | unsigned((occupied >> file & FILE_A) * _FILE_GATHER) >> 58] << file
 
@@ -123,24 +135,24 @@ def enemy_pawn_attacks(pawns: int) -> int:
 
 
 @inline
-def sliders_attacking(game: Chess, square: int, occupied: int) -> int:
+def sliders_attacking(game: ChessState, square: int, occupied: int) -> int:
     return bishop_attacks(square, occupied) & game.diagonal | rook_attacks(square, occupied) & game.straight
 
 
 @inline
-def steppers_checking(game: Chess, king: int) -> int:
+def steppers_checking(game: ChessState, king: int) -> int:
     """The opponent's pawns and knights that attack a square."""
     return (own_pawn_attacks(1 << king) & game.pawns | KNIGHT_REACH[king] & game.knights) & game.enemy
 
 
 @inline
-def in_check(game: Chess) -> bool:
+def in_check(game: ChessState) -> bool:
     king = own_king(game)
     return steppers_checking(game, king) | sliders_attacking(game, king, game.own | game.enemy) & game.enemy != 0
 
 
 @inline
-def attackers(game: Chess, square: int, occupied: int) -> int:
+def attackers(game: ChessState, square: int, occupied: int) -> int:
     """The pieces of both players, among `occupied`, that attack a square."""
     own_pawns = enemy_pawn_attacks(1 << square) & game.pawns & game.own
     near = own_pawns | KNIGHT_REACH[square] & game.knights | KING_REACH[square] & kings(game)
@@ -148,7 +160,7 @@ def attackers(game: Chess, square: int, occupied: int) -> int:
 
 
 @inline
-def enemy_attacks(game: Chess, occupied: int) -> int:
+def enemy_attacks(game: ChessState, occupied: int) -> int:
     """Every square that the opponent attacks."""
     attacked = enemy_pawn_attacks(game.pawns & game.enemy) | KING_REACH[enemy_king(game)]
     pieces = game.knights & game.enemy

@@ -8,7 +8,8 @@ from __future__ import annotations
 from plyforge.core.pictures.picture import Picture
 from plyforge.core.pictures.squares import squares
 
-FILES, RANKS = "abcdefgh", "87654321"
+FILES = "abcdefgh"
+RANKS = "87654321"
 INKS = {"white": ("#fdfaf2", "#2b2622", "#2b2622"), "black": ("#38332f", "#14110f", "#d9d0c1")}  # body, edge, lines
 
 
@@ -76,16 +77,20 @@ PIECES = {
 
 def draw(picture: Picture, placement: str, in_check: str = "") -> None:
     """`placement` is a FEN's first field, and `in_check` the letter of a king that is."""
-    picture.facing, picture.colours = True, (INKS["white"][0], INKS["black"][0])
+    picture.facing = True
+    picture.colours = (INKS["white"][0], INKS["black"][0])
     letters = "".join("." * int(sign) if sign.isdigit() else sign for sign in placement.replace("/", ""))
     for row, column, x, y in squares(picture, "#33424f", ("#e9e6d8", "#7f9bb0"), FILES, RANKS):
-        name, letter = FILES[column] + RANKS[row], letters[8 * row + column]
+        name = FILES[column] + RANKS[row]
+        letter = letters[8 * row + column]
         picture.spot(name, x, y)
         if letter == in_check:
             picture.shape("circle", cx=x, cy=y, r=48, fill="#e5392b", opacity=0.7)
         if letter != ".":
-            side, (kind, outlines, lines) = "white" if letter.isupper() else "black", PIECES[letter.lower()]
-            (body, edge, ink), centred = INKS[side], "translate(-50 -50)"
+            side = "white" if letter.isupper() else "black"
+            (kind, outlines, lines) = PIECES[letter.lower()]
+            (body, edge, ink) = INKS[side]
+            centred = "translate(-50 -50)"
             with picture.piece(name, f"{side} {kind}"):
                 for outline in outlines:
                     picture.shape("path", d=outline, fill=body, stroke=edge, stroke_width=3, transform=centred)

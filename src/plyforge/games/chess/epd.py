@@ -48,7 +48,8 @@ def _from_position(rules: Rules, fen: str, rest: str) -> Record:
         raise PositionError(f"{rest.split()[0][:40]!r} is no field of this FEN; write - for one that is empty")
     # Sets of positions for training give the game's result in a comment.
     result = next((pgn.RESULTS[value] for value in operations.values() if value in pgn.RESULTS), None)
-    best, avoid = pgn.answers(position, own.get("bm", "")), pgn.answers(position, own.get("am", ""))
+    best = pgn.answers(position, own.get("bm", ""))
+    avoid = pgn.answers(position, own.get("am", ""))
     return Record(position, result, tags=operations, best=best, avoid=avoid)
 
 
@@ -73,7 +74,8 @@ def _entry(rules: Rules, text: str, file: str, number: int, line: int) -> Record
 
 
 def read(rules: Rules, lines: Iterable[tuple[int, str]], file: str) -> Iterator[Record | Skipped]:
-    count, title = 0, None
+    count = 0
+    title = None
     for line, text in lines:
         if _NO_ENTRY.match(text := text.strip()):
             continue

@@ -6,8 +6,6 @@ that they add together, and the two sums are blended by the material left.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from plyforge.games.chess import structure
 from plyforge.games.chess.attacks import beside, own_pawn_attacks, piece_attacks
 from plyforge.games.chess.board import (
@@ -18,6 +16,7 @@ from plyforge.games.chess.board import (
     PIECE_VALUES,
     QUEEN,
     ROOK,
+    ChessState,
     enemy_king,
     kings,
     own_king,
@@ -26,9 +25,6 @@ from plyforge.games.chess.board import (
 )
 from plyforge.games.chess.structure import CENTRALITY, FULL_PHASE
 from plyforge.jit.primitives import duplicate, lowest_bit, popcount, table, unsigned
-
-if TYPE_CHECKING:
-    from plyforge.games.chess.rules import Chess
 
 END_SHIFT = 20
 END_ROUNDING = 1 << END_SHIFT - 1  # makes up for what a negative middlegame value borrows
@@ -52,12 +48,18 @@ MIDDLEGAME_BY_RANK = {
 CENTRE_PAWN = _pair(16, 0)
 PER_MOVE = table([0, _pair(5, 4), _pair(5, 5), _pair(3, 4), _pair(1, 3)])
 USUAL_MOVES = table([0, 4, 5, 6, 11])
-DOUBLED, ISOLATED, CONNECTED = _pair(-8, -20), _pair(-10, -12), _pair(7, 6)
+DOUBLED = _pair(-8, -20)
+ISOLATED = _pair(-10, -12)
+CONNECTED = _pair(7, 6)
 PASSED_BY_RANK = table([_pair(*each) for each in ((0, 0), (0, 8), (0, 12), (8, 28), (22, 55), (45, 100), (75, 155))])
 PASSER_ESCORT = _pair(0, 3)  # for each step that its king is nearer than the other, and each rank past the third
-BISHOP_PAIR, ROOK_OPEN_FILE, ROOK_HALF_OPEN_FILE = _pair(28, 50), _pair(16, 4), _pair(14, 6)
+BISHOP_PAIR = _pair(28, 50)
+ROOK_OPEN_FILE = _pair(16, 4)
+ROOK_HALF_OPEN_FILE = _pair(14, 6)
 PAWN_THREAT = _pair(40, 30)
-SHELTER_NEAR, SHELTER_FAR, KING_OPEN_FILE = _pair(16, 0), _pair(8, 0), _pair(-14, 0)
+SHELTER_NEAR = _pair(16, 0)
+SHELTER_FAR = _pair(8, 0)
+KING_OPEN_FILE = _pair(-14, 0)
 ATTACK_UNITS = table([0, 3, 2, 2, 3])  # for each attacked square around the king; the bonus is half their square
 GREATEST_ATTACK = 400
 MATING_NET = _pair(0, 10)  # for each step that the kings are close, against a lone king
@@ -66,7 +68,8 @@ DRAWISH_DIVISOR = 8  # without pawns, a minor piece more does not win
 
 
 def _placement(piece: int, square: int) -> int:
-    by_file, by_rank = MIDDLEGAME_BY_FILE.get(piece, (0,) * 8), MIDDLEGAME_BY_RANK.get(piece, (0,) * 8)
+    by_file = MIDDLEGAME_BY_FILE.get(piece, (0,) * 8)
+    by_rank = MIDDLEGAME_BY_RANK.get(piece, (0,) * 8)
     central = PER_CENTRALITY[piece] * (CENTRALITY[square] - 3)
     central += CENTRE_PAWN * (piece == PAWN and CENTRALITY[square] == 6)
     return MATERIAL[piece] + central + _pair(by_file[square % 8] + by_rank[square // 8], 0)
@@ -75,17 +78,21 @@ def _placement(piece: int, square: int) -> int:
 PLACEMENT = table([_placement(piece, square) for piece in range(6) for square in range(64)])
 
 
-def material(game: Chess) -> int:
+def material(game: ChessState) -> int:
     """The mover's lead, in pawns."""
-    lead, kinds = 0, planes(game)
+    lead = 0
+    kinds = planes(game)
     for piece in range(KING):
         lead += PIECE_VALUES[piece] * (popcount(kinds[piece] & game.own) - popcount(kinds[piece] & game.enemy))
     return lead
 
 
-def _pawns_and_king(game: Chess) -> int:
-    pawns, king, other_king = game.pawns & game.own, own_king(game), enemy_king(game)
-    guarded, front = own_pawn_attacks(pawns), structure.shelter(king)
+def _pawns_and_king(game: ChessState) -> int:
+    pawns = game.pawns & game.own
+    king = own_king(game)
+    other_king = enemy_king(game)
+    guarded = own_pawn_attacks(pawns)
+    front = structure.shelter(king)
     score = (
         PLACEMENT[KING << 6 | king]
         + DOUBLED * popcount(structure.doubled(pawns))
@@ -110,9 +117,11 @@ def _pawns_and_king(game: Chess) -> int:
     return score
 
 
-def _pieces(game: Chess) -> int:
-    kinds, occupied = planes(game), game.own | game.enemy
-    area, zone = structure.mobility_area(game), structure.king_zone(enemy_king(game))
+def _pieces(game: ChessState) -> int:
+    kinds = planes(game)
+    occupied = game.own | game.enemy
+    area = structure.mobility_area(game)
+    zone = structure.king_zone(enemy_king(game))
     rooks = kinds[ROOK] & game.own
     score = (
         BISHOP_PAIR * structure.has_bishop_pair(game)
@@ -134,13 +143,14 @@ def _pieces(game: Chess) -> int:
     return score
 
 
-def estimate(game: Chess) -> float:
+def estimate(game: ChessState) -> float:
     """For the mover, in pawns."""
     other = duplicate(game)
     turn_over(other)
     packed = _pawns_and_king(game) + _pieces(game) - _pawns_and_king(other) - _pieces(other)
     end = (packed + END_ROUNDING) >> END_SHIFT
-    middle, phase = packed - (end << END_SHIFT), structure.phase(game)
+    middle = packed - (end << END_SHIFT)
+    phase = structure.phase(game)
     score = (middle * phase + end * (FULL_PHASE - phase)) / FULL_PHASE
     leader = (game.own if score > 0 else game.enemy) & ~kings(game)
     two_knights = leader == leader & game.knights and popcount(leader) == 2

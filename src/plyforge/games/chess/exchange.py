@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from plyforge.core.rules import TACTICAL
 from plyforge.games.chess.attacks import attackers, between, own_pawn_attacks, piece_attacks, sliders_attacking
 from plyforge.games.chess.board import (
@@ -12,6 +10,7 @@ from plyforge.games.chess.board import (
     PAWN,
     PIECE_VALUES,
     QUEEN,
+    ChessState,
     arriving_piece,
     enemy_king,
     leaving_piece,
@@ -21,9 +20,6 @@ from plyforge.games.chess.board import (
 )
 from plyforge.jit import inline
 from plyforge.jit.primitives import lowest_bit, table
-
-if TYPE_CHECKING:
-    from plyforge.games.chess.rules import Chess
 
 CHECK_PRIORITY = 400
 _REACH = table(  # by piece and square, on an empty board; a king gives no check
@@ -35,12 +31,12 @@ _REACH = table(  # by piece and square, on an empty board; a king gives no check
 
 
 @inline
-def is_en_passant(game: Chess, move: int) -> bool:
+def is_en_passant(game: ChessState, move: int) -> bool:
     return (target_of(move) == game.en_passant) & (leaving_piece(move) == PAWN)  # no pawn goes to square 0
 
 
 @inline
-def immediate_gain(game: Chess, move: int) -> int:
+def immediate_gain(game: ChessState, move: int) -> int:
     """In pawns, by capture and promotion."""
     target = target_of(move)
     taken = PIECE_VALUES[piece_on(game, target)] if game.enemy >> target & 1 else int(is_en_passant(game, move))
@@ -48,15 +44,16 @@ def immediate_gain(game: Chess, move: int) -> int:
 
 
 @inline
-def _checks_directly(game: Chess, piece: int, target: int) -> bool:
+def _checks_directly(game: ChessState, piece: int, target: int) -> bool:
     king = enemy_king(game)
     return _REACH[piece, target] >> king & 1 != 0 and not between(target, king) & (game.own | game.enemy)
 
 
 @inline
-def priority(game: Chess, move: int) -> int:
+def priority(game: ChessState, move: int) -> int:
     """The most valuable victim first, then the least valuable attacker. Then checks; lesser promotions are quiet."""
-    piece, arriving = leaving_piece(move), arriving_piece(move)
+    piece = leaving_piece(move)
+    arriving = arriving_piece(move)
     if piece == arriving and not game.enemy >> target_of(move) & 1 and not is_en_passant(game, move):
         return CHECK_PRIORITY * _checks_directly(game, piece, target_of(move))
     if piece != arriving and arriving != QUEEN:
@@ -65,24 +62,28 @@ def priority(game: Chess, move: int) -> int:
 
 
 @inline
-def _cheapest(game: Chess, pieces: int) -> int:
+def _cheapest(game: ChessState, pieces: int) -> int:
     """The square of the least valuable."""
-    bishops, rooks = game.diagonal & ~game.straight, game.straight & ~game.diagonal
+    bishops = game.diagonal & ~game.straight
+    rooks = game.straight & ~game.diagonal
     chosen = pieces & game.pawns or pieces & game.knights or pieces & bishops or pieces & rooks
     return lowest_bit(chosen or pieces & game.diagonal or pieces)
 
 
-def static_exchange(game: Chess, move: int) -> int:
+def static_exchange(game: ChessState, move: int) -> int:
     """Each side recaptures with its cheapest piece, or stops. Pins, and promotions in reply, are ignored."""
     target = target_of(move)
     occupied = (game.own | game.enemy) & ~(1 << origin_of(move) | 1 << target)
     if is_en_passant(game, move):
         occupied ^= 1 << target - 8
     pending = attackers(game, target, occupied)
-    balance, at_stake = immediate_gain(game, move), PIECE_VALUES[arriving_piece(move)]
+    balance = immediate_gain(game, move)
+    at_stake = PIECE_VALUES[arriving_piece(move)]
     # Alpha-beta along a single line: the opponent can settle for `most`, and the mover for `least`.
-    least, most = -PIECE_VALUES[KING], balance
-    side, sign = game.enemy, -1
+    least = -PIECE_VALUES[KING]
+    most = balance
+    side = game.enemy
+    sign = -1
     while pending & side and least < most:
         square = _cheapest(game, pending & side)
         piece = piece_on(game, square)
@@ -96,5 +97,6 @@ def static_exchange(game: Chess, move: int) -> int:
         at_stake = PIECE_VALUES[piece]
         occupied ^= 1 << square
         pending = (pending | sliders_attacking(game, target, occupied)) & occupied
-        side, sign = side ^ (game.own | game.enemy), -sign
+        side = side ^ (game.own | game.enemy)
+        sign = -sign
     return most if sign < 0 else least

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import copy
 import re
-from typing import TYPE_CHECKING
 
 from plyforge.games.chess.attacks import KING_REACH, in_check
 from plyforge.games.chess.board import (
+    GREATEST_COUNTER,
     KING_HOME,
     KINGSIDE_ROOK,
     QUEENSIDE_ROOK,
     RANK_1,
     RANK_8,
     UPSIDE_DOWN,
+    ChessState,
     enemy_king,
     own_king,
     planes,
@@ -23,17 +24,15 @@ from plyforge.games.chess.board import (
 from plyforge.games.chess.generation import en_passant_capturers
 from plyforge.games.chess.notation import LETTERS, SQUARES
 
-if TYPE_CHECKING:
-    from plyforge.games.chess.rules import Chess
-
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
-GREATEST_COUNTER = 30_000
 RIGHTS = "KQkq"  # in the order of their bits, with White to move
 
 
-def _letters(game: Chess) -> list[str]:
+def _letters(game: ChessState) -> list[str]:
     """From a1 to h8, with a dot for an empty square."""
-    letters, own, flip = ["."] * 64, game.own, UPSIDE_DOWN * game.turn
+    letters = ["."] * 64
+    own = game.own
+    flip = UPSIDE_DOWN * game.turn
     for letter, squares in zip(LETTERS, planes(game), strict=True):
         while squares:
             square = squares.bit_length() - 1
@@ -42,17 +41,17 @@ def _letters(game: Chess) -> list[str]:
     return letters
 
 
-def _rows(game: Chess) -> list[str]:
+def _rows(game: ChessState) -> list[str]:
     letters = "".join(_letters(game))
     return [letters[start : start + 8] for start in range(56, -1, -8)]
 
 
-def diagram(game: Chess) -> str:
+def diagram(game: ChessState) -> str:
     rows = [f"{8 - index}  {' '.join(row)}" for index, row in enumerate(_rows(game))]
     return "\n".join([*rows, "", "   a b c d e f g h"])
 
 
-def write(game: Chess) -> str:
+def write(game: ChessState) -> str:
     placement = re.sub(r"\.+", lambda gap: str(len(gap[0])), "/".join(_rows(game)))
     rights = "".join(right for bit, right in enumerate(RIGHTS) if game.castling >> (bit ^ 2 * game.turn) & 1)
     target = SQUARES[game.en_passant ^ UPSIDE_DOWN * game.turn] if game.en_passant else "-"
@@ -97,7 +96,7 @@ def _read_rights(text: str, letters: str) -> int:
     return rights
 
 
-def _read_en_passant(game: Chess, text: str) -> None:
+def _read_en_passant(game: ChessState, text: str) -> None:
     """The square is kept only if a pawn can take on it, since it is part of the position's identity."""
     if text == "-":
         return
@@ -117,7 +116,7 @@ def _read_counter(text: str) -> int:
     return int(text.replace("-", "0"))
 
 
-def read(game: Chess, text: str) -> None:
+def read(game: ChessState, text: str) -> None:
     """Fill in a blank game. The fields after the side to move may be left out."""
     fields = text.split()
     letters = _read_placement(fields[0])
@@ -141,4 +140,5 @@ def read(game: Chess, text: str) -> None:
     if in_check(waiting) or KING_REACH[own_king(game)] >> enemy_king(game) & 1:
         raise ValueError(f"{game.player_names[waiting.turn]} is in check, but is not to move")
     _read_en_passant(game, target.lower())
-    game.quiet_plies, game.full_moves = _read_counter(quiet_plies), max(_read_counter(move_number) - 1, 0)
+    game.quiet_plies = _read_counter(quiet_plies)
+    game.full_moves = max(_read_counter(move_number) - 1, 0)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plyforge.games.chess.attacks import (
     BISHOP_REACH,
@@ -35,23 +35,27 @@ from plyforge.games.chess.board import (
     ROOK,
     TARGET_SHIFT,
     UNCHANGED,
+    ChessState,
     own_king,
 )
 from plyforge.jit import inline
 from plyforge.jit.primitives import lowest_bit, popcount, unsigned
 
-if TYPE_CHECKING:
-    from plyforge.games.chess.rules import Chess
-
 # Of the mover's back rank: what must be empty, what must be safe, and where the king lands.
-KINGSIDE_GAP, KINGSIDE_PATH, KINGSIDE_TARGET = 0b01100000, 0b01110000, 0b01000000
-QUEENSIDE_GAP, QUEENSIDE_PATH, QUEENSIDE_TARGET = 0b00001110, 0b00011100, 0b00000100
+KINGSIDE_GAP = 0b01100000
+KINGSIDE_PATH = 0b01110000
+KINGSIDE_TARGET = 0b01000000
+QUEENSIDE_GAP = 0b00001110
+QUEENSIDE_PATH = 0b00011100
+QUEENSIDE_TARGET = 0b00000100
 
 
 @inline
-def _constraints(game: Chess, king: int) -> tuple[int, int]:
+def _constraints(game: ChessState, king: int) -> tuple[int, int]:
     """Where pieces other than the king may land, in view of checks; and which are pinned."""
-    occupied, checkers, pinned = game.own | game.enemy, steppers_checking(game, king), 0
+    occupied = game.own | game.enemy
+    checkers = steppers_checking(game, king)
+    pinned = 0
     aiming = (BISHOP_REACH[king] & game.diagonal | ROOK_REACH[king] & game.straight) & game.enemy
     while aiming:
         slider = lowest_bit(aiming)
@@ -65,8 +69,9 @@ def _constraints(game: Chess, king: int) -> tuple[int, int]:
 
 
 @inline
-def _king_targets(game: Chess, king: int, wanted: int, castling: int) -> int:
-    steps, occupied = KING_REACH[king] & wanted, game.own | game.enemy
+def _king_targets(game: ChessState, king: int, wanted: int, castling: int) -> int:
+    steps = KING_REACH[king] & wanted
+    occupied = game.own | game.enemy
     if not steps:  # a king that can castle has an empty square beside it
         return steps
     attacked = enemy_attacks(game, occupied ^ 1 << king)
@@ -79,22 +84,26 @@ def _king_targets(game: Chess, king: int, wanted: int, castling: int) -> int:
 
 
 @inline
-def _pawn_targets(game: Chess, king: int, allowed: int, pinned: int) -> tuple[int, int, int, int]:
+def _pawn_targets(game: ChessState, king: int, allowed: int, pinned: int) -> tuple[int, int, int, int]:
     """Of single steps, double steps, and captures towards the a-file and the h-file."""
-    pawns, empty = game.pawns & game.own, ~(game.own | game.enemy)
+    pawns = game.pawns & game.own
+    empty = ~(game.own | game.enemy)
     free = pawns & ~pinned
     single = (free | pawns & FILE_A << (king & 7)) << 8 & empty
     double = (single & RANK_3) << 8 & empty
     # A pinned pawn captures along its pin: from one of the king's diagonals to the same one.
-    slanted, prey = pawns & BISHOP_REACH[king], game.enemy & allowed
+    slanted = pawns & BISHOP_REACH[king]
+    prey = game.enemy & allowed
     left = ((free & ~FILE_A) << 7 | (slanted & ~FILE_A) << 7 & BISHOP_REACH[king]) & prey
     right = ((free & ~FILE_H) << 9 | (slanted & ~FILE_H) << 9 & BISHOP_REACH[king]) & prey
     return single & allowed, double & allowed, left, right
 
 
-def en_passant_capturers(game: Chess) -> int:
+def en_passant_capturers(game: ChessState) -> int:
     """The pawns that may take on `game.en_passant`. Two pawns leave a rank at once, so each is tried."""
-    king, target, legal = own_king(game), 1 << game.en_passant, 0
+    king = own_king(game)
+    target = 1 << game.en_passant
+    legal = 0
     survivors = game.enemy & ~(target >> 8)
     pawns = enemy_pawn_attacks(target) & game.pawns & game.own
     while pawns:
@@ -106,8 +115,9 @@ def en_passant_capturers(game: Chess) -> int:
     return legal
 
 
-def count_moves(game: Chess) -> int:
-    king, occupied = own_king(game), game.own | game.enemy
+def count_moves(game: ChessState) -> int:
+    king = own_king(game)
+    occupied = game.own | game.enemy
     allowed, pinned = _constraints(game, king)
     single, double, left, right = _pawn_targets(game, king, allowed, pinned)
     count = popcount(single | double) + popcount(left) + popcount(right)
@@ -135,7 +145,7 @@ def count_moves(game: Chess) -> int:
 
 
 @inline
-def _pinned_sliders(game: Chess, king: int, pinned: int) -> int:
+def _pinned_sliders(game: ChessState, king: int, pinned: int) -> int:
     """Those that can move along their pin."""
     return pinned & (game.diagonal & BISHOP_REACH[king] | game.straight & ROOK_REACH[king])
 
@@ -145,7 +155,7 @@ def _along_pin(king: int, square: int, occupied: int) -> int:
 
 
 @inline
-def has_move(game: Chess) -> bool:
+def has_move(game: ChessState) -> bool:
     king = own_king(game)
     never_pinned = ~(BISHOP_REACH[king] | ROOK_REACH[king]) | FILE_A << (king & 7)  # as far as a step forward goes
     if (game.pawns & game.own & never_pinned) << 8 & ~(game.own | game.enemy) and not in_check(game):
@@ -164,7 +174,8 @@ def _write_targets(out: Any, count: int, move: int, targets: int) -> int:
 
 @inline
 def _write_pawn_moves(out: Any, count: int, player: int, targets: int, step: int, least_promotion: int) -> int:
-    promotions, targets = targets & RANK_8, targets & ~RANK_8
+    promotions = targets & RANK_8
+    targets = targets & ~RANK_8
     while targets:
         target = lowest_bit(targets)
         out[count] = player | target << TARGET_SHIFT | target - step
@@ -180,17 +191,20 @@ def _write_pawn_moves(out: Any, count: int, player: int, targets: int, step: int
 
 
 @inline
-def _slider_move(game: Chess, square: int, plain_piece: int) -> int:
+def _slider_move(game: ChessState, square: int, plain_piece: int) -> int:
     return (QUEEN if (game.diagonal & game.straight) >> square & 1 else plain_piece) * UNCHANGED | square
 
 
 @inline
-def write_legal(game: Chess, out: Any, noisy: bool) -> int:
+def write_legal(game: ChessState, out: Any, noisy: bool) -> int:
     """Write every move, or only captures and promotions, these to a queen alone."""
-    king, occupied, player = own_king(game), game.own | game.enemy, game.turn << PLAYER_SHIFT
+    king = own_king(game)
+    occupied = game.own | game.enemy
+    player = game.turn << PLAYER_SHIFT
     allowed, pinned = _constraints(game, king)
     single, double, left, right = _pawn_targets(game, king, allowed, pinned)
-    wanted, least = game.enemy if noisy else unsigned(~game.own), QUEEN if noisy else KNIGHT
+    wanted = game.enemy if noisy else unsigned(~game.own)
+    least = QUEEN if noisy else KNIGHT
     allowed &= wanted
 
     count = _write_pawn_moves(out, 0, player, left, 7, least)

@@ -11,7 +11,7 @@ A count sets one bit of a run. What each fact is worth is left to self-play.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plyforge.games.chess.attacks import (
     KING_REACH,
@@ -23,23 +23,34 @@ from plyforge.games.chess.attacks import (
     piece_attacks,
     rook_attacks,
 )
-from plyforge.games.chess.board import BISHOP, KNIGHT, LIGHT_SQUARES, QUEEN, RANK_1, ROOK, kings, own_king, planes
+from plyforge.games.chess.board import (
+    BISHOP,
+    KNIGHT,
+    LIGHT_SQUARES,
+    QUEEN,
+    RANK_1,
+    ROOK,
+    ChessState,
+    kings,
+    own_king,
+    planes,
+)
 from plyforge.games.chess.structure import below, distance, doubled, files_of, isolated, king_zone, passed, shelter
 from plyforge.jit import inline
 from plyforge.jit.primitives import lowest_bit, popcount, reverse_bits, swap_bytes, table, unsigned
 
-if TYPE_CHECKING:
-    from plyforge.games.chess.rules import Chess
-
 PLANES = 12
 MOBILITY, PAWNS, ATTACK, STRUCTURE, WORDS = range(PLANES, PLANES + 10, 2)
-HEADS, PIECES_PER_HEAD = 4, 8
+HEADS = 4
+PIECES_PER_HEAD = 8
 NO_FAMILY = -1
 
 # By piece, from the pawn, which has none: a run of bits, over which so many squares are spread. A second piece of the
 # kind at the same level takes a second run.
-_LEVELS, _SQUARES = (1, 7, 9, 10, 12), (1, 8, 11, 13, 21)
-RUN_START, RUN_LENGTH = table([0, 0, 14, 32, 52], "uint8"), table(_LEVELS, "uint8")
+_LEVELS = (1, 7, 9, 10, 12)
+_SQUARES = (1, 8, 11, 13, 21)
+RUN_START = table([0, 0, 14, 32, 52], "uint8")
+RUN_LENGTH = table(_LEVELS, "uint8")
 LEVEL = table([min(-(-n * _LEVELS[p] // _SQUARES[p]), _LEVELS[p] - 1) for p in range(5) for n in range(32)], "uint8")
 Reach = tuple[int, int, int, int, int, int]  # the mobility word; attacks by knights to queens; pressure on the king
 
@@ -57,7 +68,9 @@ def _count(number: int, most: int, start: int) -> int:
 
 @inline
 def _reach_of(piece: int, pieces: int, occupied: int, area: int, zone: int) -> tuple[int, int, int]:
-    word, attacked, pressure = unsigned(0), unsigned(0), 0
+    word = unsigned(0)
+    attacked = unsigned(0)
+    pressure = 0
     while pieces:
         attacks = piece_attacks(piece, lowest_bit(pieces), occupied)
         bit = unsigned(1 << RUN_START[piece] + LEVEL[32 * piece + popcount(attacks & area)])
@@ -69,26 +82,32 @@ def _reach_of(piece: int, pieces: int, occupied: int, area: int, zone: int) -> t
 
 
 @inline
-def _reach(game: Chess, own: int, enemy: int, guarded: int) -> Reach:
+def _reach(game: ChessState, own: int, enemy: int, guarded: int) -> Reach:
     """`guarded` is by the enemy's pawns."""
-    kinds, occupied, zone = planes(game), own | enemy, king_zone(lowest_bit(kings(game) & enemy))
+    kinds = planes(game)
+    occupied = own | enemy
+    zone = king_zone(lowest_bit(kings(game) & enemy))
     area = unsigned(~(own & (game.pawns | kings(game)) | guarded))
     knights = _reach_of(KNIGHT, kinds[KNIGHT] & own, occupied, area, zone)
     bishops = _reach_of(BISHOP, kinds[BISHOP] & own, occupied, area, zone)
     rooks = _reach_of(ROOK, kinds[ROOK] & own, occupied, area, zone)
     queens = _reach_of(QUEEN, kinds[QUEEN] & own, occupied, area, zone)
-    word, pressure = knights[0] | bishops[0] | rooks[0] | queens[0], knights[2] + bishops[2] + rooks[2] + queens[2]
+    word = knights[0] | bishops[0] | rooks[0] | queens[0]
+    pressure = knights[2] + bishops[2] + rooks[2] + queens[2]
     return word, knights[1], bishops[1], rooks[1], queens[1], pressure
 
 
 @inline
-def _attack(game: Chess, own: int, enemy: int, by_pawns: int, reach: Reach, defended: int) -> int:
+def _attack(game: ChessState, own: int, enemy: int, by_pawns: int, reach: Reach, defended: int) -> int:
     """`defended` is by all but the enemy's king."""
-    kinds, king, (_, knights, bishops, rooks, queens, pressure) = planes(game), lowest_bit(kings(game) & enemy), reach
+    kinds = planes(game)
+    king = lowest_bit(kings(game) & enemy)
+    (_, knights, bishops, rooks, queens, pressure) = reach
     lesser = by_pawns | knights | bishops
     attacked = lesser | rooks | queens | KING_REACH[lowest_bit(kings(game) & own)]
     safe = unsigned(~(own | defended | KING_REACH[king]))
-    diagonal, straight = bishop_attacks(king, own | enemy) & safe, rook_attacks(king, own | enemy) & safe
+    diagonal = bishop_attacks(king, own | enemy) & safe
+    straight = rook_attacks(king, own | enemy) & safe
     loose = enemy & attacked & ~(defended | KING_REACH[king] | kings(game))
     return unsigned(
         _count(pressure + 1 >> 1, 10, 0)
@@ -122,15 +141,21 @@ def _passer(passers: int, king: int, other_king: int, occupied: int) -> int:
 
 
 @inline
-def _structure(game: Chess, is_enemy: bool) -> tuple[int, int]:
+def _structure(game: ChessState, is_enemy: bool) -> tuple[int, int]:
     """The words of the pawns and of the structure, with the side's pawns going up."""
-    side, kinds = game.enemy if is_enemy else game.own, planes(game)
+    side = game.enemy if is_enemy else game.own
+    kinds = planes(game)
     other_side = (game.own | game.enemy) ^ side
-    pawns, others = _seen(game.pawns & side, is_enemy), _seen(game.pawns & other_side, is_enemy)
+    pawns = _seen(game.pawns & side, is_enemy)
+    others = _seen(game.pawns & other_side, is_enemy)
     king = lowest_bit(_seen(kings(game) & side, is_enemy))
     other_king = lowest_bit(_seen(kings(game) & other_side, is_enemy))
-    rooks, bishops = _seen(kinds[ROOK] & side, is_enemy), kinds[BISHOP] & side
-    passers, files, front, guarded = passed(pawns, others), files_of(pawns), shelter(king), own_pawn_attacks(pawns)
+    rooks = _seen(kinds[ROOK] & side, is_enemy)
+    bishops = kinds[BISHOP] & side
+    passers = passed(pawns, others)
+    files = files_of(pawns)
+    front = shelter(king)
+    guarded = own_pawn_attacks(pawns)
     colour = unsigned(LIGHT_SQUARES if bishops & LIGHT_SQUARES else ~LIGHT_SQUARES)
     lone_bishop = popcount(bishops) == 1
     outposts = _seen(game.knights & side, is_enemy) & guarded & ~below(beside(others))
@@ -150,16 +175,22 @@ def _structure(game: Chess, is_enemy: bool) -> tuple[int, int]:
     return unsigned(passers | files_of(isolated(pawns)) & RANK_1 | files_of(doubled(pawns)) << 56), unsigned(word)
 
 
-def write_inputs(game: Chess, out: Any) -> int:
-    kinds, own, enemy = planes(game), game.own, game.enemy
+def write_inputs(game: ChessState, out: Any) -> int:
+    kinds = planes(game)
+    own = game.own
+    enemy = game.enemy
     for piece in range(6):
-        out[piece], out[6 + piece] = kinds[piece] & own, kinds[piece] & enemy
+        out[piece] = kinds[piece] & own
+        out[6 + piece] = kinds[piece] & enemy
 
-    by_own_pawns, by_enemy_pawns = own_pawn_attacks(game.pawns & own), enemy_pawn_attacks(game.pawns & enemy)
-    ours, theirs = _reach(game, own, enemy, by_enemy_pawns), _reach(game, enemy, own, by_own_pawns)
+    by_own_pawns = own_pawn_attacks(game.pawns & own)
+    by_enemy_pawns = enemy_pawn_attacks(game.pawns & enemy)
+    ours = _reach(game, own, enemy, by_enemy_pawns)
+    theirs = _reach(game, enemy, own, by_own_pawns)
     by_own = by_own_pawns | ours[1] | ours[2] | ours[3] | ours[4]
     by_enemy = by_enemy_pawns | theirs[1] | theirs[2] | theirs[3] | theirs[4]
-    out[MOBILITY], out[MOBILITY + 1] = ours[0], theirs[0]
+    out[MOBILITY] = ours[0]
+    out[MOBILITY + 1] = theirs[0]
     out[ATTACK] = _attack(game, own, enemy, by_own_pawns, ours, by_enemy)
     out[ATTACK + 1] = _attack(game, enemy, own, by_enemy_pawns, theirs, by_own)
     out[PAWNS], out[STRUCTURE] = _structure(game, False)
@@ -168,12 +199,16 @@ def write_inputs(game: Chess, out: Any) -> int:
     if own_king(game) & 7 < 4:
         for plane in range(PLANES):
             out[plane] = _mirrored(out[plane])
-        out[PAWNS], out[PAWNS + 1] = _mirrored(out[PAWNS]), _mirrored(out[PAWNS + 1])
+        out[PAWNS] = _mirrored(out[PAWNS])
+        out[PAWNS + 1] = _mirrored(out[PAWNS + 1])
     return (popcount(own | enemy) - 1) // PIECES_PER_HEAD
 
 
 def _families() -> tuple[int, ...]:
-    """A plane is a family, and so is each rank of the pawns' words. The other facts are common, and need none."""
+    """The groups of inputs that share a weight in training: each plane, and each rank of the pawns' words.
+
+    The other facts are common enough to be learned one by one.
+    """
     families = [word for word in range(PLANES) for _ in range(64)] + [NO_FAMILY] * 128
     families += [PLANES + bit // 8 for bit in range(128)]
     return (*families, *[NO_FAMILY] * (64 * (WORDS - ATTACK)))

@@ -53,9 +53,11 @@ def _fitting(text: str, legal: Sequence[int]) -> list[int]:
         return []
     letter, file, rank, target_name, promotion = parts.groups("")
     flip = _flip(legal[0])
-    target, in_full = SQUARES.index(target_name) ^ flip, bool(file and rank)
+    target = SQUARES.index(target_name) ^ flip
+    in_full = bool(file and rank)
     if not letter and not in_full:
-        letter, file = LETTERS[PAWN], file or target_name[0]
+        letter = LETTERS[PAWN]
+        file = file or target_name[0]
     fitting = [
         move
         for move in legal

@@ -18,7 +18,8 @@ NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 STANDARD_VARIANTS = ("", "?", "standard", "chess", "normal", "classical", "from position", "fromposition")
 ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?", "Result": "*"}
 SIDES = ("White", "Black")
-BEST_TAG, AVOID_TAG = "BestMoves", "AvoidMoves"  # our own, so that a test suite loses nothing as PGN
+BEST_TAG = "BestMoves"
+AVOID_TAG = "AvoidMoves"  # our own, so that a test suite loses nothing as PGN
 
 
 def answers(position: Position, text: str) -> tuple[str, ...]:
@@ -51,7 +52,8 @@ def replay(rules: Rules, game: Tagged, file: str, number: int, start: Position |
                 _cut_at_null_move(game, position.ply)
                 break
             position = position.after(name)
-        best, avoid = answers(position, game.tag(BEST_TAG)), answers(position, game.tag(AVOID_TAG))
+        best = answers(position, game.tag(BEST_TAG))
+        avoid = answers(position, game.tag(AVOID_TAG))
     except (MoveError, PositionError) as error:
         return Skipped(file, number, line, str(error))
     recorded = (RESULTS.get(text) for text in (game.tag("Result").replace(" ", ""), game.result))
@@ -88,7 +90,8 @@ def write(record: Record) -> str:
     import chess  # slow to import, and reading does without it
 
     start = record.end.line()[0].text
-    board, tags = chess.Board(start), _tags(record, start)
+    board = chess.Board(start)
+    tags = _tags(record, start)
     words = [comment_text(record.comments[0])] if 0 in record.comments else []
     for ply, name in enumerate(record.end.history):
         if board.turn == chess.WHITE:

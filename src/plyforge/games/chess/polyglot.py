@@ -10,7 +10,9 @@ from plyforge.games.chess.fen import RIGHTS
 from plyforge.games.chess.notation import SQUARES
 
 KINDS = "pPnNbBrRqQkK"
-CASTLING, EN_PASSANT, WHITE_TO_MOVE = 768, 772, 780
+CASTLING = 768
+EN_PASSANT = 772
+WHITE_TO_MOVE = 780
 PROMOTIONS = ("", "n", "b", "r", "q")
 KING_TAKES_ROOK = {"e1g1": "e1h1", "e1c1": "e1a1", "e8g8": "e8h8", "e8c8": "e8a8"}
 _CASTLES = {theirs: ours for ours, theirs in KING_TAKES_ROOK.items()}
@@ -46,7 +48,8 @@ def key(text: str) -> int:
 
 
 def move_name(text: str, move: int) -> str:
-    origin, promotion = move >> 6 & 63, move >> 12 & 7
+    origin = move >> 6 & 63
+    promotion = move >> 12 & 7
     name = SQUARES[origin] + SQUARES[move & 63] + (PROMOTIONS[promotion] if promotion < len(PROMOTIONS) else "?")
     return _CASTLES[name] if name in _CASTLES and _squares(text)[origin] in "Kk" else name
 

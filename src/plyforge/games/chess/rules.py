@@ -9,12 +9,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from plyforge.core.fields import bitboard, number
-from plyforge.core.game import Game
 from plyforge.core.pictures import Picture, Step
 from plyforge.games.chess import drawing, evaluation, exchange, fen, generation, inputs, notation, terms
 from plyforge.games.chess.attacks import beside, in_check
 from plyforge.games.chess.board import (
+    GREATEST_COUNTER,
     KING_HOME,
     KINGSIDE,
     KINGSIDE_ROOK,
@@ -23,6 +22,7 @@ from plyforge.games.chess.board import (
     QUEENSIDE,
     QUEENSIDE_ROOK,
     UPSIDE_DOWN,
+    ChessState,
     arriving_piece,
     is_castling,
     leaving_piece,
@@ -32,7 +32,6 @@ from plyforge.games.chess.board import (
     target_of,
     turn_over,
 )
-from plyforge.games.chess.fen import GREATEST_COUNTER
 from plyforge.jit import inline
 from plyforge.jit.primitives import popcount, scratch, table
 
@@ -43,11 +42,8 @@ _RIGHTS_AT = {KING_HOME: KINGSIDE | QUEENSIDE, KINGSIDE_ROOK: KINGSIDE, QUEENSID
 RIGHTS_LOST = table([_RIGHTS_AT.get(at, 0) | _RIGHTS_AT.get(at ^ UPSIDE_DOWN, 0) << 2 for at in range(64)], "uint8")
 
 
-class Chess(Game):
-    """A state is 64 bytes, seen from the mover's side. A king is a piece that is of no other kind."""
-
+class Chess(ChessState):
     game_name = "chess"
-    player_names = ("White", "Black")
     runtime_checks = False
     max_result = 1
     max_moves = 15 * 27 + 8  # no position that `fen` admits has more than fifteen free queens and a king
@@ -57,17 +53,6 @@ class Chess(Game):
     input_words = inputs.WORDS
     input_heads = inputs.HEADS
     input_families = inputs.FAMILIES
-
-    own = bitboard()
-    enemy = bitboard()
-    pawns = bitboard()
-    knights = bitboard()
-    diagonal = bitboard()  # bishops and queens
-    straight = bitboard()  # rooks and queens
-    castling = number(high=15)
-    en_passant = number(high=63)  # the target, only if the capture is legal; else 0
-    quiet_plies = number(high=GREATEST_COUNTER, hashed=False)  # since a capture or a pawn's move
-    full_moves = number(high=GREATEST_COUNTER, hashed=False)  # completed
 
     def setup(self) -> None:
         fen.read(self, fen.START)
@@ -89,14 +74,17 @@ class Chess(Game):
 
     @inline
     def play(self, move: int) -> None:
-        origin, target, is_pawn = origin_of(move), target_of(move), leaving_piece(move) == PAWN
+        origin = origin_of(move)
+        target = target_of(move)
+        is_pawn = leaving_piece(move) == PAWN
         arrival = 1 << target
         touched = 1 << origin | arrival
         self.own ^= touched
         if exchange.is_en_passant(self, move):
             touched |= arrival >> 8
         elif is_castling(move):
-            corner, post = 1 << (KINGSIDE_ROOK if target > origin else QUEENSIDE_ROOK), 1 << (origin + target >> 1)
+            corner = 1 << (KINGSIDE_ROOK if target > origin else QUEENSIDE_ROOK)
+            post = 1 << (origin + target >> 1)
             self.own ^= corner | post
             self.straight ^= corner | post
         irreversible = is_pawn | (self.enemy & arrival != 0)

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from plyforge.games.chess.attacks import KING_REACH, beside, enemy_pawn_attacks
-from plyforge.games.chess.board import FILE_A, RANK_1
+from plyforge.games.chess.board import FILE_A, RANK_1, ChessState
 from plyforge.jit import inline
 from plyforge.jit.primitives import popcount, table, unsigned
-
-if TYPE_CHECKING:
-    from plyforge.games.chess.rules import Chess
 
 FULL_PHASE = 24
 CENTRALITY = table([min(file, 7 - file) + min(rank, 7 - rank) for rank in range(8) for file in range(8)])  # 0 to 6
 
 
 @inline
-def phase(game: Chess) -> int:
+def phase(game: ChessState) -> int:
     """From FULL_PHASE down to 0 with only pawns. A minor piece counts 1, a rook 2 and a queen 4."""
     queens = game.diagonal & game.straight
     return min(popcount(game.knights | game.diagonal) + 2 * popcount(game.straight) + popcount(queens), FULL_PHASE)
@@ -69,11 +64,11 @@ def shelter(king: int) -> int:
 
 
 @inline
-def mobility_area(game: Chess) -> int:
+def mobility_area(game: ChessState) -> int:
     """The squares worth reaching: not the mover's own, and not guarded by a pawn."""
     return unsigned(~(game.own | enemy_pawn_attacks(game.pawns & game.enemy)))
 
 
 @inline
-def has_bishop_pair(game: Chess) -> bool:
+def has_bishop_pair(game: ChessState) -> bool:
     return popcount(game.own & game.diagonal & ~game.straight) > 1

@@ -7,7 +7,7 @@ little about material, and wide-ranging ones are scaled down, so that one learni
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plyforge.games.chess import structure
 from plyforge.games.chess.attacks import (
@@ -33,6 +33,7 @@ from plyforge.games.chess.board import (
     RANK_6,
     RANK_7,
     ROOK,
+    ChessState,
     enemy_king,
     own_king,
     planes,
@@ -41,9 +42,6 @@ from plyforge.games.chess.board import (
 from plyforge.games.chess.evaluation import USUAL_MOVES
 from plyforge.games.chess.structure import CENTRALITY, FULL_PHASE, distance, files_of
 from plyforge.jit.primitives import duplicate, lowest_bit, popcount, scratch, table, unsigned
-
-if TYPE_CHECKING:
-    from plyforge.games.chess.rules import Chess
 
 CENTRE = 0x0000001818000000
 WINGS = 0xC7  # of a rank: the files where a castled king stands
@@ -67,24 +65,41 @@ def _by_rank(name: str, lowest: int) -> int:
 
 
 PAWN_RANK = _by_rank("pawn", 3)
-CENTRE_PAWN, EDGE_PAWN = _pattern("pawn_centre"), _pattern("pawn_edge")
-DOUBLED, ISOLATED = _pattern("pawn_doubled"), _pattern("pawn_isolated")
-SUPPORTED, ABREAST = _pattern("pawn_supported"), _pattern("pawn_abreast", 1 / 2)
+CENTRE_PAWN = _pattern("pawn_centre")
+EDGE_PAWN = _pattern("pawn_edge")
+DOUBLED = _pattern("pawn_doubled")
+ISOLATED = _pattern("pawn_isolated")
+SUPPORTED = _pattern("pawn_supported")
+ABREAST = _pattern("pawn_abreast", 1 / 2)
 PASSED_RANK = _by_rank("passed", 2)
-PASSED_BLOCKED, PASSED_SUPPORTED = _pattern("passed_blocked", 1 / 2), _pattern("passed_supported")
-PASSED_OWN_KING, PASSED_ENEMY_KING = _pattern("passed_own_king", 1 / 6), _pattern("passed_enemy_king", 1 / 6)
-MOBILITY, CRAMPED = _by_piece("mobility", 1 / 4), _by_piece("cramped")
-CENTRAL, AT_HOME = _by_piece("centrality", 1 / 2), _by_piece("back_rank")
-KING_ATTACK, SAFE_CHECK = _by_piece("king_attack", 1 / 2), _by_piece("safe_check")
-OUTPOST, BISHOP_PAIR, BISHOP_PAWNS = _pattern("outpost"), _pattern("bishop_pair"), _pattern("bishop_pawns", 1 / 2)
-ROOK_OPEN, ROOK_HALF_OPEN = _pattern("rook_open_file"), _pattern("rook_half_open_file")
+PASSED_BLOCKED = _pattern("passed_blocked", 1 / 2)
+PASSED_SUPPORTED = _pattern("passed_supported")
+PASSED_OWN_KING = _pattern("passed_own_king", 1 / 6)
+PASSED_ENEMY_KING = _pattern("passed_enemy_king", 1 / 6)
+MOBILITY = _by_piece("mobility", 1 / 4)
+CRAMPED = _by_piece("cramped")
+CENTRAL = _by_piece("centrality", 1 / 2)
+AT_HOME = _by_piece("back_rank")
+KING_ATTACK = _by_piece("king_attack", 1 / 2)
+SAFE_CHECK = _by_piece("safe_check")
+OUTPOST = _pattern("outpost")
+BISHOP_PAIR = _pattern("bishop_pair")
+BISHOP_PAWNS = _pattern("bishop_pawns", 1 / 2)
+ROOK_OPEN = _pattern("rook_open_file")
+ROOK_HALF_OPEN = _pattern("rook_half_open_file")
 ROOK_SEVENTH = _pattern("rook_seventh")
-KING_CENTRAL, KING_ADVANCE = _pattern("king_centrality", 1 / 2), _pattern("king_advance", 1 / 2)
-KING_WING, CASTLING = _pattern("king_on_wing"), _pattern("castling_rights")
-SHELTER_NEAR, SHELTER_FAR = _pattern("shelter_near"), _pattern("shelter_far")
-KING_OPEN_FILES, STORM = _pattern("king_open_files"), _pattern("pawn_storm")
+KING_CENTRAL = _pattern("king_centrality", 1 / 2)
+KING_ADVANCE = _pattern("king_advance", 1 / 2)
+KING_WING = _pattern("king_on_wing")
+CASTLING = _pattern("castling_rights")
+SHELTER_NEAR = _pattern("shelter_near")
+SHELTER_FAR = _pattern("shelter_far")
+KING_OPEN_FILES = _pattern("king_open_files")
+STORM = _pattern("pawn_storm")
 BESIEGERS = _pattern("king_besiegers", 1 / 2)
-PAWN_THREAT, PIECE_THREAT, HANGING = _pattern("pawn_threat"), _pattern("piece_threat"), _pattern("hanging")
+PAWN_THREAT = _pattern("pawn_threat")
+PIECE_THREAT = _pattern("piece_threat")
+HANGING = _pattern("hanging")
 TEMPO = _pattern("tempo")
 
 PATTERNS = len(_scales)
@@ -97,9 +112,10 @@ TERM_NAMES = (
 FIRST_PATTERN = 2 * KING
 
 
-def _count_pawns(game: Chess, counts: Any) -> None:
+def _count_pawns(game: ChessState, counts: Any) -> None:
     pawns = game.pawns & game.own
-    guarded, passers = own_pawn_attacks(pawns), structure.passed(pawns, game.pawns & game.enemy)
+    guarded = own_pawn_attacks(pawns)
+    passers = structure.passed(pawns, game.pawns & game.enemy)
     for rank in range(2, 7):
         counts[PAWN_RANK + rank] = popcount(pawns >> 8 * rank & RANK_1)
     counts[CENTRE_PAWN] = popcount(pawns & CENTRE)
@@ -113,15 +129,17 @@ def _count_pawns(game: Chess, counts: Any) -> None:
     while passers:
         square = lowest_bit(passers)
         passers &= passers - 1
-        stop, urgency = square + 8, max((square >> 3) - 2, 0)
+        stop = square + 8
+        urgency = max((square >> 3) - 2, 0)
         counts[PASSED_RANK + (square >> 3)] += 1
         counts[PASSED_BLOCKED] += urgency if (game.own | game.enemy) >> stop & 1 else 0
         counts[PASSED_OWN_KING] += urgency * (3 - distance(own_king(game), stop))
         counts[PASSED_ENEMY_KING] += urgency * (3 - distance(enemy_king(game), stop))
 
 
-def _count_king(game: Chess, counts: Any) -> None:
-    king, pawns = own_king(game), game.pawns & game.own
+def _count_king(game: ChessState, counts: Any) -> None:
+    king = own_king(game)
+    pawns = game.pawns & game.own
     front = structure.shelter(king)
     counts[KING_CENTRAL] = CENTRALITY[king]
     counts[KING_ADVANCE] = king >> 3
@@ -133,9 +151,11 @@ def _count_king(game: Chess, counts: Any) -> None:
     counts[STORM] = popcount(game.pawns & game.enemy & unsigned(front << 8 | front << 16))
 
 
-def _count_posts(game: Chess, counts: Any) -> None:
-    kinds, pawns = planes(game), game.pawns & game.own
-    bishops, rooks = kinds[BISHOP] & game.own, kinds[ROOK] & game.own
+def _count_posts(game: ChessState, counts: Any) -> None:
+    kinds = planes(game)
+    pawns = game.pawns & game.own
+    bishops = kinds[BISHOP] & game.own
+    rooks = kinds[ROOK] & game.own
     contested = enemy_pawn_attacks(game.pawns & game.enemy)
     outposts = (RANK_4 | RANK_5 | RANK_6) & own_pawn_attacks(pawns) & ~(contested | structure.below(contested))
     counts[OUTPOST] = popcount((game.knights & game.own | bishops) & outposts)
@@ -147,10 +167,15 @@ def _count_posts(game: Chess, counts: Any) -> None:
     counts[ROOK_SEVENTH] = popcount(rooks & RANK_7)
 
 
-def _count_activity(game: Chess, counts: Any) -> None:
-    kinds, occupied, other_king = planes(game), game.own | game.enemy, enemy_king(game)
-    area, zone, defended = structure.mobility_area(game), structure.king_zone(other_king), enemy_attacks(game, occupied)
-    attacked, besiegers = own_pawn_attacks(game.pawns & game.own) | KING_REACH[own_king(game)], 0
+def _count_activity(game: ChessState, counts: Any) -> None:
+    kinds = planes(game)
+    occupied = game.own | game.enemy
+    other_king = enemy_king(game)
+    area = structure.mobility_area(game)
+    zone = structure.king_zone(other_king)
+    defended = enemy_attacks(game, occupied)
+    attacked = own_pawn_attacks(game.pawns & game.own) | KING_REACH[own_king(game)]
+    besiegers = 0
     for piece in range(KNIGHT, KING):
         pieces = kinds[piece] & game.own
         checks = piece_attacks(piece, other_king, occupied) & ~(defended | game.own)
@@ -172,23 +197,27 @@ def _count_activity(game: Chess, counts: Any) -> None:
     counts[HANGING] = popcount(attacked & game.enemy & ~(defended | 1 << other_king))
 
 
-def _count_patterns(game: Chess, counts: Any) -> None:
+def _count_patterns(game: ChessState, counts: Any) -> None:
     _count_pawns(game, counts)
     _count_king(game, counts)
     _count_posts(game, counts)
     _count_activity(game, counts)
 
 
-def write_terms(game: Chess, out: Any) -> None:
-    other, own_counts, enemy_counts = duplicate(game), scratch(PATTERNS), scratch(PATTERNS)
+def write_terms(game: ChessState, out: Any) -> None:
+    other = duplicate(game)
+    own_counts = scratch(PATTERNS)
+    enemy_counts = scratch(PATTERNS)
     turn_over(other)
     _count_patterns(game, own_counts)
     _count_patterns(other, enemy_counts)
     own_counts[TEMPO] = 1
-    kinds, middle = planes(game), structure.phase(game) / FULL_PHASE
+    kinds = planes(game)
+    middle = structure.phase(game) / FULL_PHASE
     for piece in range(KING):
         lead = popcount(kinds[piece] & game.own) - popcount(kinds[piece] & game.enemy)
-        out[piece], out[KING + piece] = lead, lead * (1 - middle)
+        out[piece] = lead
+        out[KING + piece] = lead * (1 - middle)
     for pattern in range(PATTERNS):
         value = (own_counts[pattern] - enemy_counts[pattern]) * SCALES[pattern]
         out[FIRST_PATTERN + 2 * pattern] = value * middle

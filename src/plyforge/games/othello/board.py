@@ -33,7 +33,8 @@ DISCS = table([1 << square for square in range(64)] + [0], "uint64")
 def _beyond(own: int, other: int, stride: int) -> int:
     """The squares just past a run of `other` that starts beside `own`, either way along one line."""
     pairs = other & other << stride
-    up, down = other & own << stride, other & own >> stride
+    up = other & own << stride
+    down = other & own >> stride
     up |= other & up << stride
     down |= other & down >> stride
     up |= pairs & up << 2 * stride

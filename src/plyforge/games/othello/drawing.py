@@ -6,7 +6,8 @@ from plyforge.core.pictures.picture import SQUARE, WHITE, Picture
 from plyforge.core.pictures.squares import EDGE, SIDE, squares
 from plyforge.games.othello.board import NAMES
 
-BLACK, LINE = "#1d1f21", "#17553a"
+BLACK = "#1d1f21"
+LINE = "#17553a"
 
 
 def draw(picture: Picture, black: int, white: int) -> None:

@@ -24,7 +24,8 @@ SQUARE_PRIORITIES = table(
 )
 REPLY_PRIORITY = 16
 MOST_REPLIES = 40
-FEWEST_EMPTY, MOST_EMPTY = 5, 24  # where counting replies saves more than it costs
+FEWEST_EMPTY = 5
+MOST_EMPTY = 24  # where counting replies saves more than it costs
 
 
 def _blend(weights: tuple[float, float], opening: float) -> float:
@@ -34,7 +35,9 @@ def _blend(weights: tuple[float, float], opening: float) -> float:
 def evaluate(own: int, other: int) -> float:
     """The final disc difference that the mover may expect."""
     empty = unsigned(~(own | other))
-    moves, replies, risky = legal_squares(own, other), legal_squares(other, own), neighbours(empty & CORNERS)
+    moves = legal_squares(own, other)
+    replies = legal_squares(other, own)
+    risky = neighbours(empty & CORNERS)
     opening = popcount(empty) * (1 / 60)
     value = _blend(DISC, opening) * (popcount(own) - popcount(other))
     value += _blend(MOBILITY, opening) * (popcount(moves) - popcount(replies))

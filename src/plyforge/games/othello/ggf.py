@@ -36,19 +36,22 @@ def _split(lines: Lines) -> Iterator[_Game]:
     game: _Game | None = None
     value: list[str] | None = None  # collects a property whose bracket is still open
     for number, line in lines:
-        at, value = 0, None if OPENING.match(line) else value
+        at = 0
+        value = None if OPENING.match(line) else value
         while at < len(line):
             if game and value is not None and (part := _VALUE.match(line, at)):
                 game.size += part.end() - at + 1
                 if game.size <= LONGEST_GAME:
                     value.append(re.sub(r"\\([\]\\])", r"\1", part[1]))
-                at, value = part.end(), None if part[2] else value
+                at = part.end()
+                value = None if part[2] else value
                 continue
             if not (token := _TOKEN.search(line, at)):
                 break
             at = token.end()
             if token[1]:
-                game, value = game or _Game(number), []
+                game = game or _Game(number)
+                value = []
                 if game.size <= LONGEST_GAME:
                     game.properties.append((token[1].upper(), value, number))
                 continue

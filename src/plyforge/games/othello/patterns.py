@@ -5,7 +5,8 @@ from __future__ import annotations
 from plyforge.games.othello.board import squares, transformed
 from plyforge.jit.primitives import lowest_bit
 
-STAGES, DISCS_PER_STAGE = 6, 10
+STAGES = 6
+DISCS_PER_STAGE = 10
 _SHAPES = (
     "a1 b1 c1 a2 b2 c2 a3 b3 c3",
     "a5 a4 a3 a2 a1 b2 b1 c1 d1 e1",

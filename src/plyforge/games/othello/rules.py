@@ -41,7 +41,8 @@ class Othello(Game):
     # Rules
 
     def setup(self) -> None:
-        self.own, self.other = squares("e4 d5"), squares("d4 e5")
+        self.own = squares("e4 d5")
+        self.other = squares("d4 e5")
 
     def write_moves(self, out: Any) -> int:
         legal = legal_squares(self.own, self.other)
@@ -94,7 +95,8 @@ class Othello(Game):
         terms.write_terms(out, self.own, self.other)
 
     def write_inputs(self, out: Any) -> int:
-        out[0], out[1] = self.own, self.other
+        out[0] = self.own
+        out[1] = self.other
         return max(popcount(self.own | self.other) - 5, 0) // DISCS_PER_HEAD
 
     def pattern_stage(self) -> int:
@@ -104,7 +106,8 @@ class Othello(Game):
         self.turn ^= 1
 
     def apply_symmetry(self, index: int) -> None:
-        self.own, self.other = transformed(self.own, index), transformed(self.other, index)
+        self.own = transformed(self.own, index)
+        self.other = transformed(self.other, index)
 
     # Notation
 

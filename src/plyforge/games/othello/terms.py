@@ -20,8 +20,10 @@ CLASS_COUNT = len(CLASSES)
 CLASS_MASKS = table(
     [sum({transformed(squares(name), symmetry) for symmetry in range(8)}) for name in CLASSES.values()], "uint64"
 )
-X_SQUARES, C_SQUARES = CLASS_MASKS[4], CLASS_MASKS[1]
-EDGE_ROWS, EDGE_COLUMNS = 0xFF000000000000FF, COLUMN_A | COLUMN_A << 7
+X_SQUARES = CLASS_MASKS[4]
+C_SQUARES = CLASS_MASKS[1]
+EDGE_ROWS = 0xFF000000000000FF
+EDGE_COLUMNS = COLUMN_A | COLUMN_A << 7
 TOP_AND_BOTTOM_INSIDE = EDGE_ROWS & ~CORNERS
 
 
@@ -29,7 +31,8 @@ def stable_edges(discs: int) -> int:
     """The edge discs that an unbroken run joins to a corner of their colour."""
     stable = discs & CORNERS
     if stable:
-        along_rows, along_columns = discs & TOP_AND_BOTTOM_INSIDE, discs & EDGE_COLUMNS
+        along_rows = discs & TOP_AND_BOTTOM_INSIDE
+        along_columns = discs & EDGE_COLUMNS
         for _ in range(6):
             stable |= (stable << 1 | stable >> 1) & along_rows | (stable << 8 | stable >> 8) & along_columns
     return stable
@@ -41,7 +44,9 @@ def balance(own: int, other: int, mask: int) -> int:
 
 def write_terms(out: Any, own: int, other: int) -> None:
     empty = unsigned(~(own | other))
-    moves, replies, risky = legal_squares(own, other), legal_squares(other, own), neighbours(empty & CORNERS)
+    moves = legal_squares(own, other)
+    replies = legal_squares(other, own)
+    risky = neighbours(empty & CORNERS)
     out[DISCS] = popcount(own) - popcount(other)
     out[MOBILITY] = popcount(moves) - popcount(replies)
     out[POTENTIAL] = balance(neighbours(other), neighbours(own), empty)

@@ -65,7 +65,8 @@ def from_line(rules: Rules, line: str) -> Record:
     """A position with scores; or moves, with perhaps a position before them and a result after."""
     start = Position(rules)
     if found := _POSITION.match(line):
-        start, line = Position.parse(rules, found[0]), line[found.end() :]
+        start = Position.parse(rules, found[0])
+        line = line[found.end() :]
         if line.startswith((";", "%")) or ":" in line:
             return _with_scores(start, line)
     if not found and _BOARD_LIKE.match(line) or line.lower() in ("start", "startpos"):
@@ -93,7 +94,8 @@ def _from_tagged(rules: Rules, game: Tagged, file: str, number: int) -> Record |
             end = _after_text(end, word)
     except ValueError as error:
         return Skipped(file, number, line, str(error))
-    players, ratings = (game.tag("Black"), game.tag("White")), (game.rating("Black"), game.rating("White"))
+    players = (game.tag("Black"), game.tag("White"))
+    ratings = (game.rating("Black"), game.rating("White"))
     result = _outcome(end, (game.tag("Result") or game.result).replace("1/2-1/2", "+0"))
     return Record(end, result, players, ratings, game.tags, file=file, number=number, line=game.line)
 

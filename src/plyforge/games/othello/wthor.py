@@ -19,7 +19,8 @@ from plyforge.records.source import READ_ERRORS, DamagedFileError, damaged, open
 SUFFIX = ".wtb"
 HEADER = struct.Struct("<4xIHHBB2x")  # after the date: games, names, the games' year, the board's size, puzzles
 GAME = struct.Struct("<HHHBx60s")  # tournament, Black, White, Black's discs, moves
-PLAYERS, TOURNAMENTS = ("wthor.jou", 20), ("wthor.trn", 26)  # a list's file, and the bytes of each name
+PLAYERS = ("wthor.jou", 20)
+TOURNAMENTS = ("wthor.trn", 26)  # a list's file, and the bytes of each name
 MOST_NAMES = 1 << 16
 CENTURIES = (b"\x13", b"\x14")  # the first byte, with which no text begins
 CODE_OF_BYTE = {10 * (code // 8 + 1) + code % 8 + 1: code for code in range(64)}
@@ -73,8 +74,10 @@ def _replay(start: Position, moves: bytes) -> Position:
 
 
 def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
-    players, tournaments = _names(path.parent, *PLAYERS), _names(path.parent, *TOURNAMENTS)
-    start, name = Position(rules), str(path)
+    players = _names(path.parent, *PLAYERS)
+    tournaments = _names(path.parent, *TOURNAMENTS)
+    start = Position(rules)
+    name = str(path)
     with open_bytes(path) as file:
         promised, year = _header(file)
         for number in itertools.count(1):

@@ -106,10 +106,13 @@ def pieces(game: Any, side: int, kind: int) -> Squares:
 @inline
 def slides(cannon: int, square: int, occupied: Squares) -> Squares:
     """Where a rook (0) or a cannon (1) could move or capture."""
-    rank, file, (low, high) = RANK_OF[square], FILE_OF[square], occupied
+    rank = RANK_OF[square]
+    file = FILE_OF[square]
+    (low, high) = occupied
     on_file = ((low >> file & FIRST_FILE) * SHUFFLE >> 32 & 31) | ((high >> file & FIRST_FILE) * SHUFFLE >> 27 & 992)
     along = unsigned(SLIDES[cannon, rank, on_file])
-    near, far = ((along & 31) * SHUFFLE & FIRST_FILE) << file, ((along >> 5) * SHUFFLE & FIRST_FILE) << file
+    near = ((along & 31) * SHUFFLE & FIRST_FILE) << file
+    far = ((along >> 5) * SHUFFLE & FIRST_FILE) << file
     shift = square - file - (HALF if square >= HALF else 0)
     on_rank = (high if square >= HALF else low) >> shift & WHOLE_RANK
     across = unsigned(SLIDES[cannon, file, on_rank] & WHOLE_RANK) << shift

@@ -11,7 +11,8 @@ from plyforge.core.pictures.picture import SQUARE, Picture
 from plyforge.games.xiangqi.fen import square_name
 from plyforge.games.xiangqi.tables import CANNON, FILES, GENERAL, GUARD, KNIGHT, MINISTER, PAWN, RANKS, ROOK, SIDE
 
-EDGE, LINE = 80, "#7a5228"
+EDGE = 80
+LINE = "#7a5228"
 COLOURS = ("#bf2a1d", "#23211f")
 STROKES = {
     "車": "M12 17H88M22 33H78V65H22ZM22 49H78M6 81H94M50 3V99",
@@ -42,7 +43,9 @@ PIECES = {
 
 
 def _draw_lines(picture: Picture) -> None:
-    width, height, bank = (FILES - 1) * SQUARE, (RANKS - 1) * SQUARE, 4 * SQUARE
+    width = (FILES - 1) * SQUARE
+    height = (RANKS - 1) * SQUARE
+    bank = 4 * SQUARE
     picture.frame(width + 2 * EDGE, height + 2 * EDGE, "#e9c88c")
     picture.shape("rect", x=EDGE, y=EDGE + bank, width=width, height=SQUARE, fill="#d8cf9f")
     lines = [f"M0 {rank * SQUARE}h{width}" for rank in range(RANKS)]
@@ -57,10 +60,12 @@ def _draw_lines(picture: Picture) -> None:
 
 def draw(picture: Picture, board: Sequence[int], in_check: int | None = None) -> None:
     """`in_check` is the square of a general that is."""
-    picture.facing, picture.colours = True, COLOURS
+    picture.facing = True
+    picture.colours = COLOURS
     _draw_lines(picture)
     for square, piece in enumerate(board):
-        name, (rank, file) = square_name(square), divmod(square, FILES)
+        name = square_name(square)
+        (rank, file) = divmod(square, FILES)
         x = EDGE + SQUARE * (FILES - 1 - file if picture.flipped else file)
         y = EDGE + SQUARE * (rank if picture.flipped else RANKS - 1 - rank)
         picture.spot(name, x, y)
@@ -71,7 +76,8 @@ def draw(picture: Picture, board: Sequence[int], in_check: int | None = None) ->
         if square == in_check:
             picture.shape("circle", cx=x, cy=y, r=56, fill="#e5392b", opacity=0.7)
         if piece:
-            side, (kind, characters) = piece // SIDE, PIECES[piece % SIDE]
+            side = piece // SIDE
+            (kind, characters) = PIECES[piece % SIDE]
             with picture.piece(name, f"{('red', 'black')[side]} {kind}"):
                 ink = {"fill": "none", "stroke": COLOURS[side]}
                 picture.disc("#fcf1d8", 45)

@@ -58,7 +58,8 @@ RANKING = table([0, 6, 4, 5, 2, 3, 1, 7], "uint8")  # the kinds, from the cheape
 
 
 def estimate(game: Any) -> float:
-    terms, total = scratch(TERM_COUNT), 0.0
+    terms = scratch(TERM_COUNT)
+    total = 0.0
     add_terms(game, terms)
     for index in range(TERM_COUNT):
         total += WEIGHTS[index] * terms[index]
@@ -80,11 +81,15 @@ def capture_priority(game: Any, source: int, target: int) -> int:
 
 def exchange(game: Any, source: int, target: int) -> float:
     """Each side captures with its cheapest piece for as long as that pays. Screens and legs count; pins do not."""
-    gains, depth, side, occupied = scratch(32), 0, game.turn, occupancy(game)
+    gains = scratch(32)
+    depth = 0
+    side = game.turn
+    occupied = occupancy(game)
     gains[0] = WORTH[game.board[target], target]
     while True:
         at_stake = WORTH[game.board[source], target]
-        occupied, side = without(occupied, single(source)), 1 - side
+        occupied = without(occupied, single(source))
+        side = 1 - side
         sources = attackers(game, side, target, occupied)
         if not some(sources):
             break

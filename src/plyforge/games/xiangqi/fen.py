@@ -107,8 +107,10 @@ def read_fen(game: Any, text: str) -> None:
     if len(counters) > 2 or not all(re.fullmatch("[0-9]{1,9}", counter) for counter in counters):
         raise ValueError("only `- -`, the plies since a capture and the move's number may follow the side to move")
     quiet_plies, move_number = (min(int(counter), LARGEST_COUNT) for counter in [*counters, "0", "0"][:2])
-    game.board, game.turn = board, _TURNS[turn.lower()]
-    game.quiet_plies, game.full_moves = quiet_plies, max(move_number - 1, 0)
+    game.board = board
+    game.turn = _TURNS[turn.lower()]
+    game.quiet_plies = quiet_plies
+    game.full_moves = max(move_number - 1, 0)
     index_board(game)
     if in_check(game, 1 - game.turn):
         raise ValueError(f"the generals face each other, or {SIDE_NAMES[1 - game.turn]} is in check but not to move")

@@ -45,7 +45,8 @@ def _far(game: Any, side: int, kind: int) -> int:
 def _side_words(game: Any, side: int) -> tuple[int, int, int, int, int, int]:
     general = SQUARES - 1 - game.generals[BLACK] if side else game.generals[RED]
     defenders = _near(game, side, GUARD) | _near(game, side, MINISTER)
-    rooks, knights = _far(game, side, ROOK) >> 64 - TAIL, _far(game, side, KNIGHT) >> 64 - TAIL
+    rooks = _far(game, side, ROOK) >> 64 - TAIL
+    knights = _far(game, side, KNIGHT) >> 64 - TAIL
     return (
         _near(game, side, ROOK),
         _near(game, side, KNIGHT),
@@ -65,5 +66,7 @@ def _store(words: tuple[int, int, int, int, int, int], out: Any, at: int) -> int
 
 
 def write_planes(game: Any, out: Any) -> int:
-    red, black, turn = _side_words(game, RED), _side_words(game, BLACK), game.turn & 1
+    red = _side_words(game, RED)
+    black = _side_words(game, BLACK)
+    turn = game.turn & 1
     return int(HEAD_BY_PIECES[_store(red, out, SIDE_WORDS * turn) + _store(black, out, SIDE_WORDS * (1 - turn))])

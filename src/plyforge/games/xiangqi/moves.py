@@ -52,18 +52,23 @@ def _hazards(game: Any) -> Hazards:
 
     The last holds for the pieces that are not risky to move; it is the whole board unless the mover is in check.
     """
-    side, occupied = game.turn, occupancy(game)
+    side = game.turn
+    occupied = occupancy(game)
     general = game.generals[side & 1]
-    lines, leaps, corners = row(LINES, general), cell(KNIGHT_SOURCES, general, 0), row(CORNERS, general)
+    lines = row(LINES, general)
+    leaps = cell(KNIGHT_SOURCES, general, 0)
+    corners = row(CORNERS, general)
     if in_check(game, side):
         answers = either(lines, either(leaps, corners))
         return either(lines, either(corners, single(general))), answers, answers
-    leaving, entering = single(general), (unsigned(0), unsigned(0))
+    leaving = single(general)
+    entering = (unsigned(0), unsigned(0))
     if some(both(leaps, pieces(game, 1 - side, KNIGHT))):
         leaving = either(leaving, corners)
     snipers = both(lines, either(rook_like(game, 1 - side), pieces(game, 1 - side, CANNON)))
     while some(snipers):
-        sniper, snipers = first(snipers), rest(snipers)
+        sniper = first(snipers)
+        snipers = rest(snipers)
         gap = between(general, sniper)
         screens = size(both(gap, occupied))
         if screens == 0:  # a cannon, or this would be check
@@ -76,7 +81,8 @@ def _hazards(game: Any) -> Hazards:
 def _unsafe(game: Any, source: int, targets: Squares) -> Squares:
     unsafe = unsigned(0), unsigned(0)
     while some(targets):
-        target, targets = first(targets), rest(targets)
+        target = first(targets)
+        targets = rest(targets)
         if not is_safe(game, game.turn, source, target):
             unsafe = either(unsafe, single(target))
     return unsafe
@@ -98,24 +104,34 @@ def open_squares(game: Any) -> Squares:
 
 def write_moves_to(game: Any, wanted: Squares, out: Any) -> int:
     """The legal moves that end on the wanted squares."""
-    hazards, occupied, sources, count = _hazards(game), occupancy(game), army(game, game.turn), unsigned(0)
+    hazards = _hazards(game)
+    occupied = occupancy(game)
+    sources = army(game, game.turn)
+    count = unsigned(0)
     while some(sources):
-        source, sources = first(sources), rest(sources)
+        source = first(sources)
+        sources = rest(sources)
         low, high = _legal_targets(game, source, occupied, wanted, hazards)
         while low:
             out[count] = source << MOVE_SHIFT | lowest_bit(low)
-            low, count = low & low - 1, unsigned(count + 1)
+            low = low & low - 1
+            count = unsigned(count + 1)
         while high:
             out[count] = source << MOVE_SHIFT | HALF + lowest_bit(high)
-            high, count = high & high - 1, unsigned(count + 1)
+            high = high & high - 1
+            count = unsigned(count + 1)
     return count
 
 
 def count_moves(game: Any) -> int:
-    hazards, occupied, sources, count = _hazards(game), occupancy(game), army(game, game.turn), 0
+    hazards = _hazards(game)
+    occupied = occupancy(game)
+    sources = army(game, game.turn)
+    count = 0
     wanted = open_squares(game)
     while some(sources):
-        source, sources = first(sources), rest(sources)
+        source = first(sources)
+        sources = rest(sources)
         count += size(_legal_targets(game, source, occupied, wanted, hazards))
     return count
 
@@ -134,9 +150,13 @@ def can_move(game: Any) -> bool:
 @inline
 def move_piece(game: Any, side: int, source: int, target: int) -> None:
     """Keeps `armies` and `generals` in step with the board."""
-    piece, origin, goal = game.board[source], single(source), single(target)
-    game.board[source], game.board[target] = EMPTY, piece
-    ours, theirs = side & 1, ~side & 1
+    piece = game.board[source]
+    origin = single(source)
+    goal = single(target)
+    game.board[source] = EMPTY
+    game.board[target] = piece
+    ours = side & 1
+    theirs = ~side & 1
     game.armies[ours, 0] ^= origin[0] | goal[0]
     game.armies[ours, 1] ^= origin[1] | goal[1]
     game.armies[theirs, 0] &= ~goal[0]

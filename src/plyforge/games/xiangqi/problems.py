@@ -39,7 +39,9 @@ def _from_line(rules: Rules, line: str, /, **place: Any) -> Record:
     if not (fen := FEN.search(line)):
         end = replay(Position(rules), _words(line))
         return Record(end, end.result, **place)
-    start, before, after = Position.parse(rules, fen[0]), line[: fen.start()].strip(), line[fen.end() :]
+    start = Position.parse(rules, fen[0])
+    before = line[: fen.start()].strip()
+    after = line[fen.end() :]
     if "|" in line:
         return _problem(start, _words(after.replace("|", " ")), {"Event": before.strip("| \t")}, **place)
     end = replay(start, _words(after))
@@ -47,7 +49,8 @@ def _from_line(rules: Rules, line: str, /, **place: Any) -> Record:
 
 
 def read_plain(rules: Rules, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Record | Skipped]:
-    count, title = 0, None
+    count = 0
+    title = None
     for number, line in lines:
         if not (line := line.strip()) or line.startswith("#"):
             continue

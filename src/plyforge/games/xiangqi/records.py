@@ -80,7 +80,8 @@ def _record(rules: Rules, game: Tagged, path: Path, number: int) -> Record | Ski
 
 
 def _read_pgn(rules: Rules, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Record | Skipped]:
-    count, prose = 0, None
+    count = 0
+    prose = None
     for game in split_games(lines, RESULTS):
         if not game.tags and not game.fault and not any(looks_like_move(name) for name, _ in _moves(game)):
             prose = prose or game  # some programs sign off after every game
@@ -102,7 +103,8 @@ def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
 
 
 def write(record: Record) -> str:
-    line, result = record.end.line(), record.result
+    line = record.end.line()
+    result = record.result
     outcome = WRITTEN_RESULTS[None if result is None else (result > 0) - (result < 0)]
     tags = {"Game": "Chinese Chess"}
     tags |= {name: value for name, value in record.tags.items() if name.lower() not in _REPLACED_TAGS}

@@ -37,7 +37,8 @@ def _can_capture(game: Any, side: int, target: int, among: Squares) -> bool:
 
 def _is_chase(game: Any, side: int, source: int, target: int) -> bool:
     """Whether the threat of this capture counts against the side that makes it."""
-    hunter, prey = game.board[source] & KIND_MASK, game.board[target] & KIND_MASK
+    hunter = game.board[source] & KIND_MASK
+    prey = game.board[target] & KIND_MASK
     at_home = (target >= HALF) == (side == RED)
     if prey == GENERAL or (prey == PAWN and at_home) or not is_safe(game, side, source, target):
         return False
@@ -52,13 +53,16 @@ def _is_chase(game: Any, side: int, source: int, target: int) -> bool:
 
 def _chased(game: Any, side: int) -> Squares:
     """The pieces that the side is chasing. Generals and pawns may chase as they like."""
-    chased, sources = (unsigned(0), unsigned(0)), army(game, side)
+    chased = (unsigned(0), unsigned(0))
+    sources = army(game, side)
     while some(sources):
-        source, sources = first(sources), rest(sources)
+        source = first(sources)
+        sources = rest(sources)
         if game.board[source] & KIND_MASK < PAWN:
             targets = both(reach(game.board[source], source, occupancy(game)), army(game, 1 - side))
             while some(targets):
-                target, targets = first(targets), rest(targets)
+                target = first(targets)
+                targets = rest(targets)
                 if _is_chase(game, side, source, target):
                     chased = either(chased, single(target))
     return chased
@@ -74,7 +78,8 @@ def _offence(cycle: Any, length: int, side: int) -> int:
         return CHECKING
     hunted = army(cycle[0], 1 - side)  # the pieces that each move so far has newly chased
     for ply in range(length):
-        before, after = cycle[ply], cycle[ply + 1]
+        before = cycle[ply]
+        after = cycle[ply + 1]
         if before.turn == side:
             hunted = both(hunted, _chased(after, side))
             if some(hunted):
@@ -88,5 +93,6 @@ def _offence(cycle: Any, length: int, side: int) -> int:
 
 def judge_cycle(cycle: Any, length: int) -> int:
     """The result for Red: the worse offender loses."""
-    red, black = _offence(cycle, length, RED), _offence(cycle, length, BLACK)
+    red = _offence(cycle, length, RED)
+    black = _offence(cycle, length, BLACK)
     return 0 if red == black else 1 if red < black else -1

@@ -20,9 +20,11 @@ class ReplayError(MoveError):
 
 def _follow(start: Position, names: Sequence[str]) -> Position:
     """Records often name only the file where two like pieces share it, so every reading is kept until it fails."""
-    readings, doubt = [start], None
+    readings = [start]
+    doubt = None
     for index, name in enumerate(names):
-        following, errors = [], []
+        following = []
+        errors = []
         for position in readings:
             try:
                 following.append(position.play(position.code_of(name)))

@@ -87,7 +87,8 @@ class Xiangqi(Game):
         return can_move(self)
 
     def play(self, move: int) -> None:
-        source, target = move >> MOVE_SHIFT & TARGET_MASK, move & TARGET_MASK
+        source = move >> MOVE_SHIFT & TARGET_MASK
+        target = move & TARGET_MASK
         self.quiet_plies = 0 if self.board[target] else self.quiet_plies + (self.quiet_plies < LARGEST_COUNT)
         self.full_moves += self.turn & (self.full_moves < LARGEST_COUNT)
         move_piece(self, self.turn, source, target)

@@ -15,14 +15,19 @@ from plyforge.jit.primitives import table
 
 Squares: TypeAlias = tuple[int, int]
 
-FILES, RANKS, SQUARES, HALF = 9, 10, 90, 45
+FILES = 9
+RANKS = 10
+SQUARES = 90
+HALF = 45
 WHOLE_HALF = (1 << HALF) - 1
 RED, BLACK = 0, 1
 
 # A piece is its kind plus SIDE times its owner, and a move is `source << MOVE_SHIFT | target`.
 EMPTY, ROOK, KNIGHT, CANNON, MINISTER, GUARD, PAWN, GENERAL = range(8)
-SIDE, KIND_MASK = 8, 7
-MOVE_SHIFT, TARGET_MASK = 7, 127
+SIDE = 8
+KIND_MASK = 7
+MOVE_SHIFT = 7
+TARGET_MASK = 127
 
 # As (ranks, files), in the order of the bits that say which neighbours are occupied.
 STRAIGHT = ((-1, 0), (0, -1), (0, 1), (1, 0))
@@ -72,7 +77,8 @@ def _steps() -> Any:
 
 
 def _slides() -> Any:
-    occupied, slides = np.arange(1 << RANKS), np.zeros((2, RANKS, 1 << RANKS), np.int64)
+    occupied = np.arange(1 << RANKS)
+    slides = np.zeros((2, RANKS, 1 << RANKS), np.int64)
     for start in range(RANKS):
         for ray in (range(start + 1, RANKS), range(start - 1, -1, -1)):
             passed = np.zeros_like(occupied)

@@ -87,7 +87,8 @@ HALF_THE_PIECES = 16
 
 def _placement(kind: int, square: int) -> list[tuple[int, int]]:
     """The two (term, amount) pairs that a red piece earns by its square alone."""
-    rank, off_centre = square // 9, abs(square % 9 - 4)
+    rank = square // 9
+    off_centre = abs(square % 9 - 4)
     earned = {}
     if kind == PAWN and rank == 9:
         earned = {LAST_RANK_PAWN: 1}
@@ -114,11 +115,16 @@ PLACEMENT = table([[_placement(kind, square) for square in range(SQUARES)] for k
 
 
 def _add_side(game: Any, side: int, sign: int, out: Any) -> None:
-    occupied, ours, their_general = occupancy(game), army(game, side), game.generals[~side & 1]
-    sources, invaders = ours, 0
+    occupied = occupancy(game)
+    ours = army(game, side)
+    their_general = game.generals[~side & 1]
+    sources = ours
+    invaders = 0
     while some(sources):
-        source, sources = first(sources), rest(sources)
-        kind, seen = game.board[source] & KIND_MASK, SQUARES - 1 - source if side else source
+        source = first(sources)
+        sources = rest(sources)
+        kind = game.board[source] & KIND_MASK
+        seen = SQUARES - 1 - source if side else source
         out[PLACEMENT[kind, seen, 0, 0]] += sign * PLACEMENT[kind, seen, 0, 1]
         out[PLACEMENT[kind, seen, 1, 0]] += sign * PLACEMENT[kind, seen, 1, 1]
         if kind != GENERAL:

@@ -35,7 +35,9 @@ class Book:
 
     def __init__(self, rules: Rules, file: FilePath, writable: bool = False, name: Path | None = None):
         path = Path(file).expanduser()
-        self.rules, self.path, self.foreign = rules, name or path, None
+        self.rules = rules
+        self.path = name or path
+        self.foreign = None
         if path.is_dir() or (path.exists() and not path.is_file()):
             raise PlyforgeError(f"{path} is no file. Give a book's file name, such as {rules.name}.book.")
         if not writable and not path.exists():
@@ -80,7 +82,9 @@ class Book:
         """The legal moves that it knows, without shares or reasons. `fen` is Polyglot's, if the history is lost."""
         if position.turn == CHANCE:
             return []
-        key, run, found = position.identity, self.database.run, dict[str, BookMove]()
+        key = position.identity
+        run = self.database.run
+        found = dict[str, BookMove]()
 
         def named(name: str) -> BookMove:
             return found.get(name) or found.setdefault(name, BookMove(name, -1))
@@ -89,24 +93,29 @@ class Book:
             for _, name, games, decided, points in run("SELECT * FROM moves WHERE position = ?", key):
                 found[name] = BookMove(name, -1, games, games, decided=decided, points=points)
             for name, entry in self._polyglot_moves(position, fen):
-                move, (games, points) = named(name), divmod(entry.learn, polyglot.MOST + 1)
+                move = named(name)
+                (games, points) = divmod(entry.learn, polyglot.MOST + 1)
                 move.weight += entry.weight
                 if points <= 2 * games:  # else another program has used the field in its own way
-                    move.games, move.decided, move.points = (
-                        move.games + games,
-                        move.decided + games,
-                        move.points + points,
-                    )
+                    move.games = move.games + games
+                    move.decided = move.decided + games
+                    move.points = move.points + points
             for move in found.values():
                 move.given_weight = move.weight
             for _, name, shift, learn, banned, games, points in run("SELECT * FROM learned WHERE position = ?", key):
                 move = named(name)
                 move.weight = max(move.weight + shift, min(move.weight, 1))
-                move.learn, move.banned, move.played, move.played_points = learn, bool(banned), games, points
-                move.games, move.decided, move.points = move.games + games, move.decided + games, move.points + points
+                move.learn = learn
+                move.banned = bool(banned)
+                move.played = games
+                move.played_points = points
+                move.games = move.games + games
+                move.decided = move.decided + games
+                move.points = move.points + points
             for edge in self.graph.edges(key):
                 move = named(edge.move)
-                move.value, move.kind = for_mover(edge.value, position.turn), edge.kind
+                move.value = for_mover(edge.value, position.turn)
+                move.kind = edge.kind
                 move.is_guess = edge.kind in (ESTIMATE, PROVEN) and not edge.grown and not move.weight
         for move in found.values():
             with contextlib.suppress(MoveError):  # two positions may share a key

@@ -24,7 +24,9 @@ class Counter:
     """Counts the moves of games. Its memory is bounded: batches go to a table that SQLite sorts at the end."""
 
     def __init__(self, book: Book, plies: int) -> None:
-        self.book, self.plies, self.dialect = book, plies, polyglot.dialect_of(book.rules)
+        self.book = book
+        self.plies = plies
+        self.dialect = polyglot.dialect_of(book.rules)
         self._counts: dict[tuple[bytes, int], list] = {}  # key, name, games, decided, points
         self._keys: dict[bytes, int] = {}
         self._fens: set[tuple[int, str]] = set()
@@ -32,7 +34,10 @@ class Counter:
         book.database.run("CREATE TEMP TABLE counted (position, move, games, decided, points)")
 
     def add(self, end: Position, result: float | None, sides: Collection[int]) -> None:
-        line, size, counts, seen = end.line()[: self.plies + 1], end.rules.identity_size, self._counts, set()
+        line = end.line()[: self.plies + 1]
+        size = end.rules.identity_size
+        counts = self._counts
+        seen = set()
         points = [0 if result is None else round(2 * for_mover(game_score(result), side)) for side in (0, 1)]
         self._one_sided |= len(sides) < 2
         for position, after in zip(line, line[1:], strict=False):
@@ -55,7 +60,9 @@ class Counter:
     def _flush(self) -> None:
         self.book.database.run_many("INSERT INTO counted VALUES (?, ?, ?, ?, ?)", self._counts.values())
         self.book.database.run_many("INSERT OR IGNORE INTO fens VALUES (?, ?)", sorted(self._fens))
-        self._counts, self._keys, self._fens = {}, {}, set()
+        self._counts = {}
+        self._keys = {}
+        self._fens = set()
 
     def finish(self, least_games: int) -> None:
         self._flush()
@@ -87,7 +94,8 @@ def _merge_polyglot(target: Book, source: Book) -> None:
 
 def merge(target: Book, source: Book) -> None:
     """Counts add up, a ban in either holds, `learn` values are averaged, and the reasons come along."""
-    database, rows = target.database, source.database.stream
+    database = target.database
+    rows = source.database.stream
     with source.database.transaction(writing=False):
         _merge_polyglot(target, source)
         database.run_many(

@@ -36,8 +36,11 @@ class Buro(Rule):
         return next((edge.value for edge in self.lesson.book.graph.edges(step.key) if edge.move == step.name), None)
 
     def apply(self) -> None:
-        lesson, graph, score = self.lesson, self.lesson.book.graph, game_score(self.lesson.experience.result)
-        before, estimate = [self._value(step) for step in self.steps], DRAW
+        lesson = self.lesson
+        graph = self.lesson.book.graph
+        score = game_score(self.lesson.experience.result)
+        before = [self._value(step) for step in self.steps]
+        estimate = DRAW
         for step in self.steps:
             if step.position.turn == CHANCE:
                 graph.add_outcomes(step.position, estimate, grown=False)

@@ -23,7 +23,8 @@ IF_AHEAD = (0.25, 0.2, 0.15, 0.1, 0.05, 0.025, 0.012, 0.006, 0.003, 0.001, 0)
 
 def trend_value(scores: Sequence[float], rating_lead: int = 0, depth_factor: int = DEPTH_FACTOR) -> int:
     """A line is worth its highest score if that comes no earlier than its lowest, and otherwise its lowest."""
-    highest, lowest = max(scores), min(scores)
+    highest = max(scores)
+    lowest = min(scores)
     value = highest if highest in scores[scores.index(lowest) :] else lowest
     step = 5 + min(max(math.trunc(rating_lead / RATING_STEP), -5), 5)
     factor = (IF_BEHIND if value < 0 else IF_AHEAD)[step]
@@ -31,7 +32,8 @@ def trend_value(scores: Sequence[float], rating_lead: int = 0, depth_factor: int
 
 
 class Crafty(Rule):
-    searches, adds_moves = True, False
+    searches = True
+    adds_moves = False
 
     def _choices(self, side: int) -> list[Step]:
         return [step for step in self.lesson.book_moves(side) if step.alternatives]
@@ -48,7 +50,8 @@ class Crafty(Rule):
                 continue
             if lesson.score(side):
                 scores = lesson.trend(side)
-                own, other = lesson.experience.ratings[side], lesson.experience.ratings[1 - side]
+                own = lesson.experience.ratings[side]
+                other = lesson.experience.ratings[1 - side]
                 value = trend_value(scores, own - other if own and other else 0)
                 _spread(
                     lesson, choices, value, f"out of book the score went from {scores[0]:+.0f} to {scores[-1]:+.0f}"

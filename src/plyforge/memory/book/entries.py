@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-BAD, PREFERRED = -80, 100  # Crafty's thresholds on `learn`
+BAD = -80
+PREFERRED = 100  # Crafty's thresholds on `learn`
 WIDTH = 5  # Crafty draws one of so many best moves
 EVALUATION_WEIGHT = 0.1  # in Crafty's ranking, beside 1 for frequency and 1 for `learn`
 LEAST_RANK = 0.01  # so that the last of the five has a chance
@@ -69,7 +70,8 @@ def _by_value(moves: Sequence[BookMove]) -> Odds:
 
 
 def _spread(values: Sequence[float]) -> list[float]:
-    least, span = min(values), max(values) - min(values)
+    least = min(values)
+    span = max(values) - min(values)
     return [(value - least) / span if span else 0.0 for value in values]
 
 
@@ -79,7 +81,8 @@ def _by_rank(moves: Sequence[BookMove], evaluate: Evaluate | None) -> Odds:
     chosen = [m for m in playable if m.learn >= PREFERRED] or [m for m in playable if m.learn > BAD] or playable
     if len(chosen) < 2:
         return _by_weight(chosen)
-    most, learned = max(move.weight for move in chosen), _spread([move.learn for move in chosen])
+    most = max(move.weight for move in chosen)
+    learned = _spread([move.learn for move in chosen])
     evaluated = _spread([evaluate(move) if evaluate else 0 for move in chosen])
     ranks = {
         move.move: max(move.weight / most + learn + EVALUATION_WEIGHT * evaluation, LEAST_RANK)

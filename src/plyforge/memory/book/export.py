@@ -21,12 +21,14 @@ LONGEST_GAP = 3  # plies that the book has no move for: a roll, a reply and a ro
 
 def _own_entries(book: Book, dialect: Dialect) -> Iterator[tuple[int, list[Entry]]]:
     """For each position with moves on record or learning, in the order of keys: all its entries."""
-    database, rule = book.database, book.rule
+    database = book.database
+    rule = book.rule
     database.run("CREATE TEMP TABLE keyed (key, fen)")
     fens = (fen for (fen,) in database.stream("SELECT fen FROM fens"))
     database.run_many("INSERT INTO keyed VALUES (?, ?)", ((dialect.key(fen) - polyglot.SIGN, fen) for fen in fens))
     for stored, fen in database.stream("SELECT key, min(fen) FROM keyed GROUP BY key ORDER BY key"):
-        moves, key = book.lookup(Position.parse(book.rules, fen), fen), stored + polyglot.SIGN
+        moves = book.lookup(Position.parse(book.rules, fen), fen)
+        key = stored + polyglot.SIGN
         set_shares(moves, rule)
         by_share = any(move.learn or move.kind for move in moves)
         given = dict(database.run("SELECT move, learn FROM polyglot WHERE key = ?", stored))
@@ -41,7 +43,8 @@ def _own_entries(book: Book, dialect: Dialect) -> Iterator[tuple[int, list[Entry
 
 def write_polyglot(book: Book, path: Path) -> int:
     """Entries that came from a Polyglot file, and that nothing has touched, keep every byte. Gives the count."""
-    dialect, count = polyglot.needed_dialect(book.rules, path), 0
+    dialect = polyglot.needed_dialect(book.rules, path)
+    count = 0
     with replacing(path) as file, book.database.transaction(writing=False):
         given = ((key, list(group)) for key, group in itertools.groupby(book.polyglot_entries(), lambda e: e.key))
         merged = heapq.merge(_own_entries(book, dialect), given, key=lambda group: group[0])
@@ -57,7 +60,8 @@ def write_polyglot(book: Book, path: Path) -> int:
 
 def lines(book: Book) -> Iterator[Position]:
     """The ends of lines from the start that hold each playable move once. A line stops where it joins another."""
-    rule, seen = book.rule, set[bytes]()
+    rule = book.rule
+    seen = set[bytes]()
 
     def children(position: Position) -> list[Position]:
         moves = book.lookup(position)
@@ -73,11 +77,13 @@ def lines(book: Book) -> Iterator[Position]:
                 elif not child.over and child.ply - origin < LONGEST_GAP:
                     yield from beyond(child, replies - (position.turn != CHANCE))
 
-    replies, origin = int(bool(book.database.note("one_sided"))), 0
+    replies = int(bool(book.database.note("one_sided")))
+    origin = 0
     waiting = [Position(book.rules)]
     while waiting:
         position = waiting.pop()
-        state, origin = position.state[: book.rules.identity_size], position.ply
+        state = position.state[: book.rules.identity_size]
+        origin = position.ply
         following = [] if state in seen or position.over else children(position) or list(beyond(position, replies))
         seen.add(state)
         waiting += reversed(following)

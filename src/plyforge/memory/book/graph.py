@@ -15,7 +15,10 @@ from plyforge.core.position import Position
 from plyforge.memory.book.database import BookDatabase
 
 # What an edge is: a leaf that search valued or solved, the end of a game, or the way to another node.
-ESTIMATE, PROVEN, RESULT, INNER = "estimate", "proven", "result", "inner"
+ESTIMATE = "estimate"
+PROVEN = "proven"
+RESULT = "result"
+INNER = "inner"
 DRAW = 0.5
 
 
@@ -52,14 +55,16 @@ class Graph:
     """Change it within a transaction, and end with `back_up`."""
 
     def __init__(self, database: BookDatabase, keep: Callable[[Position], None]) -> None:
-        self.database, self._keep = database, keep
+        self.database = database
+        self._keep = keep
 
     def edges(self, key: int) -> list[Edge]:
         return list(map(Edge._make, self.database.run("SELECT * FROM graph WHERE position = ?", key)))
 
     def add_leaves(self, position: Position, leaves: Iterable[Leaf], grown: bool) -> None:
         """A move that is there already stays as it is."""
-        key, turn = position.identity, position.turn
+        key = position.identity
+        turn = position.turn
         chances = (
             dict(zip(map(position.name_of, position.codes), position.probabilities, strict=True)) if turn > 1 else {}
         )

@@ -48,7 +48,9 @@ class Judge:
     def __init__(
         self, rules: Rules, model: Model | None = None, request: Request | None = None, think: Think | None = None
     ) -> None:
-        self.rules, self._model, self._think = rules, model, think
+        self.rules = rules
+        self._model = model
+        self._think = think
         self.request = request or Request(nodes=QUICK_NODES)
 
     @functools.cached_property
@@ -87,7 +89,8 @@ class Judge:
 
     def leaves(self, survey: Survey) -> list[Leaf]:
         """A move on record is worth a blend of its search and its games."""
-        position, leaves = survey.position, []
+        position = survey.position
+        leaves = []
         lines = self._lines(position, tuple(survey.each), len(survey.each)) if survey.each else []
         for line, chance in lines + (self._lines(position, survey.rest, 1) if survey.rest else []):
             if not line.exact:

@@ -47,7 +47,8 @@ def learn(book: Book, rule: str, experience: Experience, judge: Judge) -> int | 
     if is_known():
         return None
     lesson = Lesson(book, experience, judge)
-    method, version = RULES[rule](lesson), database.one("PRAGMA data_version")
+    method = RULES[rule](lesson)
+    version = database.one("PRAGMA data_version")
     lesson.read()
     method.prepare()
     start = experience.end.line()[0]

@@ -69,8 +69,12 @@ class Lesson:
     """The changes must be made in a transaction that began with `read`."""
 
     def __init__(self, book: Book, experience: Experience, judge: Judge) -> None:
-        self.book, self.experience, self.judge, self.game = book, experience, judge, 0
-        line, given = experience.end.line(), experience.analyses
+        self.book = book
+        self.experience = experience
+        self.judge = judge
+        self.game = 0
+        line = experience.end.line()
+        given = experience.analyses
         analyses = {(each.position.ply, each.position, each.code): each for each in given or ()}
         self.steps = []
         for position, after in zip(line, line[1:], strict=False):

@@ -12,15 +12,20 @@ from typing import Literal
 from plyforge.memory.book.lesson import LONGEST_LINE, Rule, Step
 
 # Centipawns, for player 0 and player 1.
-NOT_TOO_HIGH, WORSE = (30, 10), (-40, -60)
-NOT_TOO_LOW, SATISFACTORY = (-20, -40), (50, 30)
+NOT_TOO_HIGH = (30, 10)
+WORSE = (-40, -60)
+NOT_TOO_LOW = (-20, -40)
+SATISFACTORY = (50, 30)
 LEAST_FALL = 50
-DIP, MOST_DIPS, DEEPEST_DIP = 10, 2, 30
+DIP = 10
+MOST_DIPS = 2
+DEEPEST_DIP = 30
 MOVES_ADDED = 4
 
 
 def verdict(scores: Sequence[float], side: int) -> Literal["delete", "add", "wait"]:
-    first, last = scores[0], scores[-1]
+    first = scores[0]
+    last = scores[-1]
     if first <= NOT_TOO_HIGH[side] and last <= min(WORSE[side], first - LEAST_FALL):
         return "delete"
     falls = [before - after for before, after in itertools.pairwise(scores)]
@@ -38,8 +43,10 @@ class MChess(Rule):
     def apply(self) -> None:
         lesson = self.lesson
         for side in lesson.experience.sides:
-            scores, in_book = lesson.trend(side), lesson.book_moves(side)
-            found, course = verdict(scores, side), f"from {scores[0]:+.0f} to {scores[-1]:+.0f}"
+            scores = lesson.trend(side)
+            in_book = lesson.book_moves(side)
+            found = verdict(scores, side)
+            course = f"from {scores[0]:+.0f} to {scores[-1]:+.0f}"
             if found == "delete" and in_book:
                 lesson.ban(in_book[-1], f"deleted: out of book the score fell {course}")
             elif found == "add" and (searched := lesson.searched(side)[:MOVES_ADDED]):
@@ -47,7 +54,8 @@ class MChess(Rule):
 
     def _add(self, side: int, searched: list[Step], reason: str) -> None:
         """The replies get no weight: they belong to the line, but they are not to be imitated."""
-        first, last = searched[0].position.ply, min(searched[-1].position.ply, LONGEST_LINE)
+        first = searched[0].position.ply
+        last = min(searched[-1].position.ply, LONGEST_LINE)
         later = [step.position.ply for step in self.lesson.own(side) if step.position.ply > last]
         for step in self.lesson.decisions():
             if first <= step.position.ply < min(later, default=LONGEST_LINE) and not step.in_book:

@@ -41,15 +41,19 @@ class BookPlayer(Wrapper):
 
     def __init__(self, agent: Agent, book: Book, rule: str | None, model: Model | None, limits: Request, name: str):
         super().__init__(agent)
-        self.book, self.rule, self.name = book, rule and rule_name(rule), name
-        self.random, self.evaluator = random.Random(0), model.evaluator() if model else None
+        self.book = book
+        self.rule = rule and rule_name(rule)
+        self.name = name
+        self.random = random.Random(0)
+        self.evaluator = model.evaluator() if model else None
         depth = limits.depth if model else None
         self.judge = Judge(book.rules, model, Request(depth=depth, nodes=min(limits.nodes or QUICK_NODES, QUICK_NODES)))
 
     def think(self, position: Position, request: Request) -> Analysis:
         if request.lines > 1 or (request.always_search and not request.book_first):  # values are wanted, not a move
             return self.inner.think(position, request)
-        began, legal = time.perf_counter(), request.among or position.codes
+        began = time.perf_counter()
+        legal = request.among or position.codes
         moves = [move for move in self.book.lookup(position) if move.code in legal]
         if not moves:
             return self.inner.think(position, request)
@@ -71,7 +75,8 @@ class BookPlayer(Wrapper):
         return Analysis(position, (line,), seconds=time.perf_counter() - began, reason=_reason(chosen, rule))
 
     def _evaluation(self, position: Position, move: BookMove) -> float:
-        child, evaluator = position.play(move.code), self.evaluator
+        child = position.play(move.code)
+        evaluator = self.evaluator
         if evaluator is None or child.over or (child.turn == CHANCE and not evaluator.at_chance):
             return 0.0
         state = position.rules.record(child.state)

@@ -32,7 +32,8 @@ class Entry(NamedTuple):
 
 def with_games(learn: int, games: int, points: int) -> int:
     """A `learn` field after more games. When a half would overflow, both shrink alike."""
-    games, points = games + (learn >> 16), points + (learn & MOST)
+    games = games + (learn >> 16)
+    points = points + (learn & MOST)
     most = max(games, points, MOST)
     return games * MOST // most << 16 | points * MOST // most
 
@@ -80,7 +81,8 @@ class PolyglotFile:
         return PlyforgeError(f"{self.path} is damaged, or is no Polyglot book ({cause}). Fetch or export it again.")
 
     def _check(self, entries: np.ndarray) -> None:
-        keys, moves = entries["key"], entries["move"]
+        keys = entries["key"]
+        moves = entries["move"]
         if (keys[1:] < keys[:-1]).any():
             raise self._foreign("its keys are not in order")
         if ((moves >> 12 > 4) & (keys != 0)).any():  # the key 0 marks a header

@@ -5,7 +5,8 @@ from __future__ import annotations
 from plyforge.memory.book.entries import HALVING
 from plyforge.memory.book.lesson import Rule
 
-BONUS, LARGEST_BONUS = 2, 50  # centipawns
+BONUS = 2
+LARGEST_BONUS = 50  # centipawns
 
 
 class Lower(Rule):
@@ -31,7 +32,8 @@ class Romi(Rule):
     def apply(self) -> None:
         lesson = self.lesson
         for step in lesson.decisions() if lesson.experience.result else ():
-            won, old = lesson.score(step.position.turn) == 1, step.entry.learn if step.entry else 0
+            won = lesson.score(step.position.turn) == 1
+            old = step.entry.learn if step.entry else 0
             if won and not step.in_book:
                 lesson.set_weight(step, 1, "copied from the winner")
             if (new := min(max(old + (BONUS if won else -BONUS), -LARGEST_BONUS), LARGEST_BONUS)) != old:

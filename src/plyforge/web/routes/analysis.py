@@ -37,7 +37,8 @@ class BookQuestion(Line):
 
 def _row(found: Finding) -> dict[str, Any]:
     """The chance is player 0's."""
-    shown, chance = found.analysis.position, found.analysis.win_chance
+    shown = found.analysis.position
+    chance = found.analysis.win_chance
     chance = 1 - chance if chance is not None and shown.turn else chance
     return {
         "ply": shown.ply,
@@ -107,7 +108,8 @@ def review(site: Here, asked: Question) -> dict[str, Any]:
     player = asked.player.player(site.folder)
 
     def work(job: Job) -> list[dict[str, Any]]:
-        end, rows = site.games.position(asked), []
+        end = site.games.position(asked)
+        rows = []
         with player.start(end.rules) as seat:
             seat.warm_up()
             for findings in reviewing(seat, request_of(seat, 1, job.control), end):

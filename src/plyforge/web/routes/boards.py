@@ -57,7 +57,8 @@ def _choices(shown: Position, taken: Steps) -> dict[str, Any]:
 
 @router.post("/board")
 def board(site: Here, asked: Board) -> dict[str, Any]:
-    shown, taken = site.games.position(asked), tuple(asked.taken) if asked.interactive else ()
+    shown = site.games.position(asked)
+    taken = tuple(asked.taken) if asked.interactive else ()
     choices = _choices(shown, taken) if asked.interactive else {"moves": [], "gestures": [], "buttons": []}
     return choices | {
         "picture": picture_of(shown.game, asked.flipped, taken).svg(),

@@ -41,7 +41,8 @@ def game(site: Here, asked: Named) -> dict[str, Any]:
     """The choices for one game. This is where it is first compiled."""
 
     def work(_job: object) -> dict[str, Any]:
-        rules, folder = site.games.rules(asked.game), site.folder
+        rules = site.games.rules(asked.game)
+        folder = site.folder
         runs = [name for name, recipe in folder.runs().items() if recipe.get("game") == rules.name]
         others = tuple(f"{each['name']}." for each in site.games.summaries if each["name"] != rules.name)
         methods = {name: learner_class(name) for name in METHODS}

@@ -84,7 +84,8 @@ def read(site: Here, upload: Upload) -> dict[str, Any]:
         raise PlyforgeError("The file is compressed. Unpack it first.")
 
     def work(job: Job) -> dict[str, Any]:
-        rules, text = site.games.rules(upload.game), upload.content.decode(errors="replace")
+        rules = site.games.rules(upload.game)
+        text = upload.content.decode(errors="replace")
         is_short = not upload.name and len(text) <= limits.TEXT and "\n" not in text.strip()
         pasted, fault = _pasted(rules, text) if is_short else (None, "")
         items = [pasted] if pasted else _read(rules, upload, site.folder.root, job)

@@ -52,7 +52,9 @@ def resume(site: Here, name: str, asked: Budget) -> dict[str, Any]:
     """With the recipe in its folder, so a run from the command line can go on here."""
     if not (stored := site.folder.runs().get(name)):
         raise limits.GoneError(f"There is no run named {name[:80]!r}. Start one.")
-    rules, method, model = site.games.rules(stored["game"]), stored["method"], stored["model"]
+    rules = site.games.rules(stored["game"])
+    method = stored["method"]
+    model = stored["model"]
     defaults = learner_class(method).defaults(rules, model)
     settings = {key: stored[key] for key in defaults if stored.get(key, defaults[key]) != defaults[key]}
     if any(isinstance(value, str) and Path(value).expanduser().exists() for key, value in settings.items()):

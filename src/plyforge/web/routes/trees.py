@@ -32,7 +32,8 @@ def tree(site: Here, asked: Search) -> dict[str, Any]:
 
     def work(job: Job) -> dict[str, Any]:
         if asked.line:
-            root, chosen = site.games.position(asked.line), searcher
+            root = site.games.position(asked.line)
+            chosen = searcher
         else:
             root, model = typed(asked.tree or "")
             chosen = searcher if asked.player.kind in ("mcts", "random") else player(searcher, eval=model)
