@@ -59,8 +59,9 @@ def main():
     parser.add_argument("--scale", type=float, default=1, help="play so many times the usual number of games")
     scale = parser.parse_args().scale
     rows = []
+    # The curve's matches are no part of learning.
     train.MEASURING_SHARE = 1e-9
-    train.GAIN_GAMES = 2  # the curve's matches are no part of learning
+    train.GAIN_GAMES = 2
     with loopback_cluster() as cluster:
         for name, (job, games) in JOBS.items():
             coordinator, scheduler, workers = measure(cluster, job, max(int(games * scale), 20))

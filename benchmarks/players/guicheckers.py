@@ -7,7 +7,7 @@ from pathlib import Path
 from samuel import engine
 
 DEPTH = 12
-SECONDS = 600  # the depth is the only limit that it meets
+SECONDS = 600  # so long that the depth is the only limit that it meets
 CUSTOM_LEVEL = 3
 CLEAR_BOOK = 7
 FILES = ("opening.gbk", "2pc.cdb", "3pc.cdb", "4pc.cdb")

@@ -51,7 +51,7 @@ def _game_rows(rules: Rules, folder: Path) -> Iterator[Row]:
 def _game_arrays(rules: Rules, folder: Path) -> Arrays:
     """The moves of all games lie end to end in `codes`, and `plies` says where to cut them."""
     rows = []
-    codes = list[int]()
+    codes: list[int] = []
     for row, end in _games(rules, folder):
         rows.append(row)
         codes += (position.last_code for position in end.line()[1:])

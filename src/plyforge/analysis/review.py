@@ -75,7 +75,7 @@ def _judged(seat: Seat, request: Request, after: Position) -> Finding:
 
 
 def _cleared(finding: Finding, following: Analysis) -> Finding:
-    """The search after a move sees a ply further, so it may clear a sacrifice that the search before it blamed."""
+    """The search after a move sees a ply further, so it may clear a sacrifice that looked like a mistake."""
     before = finding.analysis
     if not finding.loss or following.position.ply != before.position.ply + 1:
         return finding
@@ -93,8 +93,8 @@ def _cleared(finding: Finding, following: Analysis) -> Finding:
 
 def reviewing(seat: Seat, request: Request, end: Position) -> Iterator[list[Finding]]:
     """The findings so far, after each decision of a game. If it could go on, the last has no move on record."""
-    request = dataclasses.replace(request, always_search=True)
-    findings = list[Finding]()  # forced moves too
+    request = dataclasses.replace(request, always_search=True)  # forced moves too
+    findings: list[Finding] = []
     for before, after in itertools.pairwise([*end.line(), None]):
         if before and before.is_decision:
             found = _judged(seat, request, after) if after else Finding(seat.think(before, request))

@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyforge.arena.openings import Openings, kept, openings_for
+from plyforge.arena.openings import Openings, openings_for, rereadable
 from plyforge.arena.referee import play_game
 from plyforge.arena.result import MatchGame, MatchResult, Tally
 from plyforge.core.chance import derive_seed
@@ -59,7 +59,7 @@ class _Games(Job[Task, MatchGame]):
 
         def play(task: Task) -> MatchGame:
             number, opening = task
-            order = -1 if number % 2 else 1
+            order = -1 if number % 2 else 1  # a step that turns (A, B) into (player 0, player 1), and back
             seeds = derive_seed(self.seed, number), derive_seed(self.seed, "pair", number // 2)
             played = play_game(seats[::order], opening, *seeds, control)
             line = played.end.line()
@@ -69,7 +69,7 @@ class _Games(Job[Task, MatchGame]):
                 start="" if line[0].state == self.rules.start else line[0].text,
                 codes=[position.last_code for position in line[1:]],
                 opening_plies=opening.ply,
-                points=played.result * order + 0,
+                points=played.result * order + 0,  # adding 0 turns -0.0 into 0.0
                 moves=[len(own) for own in analyses],
                 nodes=[sum(analysis.nodes for analysis in own) for own in analyses],
                 seconds=[round(seconds, 6) for seconds in played.seconds[::order]],
@@ -160,7 +160,7 @@ def match(
     check_games(games, sprt)
     rules = load_rules(game)
     players = (player(a), player(b))
-    openings = kept(openings)
+    openings = rereadable(openings)
     if openings is None and any("book" in each.settings for each in players):
         openings = "none"  # generated openings would lie outside the book
     if workers is None and any("learn" in each.settings for each in players):
@@ -169,9 +169,8 @@ def match(
         workers = players[0].most_workers or players[1].most_workers
     tally = Tally((str(players[0]), str(players[1])), rules.facts.max_result, sprt)
     series = openings_for(rules, openings, seed)
-    job = _Games(
-        rules, players if cluster is None else (players[0].for_travel(rules), players[1].for_travel(rules)), seed
-    )
+    sent = players if cluster is None else (players[0].portable(rules), players[1].portable(rules))
+    job = _Games(rules, sent, seed)
 
     def play(keep: Callable[[MatchGame], None]) -> None:
         tasks = enumerate(opening for opening in series for _ in range(2))

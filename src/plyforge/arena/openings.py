@@ -50,7 +50,7 @@ def generated(rules: Rules, seed: int) -> Iterator[Position]:
     plies = max(min(wanted, int(facts.typical_plies / 5)), 1)
     longest = max(int(facts.typical_plies / 2), 1)
     judge = AlphaBeta(rules, load_model(rules), hash=1)
-    used = dict[Position, None]()
+    used: dict[Position, None] = {}
 
     def imbalance(position: Position) -> float:
         judge.new_game(0)
@@ -96,8 +96,8 @@ def _from_file(rules: Rules, file: FilePath) -> list[Position]:
     return list(found)
 
 
-def kept(source: Openings) -> Openings:
-    """The same, in a form that can be read twice."""
+def rereadable(source: Openings) -> Openings:
+    """The same openings, in a form that can be read twice."""
     return list(source) if isinstance(source, Iterator) else source
 
 

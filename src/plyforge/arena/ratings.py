@@ -23,7 +23,8 @@ MOST_STEPS = 60
 def _fit(signs: np.ndarray, games: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Newton's method for each row of `scores`. A row of `signs` is a match: +1 for A, and -1 for B."""
     edge = 0.5 / (games + 1)  # as in a match, a sweep counts as half a point short of one
-    scores, strengths = np.clip(scores, edge, 1 - edge), np.zeros((len(scores), signs.shape[1]))
+    scores = np.clip(scores, edge, 1 - edge)
+    strengths = np.zeros((len(scores), signs.shape[1]))
     products = np.einsum("mi,mj->mij", signs, signs)
     for _ in range(MOST_STEPS):
         expected = 1 / (1 + np.exp(-strengths @ signs.T))

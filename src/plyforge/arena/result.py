@@ -164,20 +164,30 @@ class Tally:
         forfeits = self.totals["forfeits"]
         nodes = self.totals["nodes"]
         seconds = self.totals["seconds"]
+        score, score_low, score_high = statistics.mean_interval(scores, 0, 1)
+        points_per_game, points_low, points_high = statistics.mean_interval(points, -most, most)
+        elo, elo_low, elo_high = statistics.elo_interval(scores)
+        wins, draws, losses = self.outcomes
         return MatchResult(
-            self.players,
-            len(self.points),
-            self.outcomes[0],
-            self.outcomes[1],
-            self.outcomes[2],
-            *statistics.mean_interval(scores, 0, 1),
-            *statistics.mean_interval(points, -most, most),
-            *statistics.elo_interval(scores),
-            len(self.distinct),
-            (nodes[0] / moves[0], nodes[1] / moves[1]),
-            (seconds[0] / moves[0], seconds[1] / moves[1]),
-            (int(forfeits[0]), int(forfeits[1])),
-            tuple(self.pair_counts),
-            self.test(),
-            tuple(self.points),
+            players=self.players,
+            games=len(self.points),
+            wins=wins,
+            draws=draws,
+            losses=losses,
+            score=score,
+            score_low=score_low,
+            score_high=score_high,
+            points_per_game=points_per_game,
+            points_low=points_low,
+            points_high=points_high,
+            elo=elo,
+            elo_low=elo_low,
+            elo_high=elo_high,
+            distinct_games=len(self.distinct),
+            nodes_per_move=(nodes[0] / moves[0], nodes[1] / moves[1]),
+            seconds_per_move=(seconds[0] / moves[0], seconds[1] / moves[1]),
+            forfeits=(int(forfeits[0]), int(forfeits[1])),
+            pentanomial=tuple(self.pair_counts),
+            sprt=self.test(),
+            points=tuple(self.points),
         )

@@ -28,7 +28,7 @@ class Session:
         self.first_ply = start.ply
         self.resigned = False
         self._dice = Dice(seed)
-        self._analyses = list[Analysis]()
+        self._analyses: list[Analysis] = []
         self._learned = False
         seat.new_game(seed)
 

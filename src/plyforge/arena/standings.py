@@ -86,7 +86,7 @@ class TournamentResult:
         ranks = [str(rank) for rank in range(1, len(self.ratings) + 1)]
         rows = [["", "Player", "Elo", "95% interval", "Games", "Score", *ranks]]
         for rank, each, scores in zip(ranks, self.ratings, self.cross_table, strict=True):
-            name = each.player + f" ({each.forfeits} forfeits)" * bool(each.forfeits)
+            name = f"{each.player} ({each.forfeits} forfeits)" if each.forfeits else each.player
             against = ("-" if score is None else f"{score:.0%}" for score in scores)
             rows.append([rank, name, f"{each.elo:+.0f}", each.interval, str(each.games), f"{each.score:.1%}", *against])
         return rows

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.arena.match import check_games, conditions_of, identity_of, match
-from plyforge.arena.openings import Openings, kept
+from plyforge.arena.openings import Openings, rereadable
 from plyforge.arena.result import MatchResult
 from plyforge.arena.standings import TournamentResult
 from plyforge.core.errors import PlyforgeError
@@ -56,7 +56,7 @@ def tournament(
     entrants = [player(each) for each in ([players] if isinstance(players, str) else players)]
     names = [str(each) for each in entrants]
     rules = load_rules(game)
-    openings = kept(openings)
+    openings = rereadable(openings)
     _check_names(names)
     for each in entrants:  # a faulty player should not come to light after hours
         each.start(rules).close()

@@ -22,7 +22,7 @@ def _described(analysis: "pf.Analysis", terms: dict[str, float] | None) -> str:
     rows = []
     for line in analysis.lines:
         names = line.names(analysis.position)
-        value = _number(line.value) + " exact" * line.exact
+        value = _number(line.value) + (" exact" if line.exact else "")
         rows.append((names[0], value, _number(line.win_chance, ".0%"), ", ".join(names[1:])))
     work = f"Depth {analysis.depth}, {analysis.nodes:,} nodes in {analysis.seconds:.3f} s"
     parts = [table(("Move", "Value", "Chance", "Then"), rows, left=4), f"{work}: {analysis.reason or 'done'}."]
@@ -43,7 +43,8 @@ def _review_text(review: "pf.Review") -> str:
             values = "".join(f"  {move} {_number(value)}" for move, value in list(analysis.values.items())[1:])
             return f"{record.number}. {analysis.position.text}  {' '.join(row)}{verdict[finding.correct]}{values}"
         lost = _number(-finding.loss) if finding.loss else ""
-        rows.append([analysis.position.ply + 1, finding.played + finding.mark, *row, lost, "worst" * finding.worst])
+        remark = "worst" if finding.worst else ""
+        rows.append([analysis.position.ply + 1, finding.played + finding.mark, *row, lost, remark])
     title = f"Game {record.number}" + (": {} - {}".format(*record.players) if any(record.players) else "")
     return f"{title}\n{table(('Ply', 'Played', 'Best', 'Value', 'Chance', 'Lost', ''), rows, left=3)}\n"
 
@@ -54,7 +55,8 @@ def _analyse_file(game: str, file: Path, player: "pf.Player", all_moves: bool, w
     for review in pf.analyse_file(game, file, player, all_moves=all_moves, workers=workers):
         for finding in review.findings:
             count += 1
-            answers += [] if finding.correct is None else [finding.correct]
+            if finding.correct is not None:
+                answers.append(finding.correct)
             if json:
                 where = {"game": review.record.number, "ply": finding.analysis.position.ply}
                 emit(json, finding.as_dict() | where | _values(finding.analysis, all_moves), "")

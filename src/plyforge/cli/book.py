@@ -82,8 +82,13 @@ def show(game: Game, book: Book, position: PositionText = None, moves: Moves = "
     found = pf.book_show(shown, book)
     rows = [
         (
-            *(each.move, "banned" if each.banned else _percent(each.share), each.weight, each.games),
-            *(_percent(each.score), f"{each.learn:+g}" if each.learn else "", _percent(each.value)),
+            each.move,
+            "banned" if each.banned else _percent(each.share),
+            each.weight,
+            each.games,
+            _percent(each.score),
+            f"{each.learn:+g}" if each.learn else "",
+            _percent(each.value),
         )
         for each in found
     ]

@@ -26,7 +26,8 @@ def _take_turn(session: "Session", tell: Callable[[object], None], prompt: Calla
     """Read lines until one changes the game. Gives false if the person leaves."""
     position = session.position
     moves = session.position.moves
-    tell(f"\n{position}\n{standing(position, None)}" + (f" Moves: {', '.join(moves)}" * (len(moves) <= MOVES_SHOWN)))
+    choices = f" Moves: {', '.join(moves)}" if len(moves) <= MOVES_SHOWN else ""
+    tell(f"\n{position}\n{standing(position, None)}{choices}")
     while session.position is position and session.result is None:
         prompt()
         line = sys.stdin.readline()

@@ -21,7 +21,7 @@ from plyforge.experiments.intervals import Interval, interval
 from plyforge.experiments.lab import Lab
 from plyforge.games import load_rules
 from plyforge.games.record_files import readable
-from plyforge.memory.book.building import Counter, new_book
+from plyforge.memory.book.building import MoveCounter, new_book
 from plyforge.memory.book.learning import RULES
 from plyforge.players.player import Player, player
 from plyforge.search.agent import Request
@@ -51,7 +51,7 @@ def _made_up(rules: Rules, who: Player, count: int) -> list[Position]:
 def _build(rules: Rules, path: Path, sources: tuple[Path, ...], who: Player, made_up: int) -> int:
     games = 0
     with new_book(rules, path, keeps_learning=False, force=True) as book:
-        counter = Counter(book, BOOK_PLIES)
+        counter = MoveCounter(book, BOOK_PLIES)
         on_record = ((record.end, record.result) for record in readable(rules, sources))
         for end, result in on_record if sources else ((end, None) for end in _made_up(rules, who, made_up)):
             counter.add(end, result, (0, 1))

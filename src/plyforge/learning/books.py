@@ -139,7 +139,7 @@ def book_build(
         Book(rules, path).close()
 
     def fill(book: Book) -> BookReport:
-        counter = building.Counter(book, plies)
+        counter = building.MoveCounter(book, plies)
         for record in _games(rules, records, report, progress) if records else ():
             if record.end.ply and (counted := _chosen(record, sides, name, min_rating)):
                 counter.add(record.end, record.result, counted)
@@ -186,7 +186,7 @@ def _experience(record: Record, result: float, sides: tuple[int, ...], rule: str
     players = " - ".join(filter(None, record.players))
     same = rule, sides, first.text, record.end.history, result, record.players, record.tags, record.number
     digest = None if again else hashlib.sha256(repr(same).encode()).hexdigest()[:24]
-    source = f"number {record.number} of {Path(record.file).name}{f', {players}' * bool(players)}"
+    source = f"number {record.number} of {Path(record.file).name}" + (f", {players}" if players else "")
     return Experience(record.end, result, sides, source, None, record.ratings, digest)
 
 
@@ -226,8 +226,8 @@ def book_learn(
             learners = _chosen(record, sides, name)
             if result is not None and learners and record.end.ply:
                 changes = learn(opened, rule, _experience(record, result, learners, rule, again), judge)
-            report.games = report.games + (changes is not None)
-            report.left_out = report.left_out + (changes is None)
+            report.games += changes is not None
+            report.left_out += changes is None
             report.changes += changes or 0
         return report._of(opened)
 

@@ -178,7 +178,7 @@ def grow(
 ) -> str:
     """Until growing has given the book so many positions in all, or for so long. Gives why it stopped."""
     book, rules, began = grower.book, grower.book.rules, 0.0
-    job = _Searches(rules, player if cluster is None else player.for_travel(rules), seed)
+    job = _Searches(rules, player if cluster is None else player.portable(rules), seed)
     pending: collections.deque[tuple[Expansion, Future[Found]]] = collections.deque()
     with start_workers(job, workers, cluster) as pool:
         while True:

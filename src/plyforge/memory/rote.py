@@ -80,10 +80,10 @@ class Scribe(Struct):
             rules.make(last, line[ply], rules.at(self.spare, ply))
             last = rules.at(self.spare, ply)
         child = rules.at(self.spare, 0)
-        depth = depth + self.reader.depth_of(last)
+        depth += self.reader.depth_of(last)
         self.keep(root, value, length, depth)
         if self.reader.at_chance if child.turn == CHANCE else child_too and length > 1:
             self.keep(child, value if rules.viewer(child) == root.turn else -value, length - 1, depth - 1)
-        self.moves = self.moves + 1
-        self.depth_sum = self.depth_sum + min(depth, DEEPEST)
+        self.moves += 1
+        self.depth_sum += min(depth, DEEPEST)
         self.table.clock += self.moves % MOVES_A_TICK == 0

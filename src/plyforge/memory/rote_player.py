@@ -40,7 +40,9 @@ class RoteMemory:
             _warned.add(case)
             log.warning(
                 "%s holds %s records by another evaluator (%s) than this player's. They are kept, but not used.",
-                *(self.file.path, f"{sum(stale.values()):,}", ", ".join(stale)),
+                self.file.path,
+                f"{sum(stale.values()):,}",
+                ", ".join(stale),
             )
 
     def note(self, analysis: Analysis, depth: int) -> None:
@@ -49,7 +51,7 @@ class RoteMemory:
         rules = self.model.rules
         if line.value is None or (line.estimate is None and not (line.exact or line.plies_to_result)):
             return  # it is in neither the evaluator's units nor proven
-        codes = list[int]()
+        codes: list[int] = []
         end = analysis.position
         for code in line.codes[: LINE_LENGTH - 1]:
             if code not in end.codes:

@@ -18,7 +18,7 @@ SUREST = 1e-4  # the least chance of winning or losing that is told apart
 class Level(NamedTuple):
     depth: int | None
     nodes: int
-    doubt: float  # a move that is so many logits worse is chosen e times less often
+    temperature: float  # a move that is so many logits worse is chosen e times less often
 
 
 LEVELS = (
@@ -34,7 +34,7 @@ LEVELS = (
 )
 # With chance, moves differ far less, and depth brings little.
 CHANCE_LEVELS = (
-    *(Level(1, 20_000, doubt) for doubt in (0.3, 0.16, 0.1, 0.07, 0.05, 0.033, 0.02, 0)),
+    *(Level(1, 20_000, temperature) for temperature in (0.3, 0.16, 0.1, 0.07, 0.05, 0.033, 0.02, 0)),
     Level(2, 50_000, 0),
 )
 
@@ -55,18 +55,18 @@ class Handicapped(Wrapper):
         self.random.seed(seed)
 
     def think(self, position: Position, request: Request) -> Analysis:
-        depth, nodes, doubt = self.level
+        depth, nodes, temperature = self.level
         limited = dataclasses.replace(
             request,
             depth=min(filter(None, (depth, request.depth)), default=None),
             nodes=min(nodes, request.nodes or nodes),
-            lines=ALL_MOVES if doubt and len(position.codes) > 1 else request.lines,
+            lines=ALL_MOVES if temperature and len(position.codes) > 1 else request.lines,
         )
         analysis = self.inner.think(position, limited)
         lines = list(analysis.lines)
-        if doubt and not lines[0].plies_to_result:  # a win that it sees, it takes
+        if temperature and not lines[0].plies_to_result:  # it always takes a win that it sees
             logits = [_logit(line) for line in lines]
-            weights = [math.exp((logit - max(logits)) / doubt) for logit in logits]
+            weights = [math.exp((logit - max(logits)) / temperature) for logit in logits]
             chosen = lines.pop(self.random.choices(range(len(lines)), weights)[0])
             lines.insert(0, dataclasses.replace(chosen, exact=chosen.exact and chosen is analysis.lines[0]))
         return dataclasses.replace(analysis, lines=tuple(lines[: request.lines]))

@@ -1,11 +1,9 @@
-"""A player's description: a kind and its settings, from text, a TOML file or keywords. It names no game."""
+"""A player: a kind and its checked settings. It names no game."""
 
 from __future__ import annotations
 
 import os
-import re
-import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,13 +13,12 @@ from plyforge.core.rules import Rules
 from plyforge.core.travel import Portable
 from plyforge.evaluation import Model, load_model
 from plyforge.players.baselines import bot_in_file
+from plyforge.players.description import from_file, from_text, names_a_file
 from plyforge.players.kinds import agent_class
 from plyforge.players.seat import Seat
-from plyforge.records.source import read_lines
 from plyforge.settings import ANY_TEXT, Declaration, as_text, checked, positive
 
 DEFAULT_PLAYER = "best:time=1"
-LARGEST_FILE = 100_000  # characters
 COMMON: dict[str, Declaration] = {
     "depth": positive(int),
     "nodes": positive(int),
@@ -32,11 +29,6 @@ COMMON: dict[str, Declaration] = {
     "memory": str,
     "seed": int,
 }
-FILE_KEYS = ("eval", "book", "memory", "path")
-
-_NEXT_KEY = r",(?=\s*[A-Za-z_][^,=]*=|\s*$)"
-_SETTING = re.compile(rf"\s*([^,=]+?)\s*=\s*(.*?)\s*(?:{_NEXT_KEY}|$)", re.DOTALL)
-_COMMAND = re.compile(rf"""\s*(cmd)\s*=\s*((?:"[^"]*"|'[^']*'|[^"'])*?)\s*(?:{_NEXT_KEY}|$)""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,12 +46,11 @@ class Player:
     def most_workers(self) -> int | None:
         """1 for an object, which cannot play two games at once, and for a search that takes several cores itself."""
         bot = self.settings.get("path")
-        return (
-            1 if (hasattr(bot, "choose") and not isinstance(bot, type)) or self.settings.get("threads", 1) > 1 else None
-        )
+        is_object = hasattr(bot, "choose") and not isinstance(bot, type)
+        return 1 if is_object or self.settings.get("threads", 1) > 1 else None
 
-    def for_travel(self, rules: Rules) -> Player:
-        """With its model in hand, for a machine that lacks the file."""
+    def portable(self, rules: Rules) -> Player:
+        """The same player with its model and its class loaded, for a machine that lacks their files."""
         settings = dict(self.settings)
         if source := settings.get("eval"):
             settings["eval"] = load_model(rules, source)
@@ -89,57 +80,14 @@ def _written(value: Any) -> str:
     return getattr(value, "__name__", type(value).__name__) if hasattr(value, "choose") else as_text(value)
 
 
-def _split(text: str) -> Iterator[tuple[str, str]]:
-    """A value runs to the comma before the next key, so it may hold commas itself."""
-    at = 0
-    while text[at:].strip():
-        found = _COMMAND.match(text, at) or _SETTING.match(text, at)
-        if not found:
-            raise PlyforgeError(f"Cannot read {text[at:][:80]!r}. Write a player as KIND:key=value,key=value.")
-        yield found[1], found[2]
-        at = found.end()
-
-
-def _from_file(path: Path) -> tuple[str, list[tuple[str, Any]]]:
-    text = ""
-    try:
-        for _, line in read_lines(path):
-            if len(text := f"{text}{line}\n") > LARGEST_FILE:
-                raise ValueError(f"it is longer than {LARGEST_FILE:,} characters")
-        table = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise PlyforgeError(f'{path} is no player file: {error}. Write lines such as kind = "alphabeta".') from None
-    if len(table) == 1 and isinstance(only := next(iter(table.values())), dict):  # all under one heading
-        table = only
-    kind = None
-    settings = []
-    for key, value in table.items():
-        if key.lower() == "kind":
-            kind = str(value)
-        elif isinstance(value, dict):
-            settings += [(f"{key}.{name}", item) for name, item in value.items()]
-        elif key.lower() in FILE_KEYS:
-            settings.append((key, _beside(path, str(value))))
-        else:
-            settings.append((key, value))
-    if kind is None:
-        raise PlyforgeError(f'{path} names no kind of player. Add a line such as kind = "alphabeta".')
-    return kind, settings
-
-
-def _beside(file: Path, name: str) -> str:
-    """A file named in a player file is looked for beside it first."""
-    return str(file.parent / name) if (file.parent / re.sub(r"(?<=\.py):\w+$", "", name)).exists() else name
-
-
 def _checked(kind: str, settings: list[tuple[str, Any]]) -> dict[str, Any]:
     known = {**COMMON, **agent_class(kind).options}
     values = {}
     for written, value in settings:
-        family, dot, ending = written.partition(".")
-        name = family.lower() + dot
+        prefix, dot, ending = written.partition(".")
+        name = prefix.lower() + dot
         if name not in known:
-            raise unknown(f"key of {kind}", written, (key + "NAME" * key.endswith(".") for key in known))
+            raise unknown(f"key of {kind}", written, (f"{key}NAME" if key.endswith(".") else key for key in known))
         key = name + ending
         if isinstance(value, Model):
             values[key] = value
@@ -149,7 +97,7 @@ def _checked(kind: str, settings: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _checked_file(path: Path) -> Player:
-    kind, given = _from_file(path)
+    kind, given = from_file(path)
     kind = kind.strip().lower()
     try:
         return Player(kind, _checked(kind, given))
@@ -171,13 +119,9 @@ def player(description: PlayerLike = DEFAULT_PLAYER, /, **settings: Any) -> Play
         given = [("path", description)]
     elif not isinstance(description, str | os.PathLike):
         raise PlyforgeError(f"{description!r} is no player. Give text such as 'alphabeta:depth=4'.")
-    elif (text := os.fspath(description).strip()).lower().endswith(".toml") and not re.match(r"[\w-]+:.*=", text):
+    elif names_a_file(text := os.fspath(description).strip()):
         return player(_checked_file(Path(text).expanduser()), **settings)
     else:
-        kind, _, rest = text.partition(":")
-        given = list(_split(rest))
-        keys = [key.lower() for key, _ in given]
-        if twice := [key for key in keys if keys.count(key) > 1]:
-            raise PlyforgeError(f"The player {text!r} sets {twice[0]} twice. Keep one.")
+        kind, given = from_text(text)
     kind = kind.strip().lower()
     return Player(kind, _checked(kind, [*given, *settings.items()]))

@@ -28,7 +28,10 @@ class Seat:
         limits = {key: options.pop(key) for key in ("depth", "nodes", "time") if key in options}
         self.request = Request(**limits) if limits else Request(time=DEFAULT_SECONDS)
         self.seed: int = options.pop("seed", 0)
-        source, book, learn, memory = (options.pop(key, None) for key in ("eval", "book", "learn", "memory"))
+        source = options.pop("eval", None)
+        book = options.pop("book", None)
+        learn = options.pop("learn", None)
+        memory = options.pop("memory", None)
         if learn and not book:
             raise PlyforgeError(f"learn={learn} needs a book to learn into. Add book=FILE to the player.")
 

@@ -41,7 +41,7 @@ def _pieces(lines: Iterable[tuple[int, str]]) -> Iterator[str]:
     try:
         for number, line in lines:
             parts.append("\n" * min(number - last, _PIECE) + line)
-            size = size + len(parts[-1])
+            size += len(parts[-1])
             last = number
             if size >= _PIECE:
                 yield "".join(parts)
@@ -62,10 +62,10 @@ def list_items(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
     line = 1
     opened = False
     while gap := _SEPARATOR.match(text, at):
-        line = line + gap[0].count("\n")
+        line += gap[0].count("\n")
         at = gap.end()
         if text.startswith("]" if opened else "[", at):  # files that were joined hold several lists
-            at = at + 1
+            at += 1
             opened = not opened
             continue
         try:
@@ -80,5 +80,5 @@ def list_items(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
                 raise DamagedFileError(f"the JSON breaks off here, and the rest is unread ({cause})", line) from None
             return
         yield line, entry
-        line = line + text.count("\n", at, end)
+        line += text.count("\n", at, end)
         at = end

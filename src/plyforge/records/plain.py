@@ -10,7 +10,7 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -123,28 +123,44 @@ def _begins_with_move(rules: Rules, line: str) -> bool:
     return True
 
 
-def read_each_line(
-    rules: Rules, lines: Lines, file: str, parse: Callable[[Rules, str], Record] = _from_text
+def numbered_records(
+    lines: Iterable[tuple[int, str]],
+    file: str,
+    parse: Callable[[str], Record],
+    is_title: Callable[[str], bool],
+    comment_signs: tuple[str, ...] = COMMENT_SIGNS,
 ) -> Iterator[Record | Skipped]:
-    """A game to a line: JSON, or whatever `parse` reads without a ValueError. Titles on top are passed over."""
+    """A game for each line that `parse` reads without a ValueError. Titles above the first game are passed over."""
     count = 0
     title = None
     for number, line in lines:
-        if not (line := line.strip()) or line.startswith(COMMENT_SIGNS):
+        if not (line := line.strip()) or line.startswith(comment_signs):
             continue
         item: Record | Skipped
         try:
-            record = _from_json_line(rules, line) if line.startswith("{") else parse(rules, line)
-            item = dataclasses.replace(record, file=file, number=count + 1, line=number)
+            item = dataclasses.replace(parse(line), file=file, number=count + 1, line=number)
         except ValueError as error:
             item = Skipped(file, count + 1, number, str(error))
-            if not count and not line.startswith("{") and is_heading(line) and not _begins_with_move(rules, line):
+            if not count and not line.startswith("{") and is_title(line):
                 title = title or item
                 continue
         count += 1
         yield item
     if title and not count:
         yield title
+
+
+def read_each_line(
+    rules: Rules, lines: Lines, file: str, parse: Callable[[Rules, str], Record] = _from_text
+) -> Iterator[Record | Skipped]:
+    """A game to a line: in JSON, or in whatever form `parse` reads."""
+
+    def parse_any(line: str) -> Record:
+        return _from_json_line(rules, line) if line.startswith("{") else parse(rules, line)
+
+    return numbered_records(
+        lines, file, parse_any, lambda line: is_heading(line) and not _begins_with_move(rules, line)
+    )
 
 
 def _read_list(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:

@@ -19,17 +19,17 @@ from plyforge.evaluation import shipped_file
 from plyforge.games import BUILT_IN, GameLike, game_class, load_rules
 from plyforge.games.positions import position, turn_of
 from plyforge.web import limits
-from plyforge.web.players import Asked, Word
+from plyforge.web.players import RequestBody, ShortText
 
 PREVIEW_PLIES = 11
 
 
-class Line(Asked):
+class Line(RequestBody):
     """A game's start, or the position in `position`, and the moves that follow it."""
 
-    game: Word
+    game: ShortText
     position: Annotated[str, Field(max_length=limits.TEXT)] | None = None
-    moves: Annotated[list[Word], Field(max_length=limits.PLIES)] = []
+    moves: Annotated[list[ShortText], Field(max_length=limits.PLIES)] = []
 
 
 def line_of(end: Position) -> dict[str, Any]:

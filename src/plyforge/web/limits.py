@@ -4,10 +4,13 @@ from plyforge.core.errors import PlyforgeError
 
 OPEN_GAMES = 32
 SEARCHES = 32  # at once, reviews and uploads included
+
+# Of one search.
 SECONDS = 60.0
 DEPTH = 64
-NODES = 100_000_000  # of one search
-MEGABYTES = 64  # of one search's table or tree
+NODES = 100_000_000
+MEGABYTES = 64  # its table or tree
+
 REVIEW_SECONDS = 2.0  # a move
 TREE_SECONDS = 10.0
 TREE_NODES = 1500
@@ -15,8 +18,8 @@ TRAINING_MINUTES = 600.0
 UPLOAD_BYTES = 1_000_000
 UPLOAD_GAMES = 200
 BODY_BYTES = 1_500_000  # an upload, in base 64
-PLIES = 4000
-TEXT = 20_000  # of a game, and the characters of a position
+PLIES = 4000  # of a game
+TEXT = 20_000  # characters of a position
 
 ABANDONED_SECONDS = 10.0  # a search that nobody has asked after for so long is stopped
 IDLE_SECONDS = 300.0  # a game so long untouched gives way to a new one; its page can open it again

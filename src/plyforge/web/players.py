@@ -14,11 +14,11 @@ from plyforge.web import limits
 from plyforge.web.folder import BOOKS, MEMORIES, RunsFolder
 
 EVALUATORS = ("builtin", "material", "zero", "shipped")
-Word = Annotated[str, Field(max_length=200)]
+ShortText = Annotated[str, Field(max_length=200)]
 
 
-class Asked(BaseModel):
-    """What a page sends. An unknown key is refused."""
+class RequestBody(BaseModel):
+    """What a page sends, as Pydantic checks it. An unknown key is refused."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -38,19 +38,19 @@ def kinds() -> dict[str, dict[str, Any]]:
     return found
 
 
-class Choice(Asked):
-    kind: Word = "best"
+class Choice(RequestBody):
+    kind: ShortText = "best"
     level: Annotated[int, Field(ge=1, le=TOP_LEVEL)] | None = None
     time: Annotated[float, Field(gt=0, le=limits.SECONDS)] | None = None
     depth: Annotated[int, Field(ge=1, le=limits.DEPTH)] | None = None
     nodes: Annotated[int, Field(ge=1, le=limits.NODES)] | None = None
     cost: Annotated[float, Field(ge=0, le=1000)] | None = None
-    switches: Annotated[dict[Word, StrictBool], Field(max_length=10)] = {}
-    eval: Word | None = None
-    run: Word | None = None
-    book: Word | None = None
-    learn: Word | None = None
-    memory: Word | None = None
+    switches: Annotated[dict[ShortText, StrictBool], Field(max_length=10)] = {}
+    eval: ShortText | None = None
+    run: ShortText | None = None
+    book: ShortText | None = None
+    learn: ShortText | None = None
+    memory: ShortText | None = None
 
     def player(self, folder: RunsFolder) -> Player:
         if self.kind not in (offered := kinds()):

@@ -53,8 +53,8 @@ class Trainer:
 
     def _described(self, name: str, recipe: dict[str, Any]) -> dict[str, Any]:
         job, asked = self._started.get(name, (None, {}))
-        running = bool(job and job.running)
-        path = self.folder.path(name)  # asked first, so the files are no older
+        running = bool(job and job.running)  # asked first, so the files are no older
+        path = self.folder.path(name)
         metrics = []
         result = {}
         error = job and job.error

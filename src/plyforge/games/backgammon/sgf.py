@@ -66,7 +66,7 @@ def _trees(lines: Lines) -> Iterator[tuple[GameText, list[Property]]]:
                 if (depth := depth + 1) > DEEPEST_VARIATION:
                     game.fail(number, f"variations are nested over {DEEPEST_VARIATION} deep")
             elif token[0] == ")":
-                depth = depth - 1
+                depth -= 1
                 on_main_line = False
                 if not depth:
                     yield game, properties

@@ -19,8 +19,8 @@ from plyforge.jit.primitives import popcount, table
 
 MAN = 100
 KING = 135
-GUARD = 7
-BRIDGE = 10  # a man on the back row, and the pair that keeps all men out
+GUARD = 7  # a man on the back row
+BRIDGE = 10  # the pair that keeps all men out
 CENTRE_MAN = 4
 CENTRE_KING = 8
 EDGE_KING = -6

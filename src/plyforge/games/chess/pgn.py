@@ -18,8 +18,9 @@ NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 STANDARD_VARIANTS = ("", "?", "standard", "chess", "normal", "classical", "from position", "fromposition")
 ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?", "Result": "*"}
 SIDES = ("White", "Black")
+# These two tags are our own, so that a test suite loses nothing as PGN.
 BEST_TAG = "BestMoves"
-AVOID_TAG = "AvoidMoves"  # our own, so that a test suite loses nothing as PGN
+AVOID_TAG = "AvoidMoves"
 
 
 def answers(position: Position, text: str) -> tuple[str, ...]:

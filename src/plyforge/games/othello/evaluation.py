@@ -24,8 +24,9 @@ SQUARE_PRIORITIES = table(
 )
 REPLY_PRIORITY = 16
 MOST_REPLIES = 40
+# Between these, counting replies saves more than it costs.
 FEWEST_EMPTY = 5
-MOST_EMPTY = 24  # where counting replies saves more than it costs
+MOST_EMPTY = 24
 
 
 def _blend(weights: tuple[float, float], opening: float) -> float:

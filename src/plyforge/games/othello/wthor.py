@@ -19,8 +19,9 @@ from plyforge.records.source import READ_ERRORS, DamagedFileError, damaged, open
 SUFFIX = ".wtb"
 HEADER = struct.Struct("<4xIHHBB2x")  # after the date: games, names, the games' year, the board's size, puzzles
 GAME = struct.Struct("<HHHBx60s")  # tournament, Black, White, Black's discs, moves
+# For each list of names: its file, and the bytes of a name.
 PLAYERS = ("wthor.jou", 20)
-TOURNAMENTS = ("wthor.trn", 26)  # a list's file, and the bytes of each name
+TOURNAMENTS = ("wthor.trn", 26)
 MOST_NAMES = 1 << 16
 CENTURIES = (b"\x13", b"\x14")  # the first byte, with which no text begins
 CODE_OF_BYTE = {10 * (code // 8 + 1) + code % 8 + 1: code for code in range(64)}

@@ -93,7 +93,8 @@ def _legal_targets(game: Any, source: int, occupied: Squares, wanted: Squares, h
     leaving, entering, useful = hazards
     targets = doubtful = both(reach(game.board[source], source, occupied), wanted)
     if not some(both(leaving, single(source))):
-        targets, doubtful = both(targets, useful), both(targets, entering)
+        doubtful = both(targets, entering)
+        targets = both(targets, useful)
     return without(targets, _unsafe(game, source, doubtful)) if some(doubtful) else targets
 
 

@@ -33,39 +33,33 @@ def _problem(start: Position, solution: list[str], tags: dict[str, str], **place
     return Record(start, tags=tags, best=tuple(line[:1]), **place)
 
 
-def _from_line(rules: Rules, line: str, /, **place: Any) -> Record:
+def _from_line(rules: Rules, line: str) -> Record:
     if line.startswith("{"):
-        return _from_json(rules, json.loads(line), **place)
+        return _from_json(rules, json.loads(line))
     if not (fen := FEN.search(line)):
         end = replay(Position(rules), _words(line))
-        return Record(end, end.result, **place)
+        return Record(end, end.result)
     start = Position.parse(rules, fen[0])
     before = line[: fen.start()].strip()
     after = line[fen.end() :]
     if "|" in line:
-        return _problem(start, _words(after.replace("|", " ")), {"Event": before.strip("| \t")}, **place)
+        return _problem(start, _words(after.replace("|", " ")), {"Event": before.strip("| \t")})
     end = replay(start, _words(after))
-    return Record(end, end.result, tags={"Event": before} if _words(before) else {}, **place)
+    return Record(end, end.result, tags={"Event": before} if _words(before) else {})
+
+
+def _is_title(line: str) -> bool:
+    return not FEN.search(line) and not any(map(looks_like_move, _words(line)))
 
 
 def read_plain(rules: Rules, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Record | Skipped]:
-    count = 0
-    title = None
-    for number, line in lines:
-        if not (line := line.strip()) or line.startswith("#"):
-            continue
-        item: Record | Skipped
+    def parse(line: str) -> Record:
         try:
-            item = _from_line(rules, line, file=str(path), number=count + 1, line=number)
-        except _FAULTS as error:
-            item = Skipped(str(path), count + 1, number, str(error))
-            if not count and not (line[0] == "{" or FEN.search(line) or any(map(looks_like_move, _words(line)))):
-                title = title or item
-                continue
-        count += 1
-        yield item
-    if title and not count:
-        yield title
+            return _from_line(rules, line)
+        except _FAULTS as error:  # JSON may hold a value of any type where text belongs
+            raise ValueError(str(error)) from None
+
+    return plain.numbered_records(lines, str(path), parse, _is_title, comment_signs=("#",))
 
 
 def _from_json(rules: Rules, entry: Any, /, **place: Any) -> Record:

@@ -1,4 +1,4 @@
-"""Who is to blame for a repetition, by the Asian (WXF) rules. docs/games/xiangqi.md lists the gaps."""
+"""Who loses by a repetition, by the Asian (WXF) rules. docs/games/xiangqi.md lists the gaps."""
 
 from __future__ import annotations
 

@@ -21,7 +21,7 @@ class ReplayError(MoveError):
 def _follow(start: Position, names: Sequence[str]) -> Position:
     """Records often name only the file where two like pieces share it, so every reading is kept until it fails."""
     readings = [start]
-    doubt = None
+    ambiguity = None
     for index, name in enumerate(names):
         following = []
         errors = []
@@ -30,7 +30,7 @@ def _follow(start: Position, names: Sequence[str]) -> Position:
                 following.append(position.play(position.code_of(name)))
             except AmbiguousMoveError as error:
                 following += map(position.play, error.candidates)
-                doubt = doubt if len(readings) > 1 else ReplayError(str(error), index)
+                ambiguity = ambiguity if len(readings) > 1 else ReplayError(str(error), index)
             except MoveError as error:
                 errors.append(error)
         if not following:
@@ -38,8 +38,8 @@ def _follow(start: Position, names: Sequence[str]) -> Position:
         readings = following
         if len(readings) > MOST_READINGS:
             break
-    if doubt and len(readings) > 1:
-        raise doubt
+    if ambiguity and len(readings) > 1:
+        raise ambiguity
     return readings[0]
 
 

@@ -71,8 +71,10 @@ def _pawn_steps(side: int, forward: int) -> Any:
 
 def _steps() -> Any:
     steps = np.zeros((2 * SIDE, SQUARES, 2), np.uint64)
-    steps[GUARD::SIDE], steps[GENERAL::SIDE] = _palace_steps(DIAGONAL), _palace_steps(STRAIGHT)
-    steps[PAWN], steps[PAWN + SIDE] = _pawn_steps(RED, 1), _pawn_steps(BLACK, -1)
+    steps[GUARD::SIDE] = _palace_steps(DIAGONAL)
+    steps[GENERAL::SIDE] = _palace_steps(STRAIGHT)
+    steps[PAWN] = _pawn_steps(RED, 1)
+    steps[PAWN + SIDE] = _pawn_steps(BLACK, -1)
     return table(steps)
 
 

@@ -84,7 +84,7 @@ class Book:
             return []
         key = position.identity
         run = self.database.run
-        found = dict[str, BookMove]()
+        found: dict[str, BookMove] = {}
 
         def named(name: str) -> BookMove:
             return found.get(name) or found.setdefault(name, BookMove(name, -1))
@@ -97,9 +97,9 @@ class Book:
                 (games, points) = divmod(entry.learn, polyglot.MOST + 1)
                 move.weight += entry.weight
                 if points <= 2 * games:  # else another program has used the field in its own way
-                    move.games = move.games + games
-                    move.decided = move.decided + games
-                    move.points = move.points + points
+                    move.games += games
+                    move.decided += games
+                    move.points += points
             for move in found.values():
                 move.given_weight = move.weight
             for _, name, shift, learn, banned, games, points in run("SELECT * FROM learned WHERE position = ?", key):
@@ -109,9 +109,9 @@ class Book:
                 move.banned = bool(banned)
                 move.played = games
                 move.played_points = points
-                move.games = move.games + games
-                move.decided = move.decided + games
-                move.points = move.points + points
+                move.games += games
+                move.decided += games
+                move.points += points
             for edge in self.graph.edges(key):
                 move = named(edge.move)
                 move.value = for_mover(edge.value, position.turn)
@@ -136,7 +136,9 @@ class Book:
         rows = self.database.run(
             """SELECT reason, game, rule, source FROM changes JOIN games ON game = id WHERE position = ? AND move = ?
             ORDER BY ban DESC, changes.rowid DESC LIMIT ?""",
-            *(key, move.move, REASONS_SHOWN),
+            key,
+            move.move,
+            REASONS_SHOWN,
         )
         reasons = [f"{reason} ({rule}, game {game}: {source})" for reason, game, rule, source in rows]
         return reasons or (["valued by search"] if move.kind else [])

@@ -20,7 +20,7 @@ from plyforge.storage.database import check_writable
 BATCH = 100_000  # moves counted in memory before they go to disk
 
 
-class Counter:
+class MoveCounter:
     """Counts the moves of games. Its memory is bounded: batches go to a table that SQLite sorts at the end."""
 
     def __init__(self, book: Book, plies: int) -> None:
@@ -41,7 +41,9 @@ class Counter:
         points = [0 if result is None else round(2 * for_mover(game_score(result), side)) for side in (0, 1)]
         self._one_sided |= len(sides) < 2
         for position, after in zip(line, line[1:], strict=False):
-            move = state, code = position.state[:size], after.last_code
+            state = position.state[:size]
+            code = after.last_code
+            move = state, code
             if (turn := position.turn) not in sides or move in seen:
                 continue
             seen.add(move)
@@ -66,7 +68,7 @@ class Counter:
 
     def finish(self, least_games: int) -> None:
         self._flush()
-        self.book.database.set_note("one_sided", "yes" * self._one_sided)
+        self.book.database.set_note("one_sided", "yes" if self._one_sided else "")
         self.book.database.run(
             """INSERT INTO moves SELECT position, move, sum(games), sum(decided), sum(points) FROM counted
             GROUP BY position, move HAVING sum(games) >= ?""",
@@ -116,7 +118,8 @@ def merge(target: Book, source: Book) -> None:
         database.run_many("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)", games)
         changes = rows("SELECT * FROM changes ORDER BY rowid")
         database.run_many(
-            "INSERT INTO changes VALUES (?, ?, ?, ?, ?)", ((*c[:2], c[2] + offset, *c[3:]) for c in changes)
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
+            ((key, move, game + offset, ban, reason) for key, move, game, ban, reason in changes),
         )
         if source.database.one("SELECT 1 FROM graph LIMIT 1"):
             target.graph.absorb(map(Edge._make, rows("SELECT * FROM graph")))

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+# Crafty's two thresholds on `learn`.
 BAD = -80
-PREFERRED = 100  # Crafty's thresholds on `learn`
+PREFERRED = 100
 WIDTH = 5  # Crafty draws one of so many best moves
 EVALUATION_WEIGHT = 0.1  # in Crafty's ranking, beside 1 for frequency and 1 for `learn`
 LEAST_RANK = 0.01  # so that the last of the five has a chance
@@ -58,7 +59,7 @@ def _by_weight(moves: Sequence[BookMove]) -> Odds:
     return {move.move: move.weight for move in moves if move.playable}
 
 
-def _by_bent_weight(moves: Sequence[BookMove]) -> Odds:
+def _by_learned_weight(moves: Sequence[BookMove]) -> Odds:
     most = max((move.learn for move in moves if move.playable), default=0)
     return {move.move: move.weight * 2 ** ((move.learn - most) / HALVING) for move in moves if move.playable}
 
@@ -78,7 +79,8 @@ def _spread(values: Sequence[float]) -> list[float]:
 def _by_rank(moves: Sequence[BookMove], evaluate: Evaluate | None) -> Odds:
     """Preferred moves shut out the others, and a bad move is played only if all are bad."""
     playable = [move for move in moves if move.playable]
-    chosen = [m for m in playable if m.learn >= PREFERRED] or [m for m in playable if m.learn > BAD] or playable
+    preferred = [move for move in playable if move.learn >= PREFERRED]
+    chosen = preferred or [move for move in playable if move.learn > BAD] or playable
     if len(chosen) < 2:
         return _by_weight(chosen)
     most = max(move.weight for move in chosen)
@@ -96,10 +98,10 @@ def is_winning_line(move: BookMove) -> bool:
 
 
 def _by_record(moves: Sequence[BookMove]) -> Odds:
-    """The copied move that has scored best, if above 50%. Otherwise the book as it was given, bent by the bonuses."""
+    """The copied move that has scored best, if above 50%. Otherwise the book as it was given, with the bonuses."""
     if winning := [move for move in moves if is_winning_line(move)]:
         return {max(winning, key=lambda move: (move.played_points + 1) / (move.played + 1)).move: 1}
-    return _by_bent_weight([move for move in moves if move.given_weight])
+    return _by_learned_weight([move for move in moves if move.given_weight])
 
 
 def set_shares(moves: Sequence[BookMove], rule: str, evaluate: Evaluate | None = None) -> None:
@@ -109,7 +111,7 @@ def set_shares(moves: Sequence[BookMove], rule: str, evaluate: Evaluate | None =
     elif rule == "romi":
         odds = _by_record(moves)
     elif rule == "lower":
-        odds = _by_bent_weight(moves)
+        odds = _by_learned_weight(moves)
     else:
         odds = (_by_value(moves) if rule == "buro" else {}) or _by_weight(moves)
     odds = odds or _by_value(moves)

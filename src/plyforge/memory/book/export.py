@@ -61,7 +61,7 @@ def write_polyglot(book: Book, path: Path) -> int:
 def lines(book: Book) -> Iterator[Position]:
     """The ends of lines from the start that hold each playable move once. A line stops where it joins another."""
     rule = book.rule
-    seen = set[bytes]()
+    seen: set[bytes] = set()
 
     def children(position: Position) -> list[Position]:
         moves = book.lookup(position)

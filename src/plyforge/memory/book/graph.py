@@ -65,9 +65,9 @@ class Graph:
         """A move that is there already stays as it is."""
         key = position.identity
         turn = position.turn
-        chances = (
-            dict(zip(map(position.name_of, position.codes), position.probabilities, strict=True)) if turn > 1 else {}
-        )
+        chances = {}
+        if turn == CHANCE:
+            chances = dict(zip(map(position.name_of, position.codes), position.probabilities, strict=True))
         rows = [
             Edge(key, move, turn, chances.get(move), kind, value, None if kind == RESULT else value, grown, None)
             for move, value, kind in leaves
@@ -128,7 +128,8 @@ class Graph:
         self.database.run(
             """UPDATE graph SET kind = ?, value = estimate, child = NULL WHERE estimate IS NOT NULL
             AND (kind = ? OR child NOT IN (SELECT position FROM graph))""",
-            *(ESTIMATE, RESULT),
+            ESTIMATE,
+            RESULT,
         )
         self.back_up(self.nodes())
 

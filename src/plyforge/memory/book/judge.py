@@ -62,9 +62,9 @@ class Judge:
         from plyforge.search.alphabeta import AlphaBeta
         from plyforge.search.star import Star2
 
-        return (
-            Star2(self.rules, self.model) if self.rules.facts.has_chance else AlphaBeta(self.rules, self.model, hash=1)
-        )
+        if self.rules.facts.has_chance:
+            return Star2(self.rules, self.model)
+        return AlphaBeta(self.rules, self.model, hash=1)
 
     def chance(self, line: Line) -> float | None:
         """The mover's. An outside engine may give only a value."""

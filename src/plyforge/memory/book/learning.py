@@ -60,7 +60,9 @@ def learn(book: Book, rule: str, experience: Experience, judge: Judge) -> int | 
         database.run(
             "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
             datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-            *(rule, experience.source.encode(errors="replace").decode(), experience.result),
+            rule,
+            experience.source.encode(errors="replace").decode(),
+            experience.result,
             "" if start == Position(book.rules) else start.text,
             *(", ".join(step.name for step in lesson.steps), experience.digest),
         )

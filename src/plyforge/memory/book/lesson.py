@@ -112,7 +112,9 @@ class Lesson:
     def trend(self, side: int) -> list[float]:
         """Their scores in centipawns. If the game ended first, its result is the last."""
         scores = [centipawns(self._opinion(step)) for step in self.searched(side)]
-        return scores + [centipawns(self.score(side))] * (len(scores) < TREND_MOVES)
+        if len(scores) < TREND_MOVES:
+            scores.append(centipawns(self.score(side)))
+        return scores
 
     def _opinion(self, step: Step) -> float:
         if (ply := step.position.ply) not in self._opinions:

@@ -32,8 +32,8 @@ class Entry(NamedTuple):
 
 def with_games(learn: int, games: int, points: int) -> int:
     """A `learn` field after more games. When a half would overflow, both shrink alike."""
-    games = games + (learn >> 16)
-    points = points + (learn & MOST)
+    games += learn >> 16
+    points += learn & MOST
     most = max(games, points, MOST)
     return games * MOST // most << 16 | points * MOST // most
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from plyforge.memory.book.entries import HALVING
 from plyforge.memory.book.lesson import Rule
 
-BONUS = 2
-LARGEST_BONUS = 50  # centipawns
+BONUS = 2  # centipawns
+LARGEST_BONUS = 50
 
 
 class Lower(Rule):

@@ -19,8 +19,8 @@ from plyforge.web import limits
 from plyforge.web.catalogue import Line
 from plyforge.web.folder import BOOKS
 from plyforge.web.jobs import Job
-from plyforge.web.players import Choice, Word
-from plyforge.web.site import Here
+from plyforge.web.players import Choice, ShortText
+from plyforge.web.site import CurrentSite
 
 LINES = 3
 
@@ -32,7 +32,7 @@ class Question(Line):
 
 
 class BookQuestion(Line):
-    book: Word
+    book: ShortText
 
 
 def _row(found: Finding) -> dict[str, Any]:
@@ -69,16 +69,16 @@ def _terms(model: Model | None, shown: Position) -> dict[str, Any]:
 
 
 @router.post("/hint")
-def hint(site: Here, asked: Question) -> dict[str, Any]:
+def hint(site: CurrentSite, asked: Question) -> dict[str, Any]:
     return _think(site, asked, explain=False)
 
 
 @router.post("/analyse")
-def analyse(site: Here, asked: Question) -> dict[str, Any]:
+def analyse(site: CurrentSite, asked: Question) -> dict[str, Any]:
     return _think(site, asked, explain=True)
 
 
-def _think(site: Here, asked: Question, explain: bool) -> dict[str, Any]:
+def _think(site: CurrentSite, asked: Question, explain: bool) -> dict[str, Any]:
     player = asked.player.player(site.folder)
 
     def work(job: Job) -> dict[str, Any]:
@@ -93,15 +93,14 @@ def _think(site: Here, asked: Question, explain: bool) -> dict[str, Any]:
             seat.warm_up()
             job.control.stop_after(limits.SECONDS)
             request = request_of(seat, LINES if explain else 1, job.control)
-            return (
-                _described(seat.think(shown, dataclasses.replace(request, always_search=True, report=report))) | terms
-            )
+            request = dataclasses.replace(request, always_search=True, report=report)
+            return _described(seat.think(shown, request)) | terms
 
     return site.jobs.run(work)
 
 
 @router.post("/review")
-def review(site: Here, asked: Question) -> dict[str, Any]:
+def review(site: CurrentSite, asked: Question) -> dict[str, Any]:
     """For each decision, player 0's chance before it and what the move gave away."""
     if (asked.player.time or limits.SECONDS) > limits.REVIEW_SECONDS:
         raise PlyforgeError(f"A review needs a time for each move, of at most {limits.REVIEW_SECONDS:g} s.")
@@ -125,5 +124,5 @@ def review(site: Here, asked: Question) -> dict[str, Any]:
 
 
 @router.post("/book")
-def book(site: Here, asked: BookQuestion) -> list[dict[str, Any]]:
+def book(site: CurrentSite, asked: BookQuestion) -> list[dict[str, Any]]:
     return [move.as_dict() for move in book_show(site.games.position(asked), site.folder.path(asked.book, BOOKS))]

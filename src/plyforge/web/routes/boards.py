@@ -12,8 +12,8 @@ from plyforge.core.pictures.steps import Steps, gestures, offer, steps_of
 from plyforge.core.position import Position
 from plyforge.games.positions import turn_of
 from plyforge.web.catalogue import Line
-from plyforge.web.players import Word
-from plyforge.web.site import Here
+from plyforge.web.players import ShortText
+from plyforge.web.site import CurrentSite
 
 MOST_STEPS = 64
 MOST_PREVIEWS = 8
@@ -24,11 +24,11 @@ router = APIRouter()
 class Board(Line):
     flipped: bool = False
     interactive: bool = False
-    taken: Annotated[list[tuple[Word | None, Word]], Field(max_length=MOST_STEPS)] = []
+    taken: Annotated[list[tuple[ShortText | None, ShortText]], Field(max_length=MOST_STEPS)] = []
 
 
 class TypedMove(Line):
-    move: Word
+    move: ShortText
 
 
 def _last_steps(shown: Position) -> Steps:
@@ -56,7 +56,7 @@ def _choices(shown: Position, taken: Steps) -> dict[str, Any]:
 
 
 @router.post("/board")
-def board(site: Here, asked: Board) -> dict[str, Any]:
+def board(site: CurrentSite, asked: Board) -> dict[str, Any]:
     shown = site.games.position(asked)
     taken = tuple(asked.taken) if asked.interactive else ()
     choices = _choices(shown, taken) if asked.interactive else {"moves": [], "gestures": [], "buttons": []}
@@ -70,7 +70,7 @@ def board(site: Here, asked: Board) -> dict[str, Any]:
 
 
 @router.post("/move")
-def move(site: Here, asked: TypedMove) -> dict[str, str]:
+def move(site: CurrentSite, asked: TypedMove) -> dict[str, str]:
     """Our name for a move in any spelling."""
     shown = site.games.position(asked)
     return {"name": shown.name_of(shown.code_of(asked.move))}

@@ -10,18 +10,18 @@ from plyforge.memory.book.learning import RULES
 from plyforge.players.levels import TOP_LEVEL
 from plyforge.web import limits
 from plyforge.web.folder import BOOKS, MEMORIES, RECORDS
-from plyforge.web.players import Asked, Word, kinds
-from plyforge.web.site import Here
+from plyforge.web.players import RequestBody, ShortText, kinds
+from plyforge.web.site import CurrentSite
 
 router = APIRouter()
 
 
-class Named(Asked):
-    game: Word
+class Named(RequestBody):
+    game: ShortText
 
 
 @router.get("/about")
-def about(site: Here) -> dict[str, Any]:
+def about(site: CurrentSite) -> dict[str, Any]:
     return {
         "games": site.games.summaries,
         "kinds": kinds(),
@@ -32,12 +32,12 @@ def about(site: Here) -> dict[str, Any]:
 
 
 @router.get("/status")
-def status(site: Here) -> dict[str, int]:
+def status(site: CurrentSite) -> dict[str, int]:
     return {"games": len(site.tables), "searches": site.jobs.running}
 
 
 @router.post("/game")
-def game(site: Here, asked: Named) -> dict[str, Any]:
+def game(site: CurrentSite, asked: Named) -> dict[str, Any]:
     """The choices for one game. This is where it is first compiled."""
 
     def work(_job: object) -> dict[str, Any]:
@@ -61,11 +61,11 @@ def game(site: Here, asked: Named) -> dict[str, Any]:
 
 
 @router.get("/jobs/{name}")
-def job(site: Here, name: str) -> dict[str, Any]:
+def job(site: CurrentSite, name: str) -> dict[str, Any]:
     return site.jobs.report(site.jobs.find(name))
 
 
 @router.delete("/jobs/{name}")
-def stop_job(site: Here, name: str) -> dict[str, Any]:
+def stop_job(site: CurrentSite, name: str) -> dict[str, Any]:
     site.jobs.stop(name)
     return {}

@@ -10,8 +10,8 @@ from plyforge.arena.session import Session
 from plyforge.web.catalogue import Line
 from plyforge.web.jobs import Job
 from plyforge.web.limits import GoneError
-from plyforge.web.players import Asked, Choice, Word
-from plyforge.web.site import Here
+from plyforge.web.players import Choice, RequestBody, ShortText
+from plyforge.web.site import CurrentSite
 from plyforge.web.tables import Table
 
 router = APIRouter()
@@ -27,12 +27,12 @@ class NewGame(Line):
     resigned: bool = False
 
 
-class Move(Asked):
-    move: Word
+class Move(RequestBody):
+    move: ShortText
 
 
 @router.post("/tables")
-def open_table(site: Here, asked: NewGame) -> dict[str, Any]:
+def open_table(site: CurrentSite, asked: NewGame) -> dict[str, Any]:
     opponent = asked.player.player(site.folder)
     site.tables.make_room()
 
@@ -54,27 +54,27 @@ def open_table(site: Here, asked: NewGame) -> dict[str, Any]:
 
 
 @router.post("/tables/{name}/advance")
-def advance(site: Here, name: str) -> dict[str, Any]:
+def advance(site: CurrentSite, name: str) -> dict[str, Any]:
     table = site.tables.find(name)
     return site.jobs.run(lambda job: table.advance(job.control))
 
 
 @router.post("/tables/{name}/move")
-def move(site: Here, name: str, asked: Move) -> dict[str, Any]:
+def move(site: CurrentSite, name: str, asked: Move) -> dict[str, Any]:
     return site.tables.find(name).change(lambda session: session.play(asked.move))
 
 
 @router.post("/tables/{name}/undo")
-def undo(site: Here, name: str) -> dict[str, Any]:
+def undo(site: CurrentSite, name: str) -> dict[str, Any]:
     return site.tables.find(name).change(Session.undo)
 
 
 @router.post("/tables/{name}/resign")
-def resign(site: Here, name: str) -> dict[str, Any]:
+def resign(site: CurrentSite, name: str) -> dict[str, Any]:
     return site.tables.find(name).change(Session.resign)
 
 
 @router.delete("/tables/{name}")
-def close_table(site: Here, name: str) -> dict[str, Any]:
+def close_table(site: CurrentSite, name: str) -> dict[str, Any]:
     site.tables.close(name)
     return {}

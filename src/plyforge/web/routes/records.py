@@ -18,22 +18,22 @@ from plyforge.records.record import Record, Skipped
 from plyforge.web import limits
 from plyforge.web.catalogue import Line, line_of
 from plyforge.web.jobs import Job
-from plyforge.web.players import Asked, Word
-from plyforge.web.site import Here
+from plyforge.web.players import RequestBody, ShortText
+from plyforge.web.site import CurrentSite
 
 GZIP = b"\x1f\x8b"
 
 router = APIRouter()
 
 
-class Upload(Asked):
-    game: Word
-    name: Word = ""  # only its ending counts; pasted text has none
+class Upload(RequestBody):
+    game: ShortText
+    name: ShortText = ""  # only its ending counts; pasted text has none
     content: Base64Bytes
 
 
 class Download(Line):
-    players: tuple[Word, Word] = ("", "")
+    players: tuple[ShortText, ShortText] = ("", "")
     result: float | None = None
 
 
@@ -77,7 +77,7 @@ def _read(rules: Rules, upload: Upload, folder: Path, job: Job) -> list[Record |
 
 
 @router.post("/records/read")
-def read(site: Here, upload: Upload) -> dict[str, Any]:
+def read(site: CurrentSite, upload: Upload) -> dict[str, Any]:
     if len(upload.content) > limits.UPLOAD_BYTES:
         raise PlyforgeError(f"A file may have {limits.UPLOAD_BYTES:,} bytes. Load a part of this one.")
     if upload.content.startswith(GZIP):
@@ -101,7 +101,7 @@ def read(site: Here, upload: Upload) -> dict[str, Any]:
 
 
 @router.post("/records/write")
-def write(site: Here, asked: Download) -> dict[str, str]:
+def write(site: CurrentSite, asked: Download) -> dict[str, str]:
     end = site.games.position(asked)
     name = f"{end.rules.name}{record_suffix(end.rules)}"
     result = end.result if asked.result is None else int(asked.result) if asked.result.is_integer() else asked.result

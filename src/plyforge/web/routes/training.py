@@ -10,35 +10,35 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.learning.learner import learner_class
 from plyforge.web import limits
 from plyforge.web.folder import RECORDS
-from plyforge.web.players import Asked, Word
-from plyforge.web.site import Here
+from plyforge.web.players import RequestBody, ShortText
+from plyforge.web.site import CurrentSite
 
 router = APIRouter()
 
 
-class Budget(Asked):
+class Budget(RequestBody):
     minutes: Annotated[float, Field(gt=0, le=limits.TRAINING_MINUTES)]  # from the run's beginning
-    records: Word | None = None
+    records: ShortText | None = None
 
 
 class NewRun(Budget):
-    name: Word
-    game: Word
-    method: Word = "selfplay"
-    model: Word | None = None
+    name: ShortText
+    game: ShortText
+    method: ShortText = "selfplay"
+    model: ShortText | None = None
 
 
-def _budget(site: Here, asked: Budget) -> dict[str, Any]:
+def _budget(site: CurrentSite, asked: Budget) -> dict[str, Any]:
     return {"minutes": asked.minutes, "records": [site.folder.path(asked.records, RECORDS)] if asked.records else []}
 
 
 @router.get("/runs")
-def runs(site: Here) -> list[dict[str, Any]]:
+def runs(site: CurrentSite) -> list[dict[str, Any]]:
     return site.trainer.runs()
 
 
 @router.post("/runs")
-def start(site: Here, asked: NewRun) -> dict[str, Any]:
+def start(site: CurrentSite, asked: NewRun) -> dict[str, Any]:
     if site.folder.path(asked.name).exists():
         raise PlyforgeError(f"{asked.name} exists already. Resume it, or choose another name.")
     learner_class(asked.method)
@@ -48,7 +48,7 @@ def start(site: Here, asked: NewRun) -> dict[str, Any]:
 
 
 @router.post("/runs/{name}/resume")
-def resume(site: Here, name: str, asked: Budget) -> dict[str, Any]:
+def resume(site: CurrentSite, name: str, asked: Budget) -> dict[str, Any]:
     """With the recipe in its folder, so a run from the command line can go on here."""
     if not (stored := site.folder.runs().get(name)):
         raise limits.GoneError(f"There is no run named {name[:80]!r}. Start one.")
@@ -65,6 +65,6 @@ def resume(site: Here, name: str, asked: Budget) -> dict[str, Any]:
 
 
 @router.post("/runs/{name}/stop")
-def stop(site: Here, name: str) -> dict[str, Any]:
+def stop(site: CurrentSite, name: str) -> dict[str, Any]:
     site.trainer.stop(name)
     return {}

@@ -12,20 +12,20 @@ from plyforge.search.trees import traced, typed
 from plyforge.web import limits
 from plyforge.web.catalogue import Line
 from plyforge.web.jobs import Job
-from plyforge.web.players import Asked, Choice
-from plyforge.web.site import Here
+from plyforge.web.players import Choice, RequestBody
+from plyforge.web.site import CurrentSite
 
 router = APIRouter()
 
 
-class Search(Asked):
+class Search(RequestBody):
     player: Choice
     line: Line | None = None
     tree: Annotated[str, Field(max_length=limits.TEXT)] | None = None
 
 
 @router.post("/tree")
-def tree(site: Here, asked: Search) -> dict[str, Any]:
+def tree(site: CurrentSite, asked: Search) -> dict[str, Any]:
     if (asked.line is None) == (asked.tree is None):
         raise PlyforgeError("There must be one thing to search. Give either line or tree.")
     searcher = asked.player.player(site.folder)

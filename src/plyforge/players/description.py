@@ -1,0 +1,78 @@
+"""A player as people write it: `KIND:key=value,...`, or a TOML file. The settings are not checked here."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from plyforge.core.errors import PlyforgeError
+from plyforge.records.source import read_lines
+
+Description: TypeAlias = tuple[str, list[tuple[str, Any]]]  # the kind, and the settings in their order
+
+LARGEST_FILE = 100_000  # characters
+FILE_KEYS = ("eval", "book", "memory", "path")
+
+_NEXT_KEY = r",(?=\s*[A-Za-z_][^,=]*=|\s*$)"
+_SETTING = re.compile(rf"\s*([^,=]+?)\s*=\s*(.*?)\s*(?:{_NEXT_KEY}|$)", re.DOTALL)
+_COMMAND = re.compile(rf"""\s*(cmd)\s*=\s*((?:"[^"]*"|'[^']*'|[^"'])*?)\s*(?:{_NEXT_KEY}|$)""", re.IGNORECASE)
+
+
+def _split(text: str) -> Iterator[tuple[str, str]]:
+    """A value runs to the comma before the next key, so it may hold commas itself."""
+    at = 0
+    while text[at:].strip():
+        found = _COMMAND.match(text, at) or _SETTING.match(text, at)
+        if not found:
+            raise PlyforgeError(f"Cannot read {text[at:][:80]!r}. Write a player as KIND:key=value,key=value.")
+        yield found[1], found[2]
+        at = found.end()
+
+
+def from_text(text: str) -> Description:
+    kind, _, rest = text.partition(":")
+    settings = list(_split(rest))
+    keys = [key.lower() for key, _ in settings]
+    if twice := [key for key in keys if keys.count(key) > 1]:
+        raise PlyforgeError(f"The player {text!r} sets {twice[0]} twice. Keep one.")
+    return kind, settings
+
+
+def names_a_file(text: str) -> bool:
+    """A setting's value may end in .toml too."""
+    return text.lower().endswith(".toml") and not re.match(r"[\w-]+:.*=", text)
+
+
+def from_file(path: Path) -> Description:
+    text = ""
+    try:
+        for _, line in read_lines(path):
+            if len(text := f"{text}{line}\n") > LARGEST_FILE:
+                raise ValueError(f"it is longer than {LARGEST_FILE:,} characters")
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise PlyforgeError(f'{path} is no player file: {error}. Write lines such as kind = "alphabeta".') from None
+    if len(table) == 1 and isinstance(only := next(iter(table.values())), dict):  # all under one heading
+        table = only
+    kind = None
+    settings = []
+    for key, value in table.items():
+        if key.lower() == "kind":
+            kind = str(value)
+        elif isinstance(value, dict):
+            settings += [(f"{key}.{name}", item) for name, item in value.items()]
+        elif key.lower() in FILE_KEYS:
+            settings.append((key, _beside(path, str(value))))
+        else:
+            settings.append((key, value))
+    if kind is None:
+        raise PlyforgeError(f'{path} names no kind of player. Add a line such as kind = "alphabeta".')
+    return kind, settings
+
+
+def _beside(file: Path, name: str) -> str:
+    """A file named in a player file is looked for beside it first."""
+    return str(file.parent / name) if (file.parent / re.sub(r"(?<=\.py):\w+$", "", name)).exists() else name
