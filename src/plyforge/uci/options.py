@@ -20,6 +20,9 @@ class Spin:
     least: int
     most: int
 
+    def __str__(self) -> str:
+        return f"spin default {self.value} min {self.least} max {self.most}"
+
 
 class Options:
     def __init__(self, game: str, who: Player) -> None:
@@ -32,10 +35,7 @@ class Options:
         }
         if game == "xiangqi":
             self.spins["First Rank"] = Spin(0, 0, 1)
-        self.declarations = [
-            *(f"option name {n} type spin default {s.value} min {s.least} max {s.most}" for n, s in self.spins.items()),
-            *(f"option name {name} type {kind}" for name, kind in OTHERS.items()),
-        ]
+        self.declarations = [f"option name {name} type {kind}" for name, kind in (self.spins | OTHERS).items()]
 
     def __getitem__(self, name: str) -> int:
         return self.spins[name].value if name in self.spins else 0
@@ -49,7 +49,8 @@ class Options:
         if spin := self.spins.get(name):
             if not re.fullmatch(r"[-+]?[0-9]{1,18}", value):
                 raise PlyforgeError(f"{name} must be a whole number from {spin.least} to {spin.most}, not {value!r}.")
-            before, spin.value = spin.value, min(max(int(value), spin.least), spin.most)
+            before = spin.value
+            spin.value = min(max(int(value), spin.least), spin.most)
             if (key := PLAYER_KEYS.get(name)) and spin.value != before:
                 if key not in agent_class(self.player.kind).options:
                     raise PlyforgeError(f"{name} has no effect, as {self.player.kind} has no key {key}.")

@@ -23,15 +23,17 @@ LEAST_AFTER_PONDERING = 0.25  # of the aim; the time spent pondering counts for 
 
 class Search:
     def __init__(self, go: Go, say: Callable[..., None]) -> None:
-        self.go, self.say, self.control = go, say, Control()
+        self.go = go
+        self.say = say
+        self.control = Control()
         self.arrived = time.perf_counter()
         self.is_a_move = not go.flags  # rather than analysis, or a guess at the opponent's move
         self.answered = False
         self._released = threading.Event()  # may `bestmove` be given?
         self._lock = threading.Lock()
-        self._hit: float | None = None
+        self._ponder_hit_at: float | None = None
         self._aim: float | None = None
-        self._reported = 0.0
+        self._reported_at = 0.0
         if self.is_a_move:
             self._released.set()
 
@@ -45,20 +47,22 @@ class Search:
 
     def ponder_hit(self) -> None:
         if self.go.flags == {"ponder"} and not self._released.is_set():
-            self._hit, self.is_a_move = time.perf_counter(), True
+            self._ponder_hit_at = time.perf_counter()
+            self.is_a_move = True
             self._start_the_clock()
             self._released.set()
 
     def _start_the_clock(self) -> None:
         """Once both the hit and the aim are known, whichever comes first."""
         with self._lock:
-            if self._hit and self._aim:
-                left = max(self._aim - (self._hit - self.arrived), LEAST_AFTER_PONDERING * self._aim)
-                self.control.stop_after(self._hit + left - time.perf_counter())
+            if self._ponder_hit_at and self._aim:
+                left = max(self._aim - (self._ponder_hit_at - self.arrived), LEAST_AFTER_PONDERING * self._aim)
+                self.control.stop_after(self._ponder_hit_at + left - time.perf_counter())
 
     def run(self, seat: Seat, position: Position | None, options: Options) -> Analysis | None:
         """Always answers, with a legal move if there is one. Gives the analysis if its move was played."""
-        analysis, first_rank = None, options["First Rank"]
+        analysis = None
+        first_rank = options["First Rank"]
         if position is None:
             self.say("info string There is no position to search. Send a legal one first.")
         elif not position.codes:
@@ -83,18 +87,21 @@ class Search:
         return analysis if self.is_a_move else None
 
     def _request(self, seat: Seat, position: Position, options: Options) -> Request:
-        pondering, first_rank = "ponder" in self.go.flags, options["First Rank"]
+        pondering = "ponder" in self.go.flags
+        first_rank = options["First Rank"]
         late = 0 if pondering else time.perf_counter() - self.arrived
-        own_time, overhead = options.player.settings.get("time"), options["Move Overhead"] / 1e3
+        own_time = options.player.settings.get("time")
+        overhead = options["Move Overhead"] / 1e3
         limits = self.go.limits(seat.request, own_time, position.turn, overhead, late)
-        hurried = limits.aim is not None
+        on_the_clock = limits.aim is not None
         if pondering:
-            self._aim, limits = limits.aim or limits.time, Request(limits.depth, limits.nodes)
+            self._aim = limits.aim or limits.time
+            limits = Request(limits.depth, limits.nodes)
             self._start_the_clock()
 
         def report(analysis: Analysis) -> None:
-            if pondering or not hurried or analysis.seconds >= self._reported + REPORT_SECONDS:
-                self._reported = analysis.seconds
+            if pondering or not on_the_clock or analysis.seconds >= self._reported_at + REPORT_SECONDS:
+                self._reported_at = analysis.seconds
                 self.say(*info_lines(analysis, first_rank))
             if 0 < (moves_to_mate(analysis.lines[0]) or 0) <= self.go.numbers.get("mate", 0):
                 self.control.stop()
@@ -109,7 +116,7 @@ class Search:
             limits,
             lines=options["MultiPV"],
             among=tuple(dict.fromkeys(among)),
-            always_search=not hurried,
+            always_search=not on_the_clock,
             book_first="infinite" not in self.go.flags,
             report=report,
             control=self.control,

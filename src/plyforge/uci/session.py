@@ -19,10 +19,10 @@ from plyforge.games import load_rules
 from plyforge.players.player import Player, PlayerLike, player
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Request
-from plyforge.uci.follower import Follower
 from plyforge.uci.go import Go
 from plyforge.uci.options import Options
 from plyforge.uci.search import Search
+from plyforge.uci.tracker import GameTracker
 
 GAMES = ("chess", "xiangqi")
 COMMANDS = "uci debug isready setoption register ucinewgame position go stop ponderhit quit".split()
@@ -30,19 +30,22 @@ COMMANDS = "uci debug isready setoption register ucinewgame position go stop pon
 
 class Session:
     def __init__(self, game: str, who: Player, out: TextIO) -> None:
-        self.game, self.out, self.options = game, out, Options(game, who)
+        self.game = game
+        self.out = out
+        self.options = Options(game, who)
         self.name = f"Plyforge {plyforge.__version__}" + ("" if str(who) == "best" else f" ({who})")
         self.jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self.searches: list[Search] = []  # those without an answer, and perhaps some with
         self.writing = threading.Lock()
-        self.deaf = False  # nobody reads our output any more
+        self.output_closed = False  # nobody reads our output any more
         self.games = 0
         self.readiness = threading.Lock()
-        self.warm, self.owed = False, 0  # whether all is compiled, and how many `readyok` wait for that
+        self.warm = False  # whether all is compiled
+        self.pending_readyok = 0  # how many answers wait for that
         self.unsearched = False  # the last position was sent only to show how the game went on
-        self.follower: Follower
+        self.tracker: GameTracker
         self.seat: Seat
-        self.seated = who
+        self.seated = who  # the player in the seat; the options may since have asked for another
 
     def say(self, *lines: str) -> None:
         try:
@@ -50,7 +53,7 @@ class Session:
                 self.out.write("".join(" ".join(line.split()) + "\n" for line in lines))
                 self.out.flush()
         except (OSError, ValueError):
-            self.deaf = True
+            self.output_closed = True
             for search in self.searches:
                 search.stop()
 
@@ -62,7 +65,7 @@ class Session:
                 words = line.lstrip("\ufeff").split()
                 at = next((at for at, word in enumerate(words) if word in COMMANDS), None)
                 if at is not None:
-                    self.hear(words[at], words[at + 1 :])
+                    self.dispatch(words[at], words[at + 1 :])
                     if words[at] == "quit":
                         break
                 elif words:
@@ -72,8 +75,9 @@ class Session:
                 search.stop_if_endless()
             self.jobs.put(None)
 
-    def hear(self, command: str, words: list[str]) -> None:
-        self.searches = searches = [search for search in self.searches if not search.answered]
+    def dispatch(self, command: str, words: list[str]) -> None:
+        searches = [search for search in self.searches if not search.answered]
+        self.searches = searches
         if command == "uci":
             self.say(f"id name {self.name}", "id author Plyforge", *self.options.declarations, "uciok")
         elif command in ("stop", "quit"):
@@ -87,13 +91,14 @@ class Session:
                 if self.warm:
                     self.say("readyok")
                 else:
-                    self.owed += 1
+                    self.pending_readyok += 1
         elif command == "isready":
             self.jobs.put(self.report_ready)
         elif command == "go":
             for search in searches:
                 search.stop_if_endless()
-            self.searches = [*searches, search := Search(Go.read(words), self.say)]
+            search = Search(Go.read(words), self.say)
+            self.searches = [*searches, search]
             self.jobs.put(functools.partial(self.search, search))
         elif command == "position":
             self.jobs.put(functools.partial(self.set_position, words))
@@ -106,10 +111,11 @@ class Session:
 
     def work(self) -> None:
         rules = load_rules(self.game)
-        self.follower, self.seat = Follower(rules), self.seated.start(rules)
+        self.tracker = GameTracker(rules)
+        self.seat = self.seated.start(rules)
         try:
             self.reseed()
-            while not self.deaf and (job := self.next_job()):
+            while not self.output_closed and (job := self.next_job()):
                 try:
                     job()
                 except PlyforgeError as error:
@@ -119,6 +125,7 @@ class Session:
                 self.end_game()
 
     def next_job(self) -> Callable[[], object] | None:
+        """In short waits, since on Windows Ctrl-C cannot end a long one."""
         while True:
             with contextlib.suppress(queue.Empty):
                 return self.jobs.get(timeout=1)
@@ -133,18 +140,23 @@ class Session:
                 self.options.player = self.seated
             else:
                 self.seat.close()
-                self.seat, self.seated, self.warm = seat, self.options.player, False
+                self.seat = seat
+                self.seated = self.options.player
+                self.warm = False
                 self.reseed()
         if not self.warm:
             self.seat.warm_up()
             if self.seat.model:  # a search without limits takes its whole table, even if it is stopped at once
-                (stopped := Control()).stop()
+                stopped = Control()
+                stopped.stop()
                 self.seat.agent.think(Position(self.seat.rules), Request(control=stopped))
             gc.collect()
             gc.freeze()  # a collection of all that compiling leaves behind would lose a fast game
             with self.readiness:
-                self.warm, owed, self.owed = True, self.owed, 0
-            for _ in range(owed):
+                self.warm = True
+                pending = self.pending_readyok
+                self.pending_readyok = 0
+            for _ in range(pending):
                 self.say("readyok")
 
     def report_ready(self) -> None:
@@ -157,24 +169,24 @@ class Session:
 
     def set_position(self, words: list[str]) -> None:
         self.confirm_position()
-        self.follower.read(words, self.options["First Rank"])
+        self.tracker.read(words, self.options["First Rank"])
         self.unsearched = True
-        if self.follower.has_left_the_game() and self.follower.finish(self.seat):
+        if self.tracker.has_left_the_game() and self.tracker.finish(self.seat):
             self.reseed()
 
     def search(self, search: Search) -> None:
         self.get_ready()
         self.unsearched = False
-        if analysis := search.run(self.seat, self.follower.position, self.options):
-            self.follower.played(analysis)
+        if analysis := search.run(self.seat, self.tracker.position, self.options):
+            self.tracker.played(analysis)
 
     def confirm_position(self) -> None:
         if self.unsearched:
-            self.follower.confirm(self.follower.position)
+            self.tracker.confirm(self.tracker.position)
 
     def end_game(self) -> None:
         self.confirm_position()
-        self.follower.finish(self.seat)
+        self.tracker.finish(self.seat)
 
     def new_game(self) -> None:
         self.end_game()

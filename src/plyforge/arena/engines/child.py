@@ -22,10 +22,10 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.search.agent import ForfeitError
 
 GAMES_FOLDERS = os.pathsep.join(["/usr/games", "/usr/local/games"])
-KEEPER = Path(__file__).with_name("keeper.py")
+SUPERVISOR = Path(__file__).with_name("supervisor.py")
 LONGEST_LINE = 1 << 16
 MOST_UNREAD = 1000  # lines; an engine that writes more waits for us
-GLANCE = 0.02  # seconds between looks at whether to give up
+POLL_SECONDS = 0.02  # between looks at whether to give up
 SECONDS_TO_END = 5
 
 
@@ -39,9 +39,10 @@ def command_words(cmd: str) -> list[str]:
     if "\0" in cmd:
         raise PlyforgeError(f"The engine's command {cmd!r} holds a null character. Remove it.")
     lexer = shlex.shlex(cmd, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     if sys.platform == "win32":
-        lexer.escape = ""
+        lexer.escape = ""  # a backslash is part of a path
     try:
         words = [cmd] if os.path.isfile(cmd) else list(lexer)
     except ValueError as error:
@@ -79,14 +80,14 @@ def _end(process: subprocess.Popen[bytes], closed: threading.Event) -> None:
 
 
 class Child:
-    """A failure raises ForfeitError, whose text reads on from the engine's name."""
+    """A failure raises ForfeitError, whose text is written to follow the engine's name."""
 
     def __init__(self, words: list[str]) -> None:
         pipe = subprocess.PIPE
         try:
             # In a session of its own, so that a signal to all of our group leaves it to do its work.
-            self._process = process = subprocess.Popen(
-                [sys.executable, "-I", "-S", str(KEEPER)],
+            process = subprocess.Popen(
+                [sys.executable, "-I", "-S", str(SUPERVISOR)],
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
@@ -95,29 +96,33 @@ class Child:
             )
         except OSError as error:
             raise ForfeitError(f"could not be started: {error}") from None
+        self._process = process
+        # The threads must not refer to `self`, or an abandoned engine would never be finalised.
         closed = threading.Event()
         self.close = weakref.finalize(self, _end, process, closed)
         lines: queue.Queue[str | None] = queue.Queue(MOST_UNREAD)
-        self._lines, self._last_line = lines, ""
-        self._complaints: collections.deque[str] = collections.deque(maxlen=2)
+        self._lines = lines
+        self._last_line = ""
+        self._last_errors: collections.deque[str] = collections.deque(maxlen=2)
 
         def keep(line: str | None) -> None:
             while not closed.is_set():
                 with contextlib.suppress(queue.Full):
-                    return lines.put(line, timeout=GLANCE)
+                    return lines.put(line, timeout=POLL_SECONDS)
 
         def read_output() -> None:
             assert process.stdout
             _read(process.stdout, keep)
             keep(None)
 
-        self._errors = threading.Thread(target=_read, args=(process.stderr, self._complaints.append), daemon=True)
-        self._errors.start()
+        keep_error = self._last_errors.append
+        self._error_reader = threading.Thread(target=_read, args=(process.stderr, keep_error), daemon=True)
+        self._error_reader.start()
         threading.Thread(target=read_output, daemon=True).start()
         self.send(json.dumps(words))
 
     def send(self, *lines: str) -> None:
-        """It cannot block, as the keeper always reads. A death shows at the next read."""
+        """It cannot block, as the supervisor always reads. A death shows at the next read."""
         if not all(line.isprintable() for line in lines):
             raise PlyforgeError(f"An engine's command must be one line of plain text, unlike {lines!r}.")
         assert self._process.stdin
@@ -125,16 +130,16 @@ class Child:
             self._process.stdin.write("".join(f"{line}\n" for line in lines).encode())
             self._process.stdin.flush()
 
-    def glance(self) -> str:
+    def poll(self) -> str:
         """The next line that is not blank, or nothing if none comes in a moment."""
         try:
-            line = self._lines.get(timeout=GLANCE)
+            line = self._lines.get(timeout=POLL_SECONDS)
         except queue.Empty:
             return ""
         if line is None:
             self.close()
-            self._errors.join(1)
-            raise ForfeitError(f"exited with status {self._process.returncode}{self._last_words()}")
+            self._error_reader.join(1)
+            raise ForfeitError(f"exited with status {self._process.returncode}{self._last_output()}")
         self._last_line = line
         return line
 
@@ -145,20 +150,20 @@ class Child:
         deadline = time.monotonic() + seconds
         lines: collections.deque[str] = collections.deque(maxlen=MOST_UNREAD)
         while True:
-            if line := self.glance():
+            if line := self.poll():
                 lines.append(line)
                 if wanted(line):
                     return list(lines)
             if time.monotonic() > deadline:
-                raise self.silence(what, seconds)
+                raise self.timed_out(what, seconds)
             if give_up():
                 raise ForfeitError("was stopped before it answered")
 
-    def silence(self, what: str, seconds: float) -> ForfeitError:
+    def timed_out(self, what: str, seconds: float) -> ForfeitError:
         return ForfeitError(
-            f"did not answer `{what}` within {seconds:.3g} s (the player's `timeout` allows more){self._last_words()}"
+            f"did not answer `{what}` within {seconds:.3g} s (the player's `timeout` allows more){self._last_output()}"
         )
 
-    def _last_words(self) -> str:
-        said = " ".join(self._complaints.copy()) or self._last_line
+    def _last_output(self) -> str:
+        said = " ".join(self._last_errors.copy()) or self._last_line
         return f"; it last said {said[:200]!r}" if said else ""

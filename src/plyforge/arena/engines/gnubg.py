@@ -13,7 +13,7 @@ import time
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.arena.engines.child import GLANCE, LONGEST_LINE
+from plyforge.arena.engines.child import LONGEST_LINE, POLL_SECONDS
 from plyforge.arena.engines.outside import OutsideEngine
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
@@ -22,7 +22,8 @@ from plyforge.games.backgammon.board import BAR, OFF
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request
 
 TIMEOUT = 30.0
-USUAL_PLIES, MOST_PLIES = 2, 4
+USUAL_PLIES = 2
+MOST_PLIES = 4
 PLY_COST = 21  # a ply looks at every roll
 SETTING = "set evaluation chequerplay evaluation"
 LOOPBACK = "127.0.0.1"
@@ -33,22 +34,30 @@ def fibs_board(position: Position) -> str:
     """As the player on roll sees it. The cube has been turned, so that no Jacoby rule can discount gammons."""
     game = position.game
     rows = game.checkers.tolist()
-    own, other = rows[game.on_roll], rows[1 - game.on_roll]
+    own = rows[game.on_roll]
+    other = rows[1 - game.on_roll]
     places = [-other[BAR], *(own[point] - other[BAR - point] for point in range(1, BAR)), own[BAR]]
-    score, turn, cube, direction = (0, 0, 0), (1, *divmod(game.roll, 10), 0, 0), (2, 1, 0, 0), (1, -1, OFF, BAR)
-    fields = *score, *places, *turn, *cube, *direction, own[OFF], other[OFF], own[BAR], other[BAR], 0, 0, 0, 0
+    score = 0, 0, 0  # the match's length, and both players' points
+    turn = 1, *divmod(game.roll, 10), 0, 0  # who is on roll, and both players' dice
+    cube = 2, 1, 0, 0  # its value, which of the players may double, and whether a double is on offer
+    direction = 1, -1, OFF, BAR  # the player's colour and direction, and the numbers of home and bar
+    off_the_board = own[OFF], other[OFF], own[BAR], other[BAR]
+    unused = 0, 0, 0, 0
+    fields = *score, *places, *turn, *cube, *direction, *off_the_board, *unused
     return f"board:own:other:{':'.join(map(str, fields))}"
 
 
 class Gnubg(OutsideEngine):
     options: ClassVar[Mapping[str, type]] = {**OutsideEngine.options, "plies": int}
-    protocol, games, example = "gnubg", ("backgammon",), "gnubg:cmd=/usr/games/gnubg"
+    protocol = "gnubg"
+    games = ("backgammon",)
+    example = "gnubg:cmd=/usr/games/gnubg"
 
     def __init__(self, rules: Rules, plies: int = USUAL_PLIES, cmd: str = "gnubg", timeout: float = TIMEOUT) -> None:
         if not 0 <= plies <= MOST_PLIES:
             raise PlyforgeError(f"gnubg's plies must be from 0 to {MOST_PLIES}, not {plies}.")
         self.plies = plies
-        self.link: socket.socket | None = None
+        self.connection: socket.socket | None = None
         super().__init__(rules, cmd, timeout, "-t", "-q", "-r")
 
     def handshake(self) -> None:
@@ -64,32 +73,34 @@ class Gnubg(OutsideEngine):
         """By a socket in a private folder, or where there is no such thing, by a free port of this machine."""
         address: str | tuple[str, int] = path
         if hasattr(socket, "AF_UNIX") and _PLAIN_PATH.fullmatch(path):
-            self.link = socket.socket(socket.AF_UNIX)
+            self.connection = socket.socket(socket.AF_UNIX)
         else:
             with socket.create_server((LOOPBACK, 0)) as free:
                 address = free.getsockname()
-            self.link, path = socket.socket(), f"{LOOPBACK}:{address[1]}"
+            self.connection = socket.socket()
+            path = f"{LOOPBACK}:{address[1]}"
         self.child.send(f"external {path}")
         self.child.until(lambda line: path in line and not line.startswith(path), "external", self.timeout)
-        self.link.connect(address)
-        self.link.settimeout(GLANCE)
+        self.connection.connect(address)
+        self.connection.settimeout(POLL_SECONDS)
 
     def close(self) -> None:
-        if self.link:
-            self.link.close()
+        if self.connection:
+            self.connection.close()
         super().close()
 
-    def _question(self, text: str) -> str:
-        assert self.link
-        seconds, answer = self.timeout * PLY_COST ** max(self.plies - USUAL_PLIES, 0), b""
+    def _query(self, text: str) -> str:
+        assert self.connection
+        seconds = self.timeout * PLY_COST ** max(self.plies - USUAL_PLIES, 0)
+        answer = b""
         deadline = time.monotonic() + seconds
         try:
-            self.link.sendall(f"{text}\n".encode())
+            self.connection.sendall(f"{text}\n".encode())
             while b"\n" not in answer:
                 if time.monotonic() > deadline or self.told_to_stop():
-                    raise self.child.silence("board", seconds)
+                    raise self.child.timed_out("board", seconds)
                 with contextlib.suppress(TimeoutError):
-                    if not (more := self.link.recv(LONGEST_LINE)):
+                    if not (more := self.connection.recv(LONGEST_LINE)):
                         raise ConnectionError
                     answer += more
         except OSError:
@@ -99,16 +110,16 @@ class Gnubg(OutsideEngine):
     def ask(self, position: Position, request: Request) -> Analysis:
         codes = request.among or position.codes
         if len(codes) > 1 and not request.among and request.lines == 1:
-            codes = (self.legal_move(position, request, self._question(fibs_board(position))),)
-        lines = sorted((self._judge(position, code) for code in codes), key=lambda line: -(line.value or 0))
+            codes = (self.legal_move(position, request, self._query(fibs_board(position))),)
+        lines = sorted((self._evaluate(position, code) for code in codes), key=lambda line: -(line.value or 0))
         return Analysis(position, tuple(lines[: request.lines]), self.plies + 1, reason=f"gnubg at {self.plies}-ply")
 
-    def _judge(self, position: Position, code: int) -> Line:
+    def _evaluate(self, position: Position, code: int) -> Line:
         after = position.play(code)
         if after.result is not None:
             return Line((code,), abs(after.result), True, chance=lambda: 1.0)
         how = f"plies {self.plies} cubeless deterministic{' prune' if self.plies else ''}"
-        answer = self._question(f"evaluation fibsboard {fibs_board(after)} {how}")
+        answer = self._query(f"evaluation fibsboard {fibs_board(after)} {how}")
         try:
             loss, _, _, _, _, equity = map(float, answer.split())  # both are the opponent's
         except ValueError:

@@ -24,7 +24,9 @@ class RefusedError(ForfeitError):
 
 
 class GtpEngine(OutsideEngine):
-    protocol, games, example = "GTP", ("othello",), "gtp:cmd=gtp-rhino -l 3"
+    protocol = "GTP"
+    games = ("othello",)
+    example = "gtp:cmd=gtp-rhino -l 3"
 
     def __init__(self, rules: Rules, cmd: str | None = None, timeout: float = TIMEOUT) -> None:
         self.shown: Position | None = None  # what is on the engine's board
@@ -34,8 +36,8 @@ class GtpEngine(OutsideEngine):
     def command(self, text: str, seconds: float | None = None) -> str:
         """The first line of the answer, which is all that we need of any."""
         self.child.send(text)
-        line = self.child.until(lambda line: line[0] in "=?", text, seconds or self.timeout, self.told_to_stop)[-1]
-        mark, answer = _ANSWER.findall(line)[0]
+        lines = self.child.until(lambda line: line[0] in "=?", text, seconds or self.timeout, self.told_to_stop)
+        mark, answer = _ANSWER.findall(lines[-1])[0]
         if mark == "?":
             raise RefusedError(f"refused `{text}`: {answer[:200]!r}")
         return str(answer)
@@ -62,7 +64,8 @@ class GtpEngine(OutsideEngine):
         self.shown = None
 
     def ask(self, position: Position, request: Request) -> Analysis:
-        if len(codes := request.among or position.codes) == 1:
+        codes = request.among or position.codes
+        if len(codes) == 1:
             return Analysis(position, (Line(codes),), reason="only move")
         seconds = request.aim or request.time or 0
         self._show(position, seconds)

@@ -17,7 +17,7 @@ from plyforge.search.agent import Agent, Analysis, ForfeitError, Request
 
 
 class OutsideEngine(Agent):
-    """A subclass speaks one protocol. Its ForfeitErrors read on from the engine's name."""
+    """A subclass speaks one protocol. The text of its ForfeitErrors is written to follow the engine's name."""
 
     options: ClassVar[Mapping[str, type]] = {"cmd": str, "timeout": float}
     evaluates: ClassVar[bool] = False
@@ -34,7 +34,9 @@ class OutsideEngine(Agent):
             raise PlyforgeError(f"A {self.protocol} engine needs its command. Write, for example, {self.example}.")
         if not timeout > 0:
             raise PlyforgeError(f"An engine's timeout must be more than 0 seconds, not {timeout}.")
-        self.rules, self.timeout, self.limits = rules, timeout, Limits()
+        self.rules = rules
+        self.timeout = timeout
+        self.limits = Limits()
         self.words = [*command_words(cmd), *arguments]
         self.name = Path(self.words[0]).name
         self._child: Child | None = None
@@ -97,7 +99,8 @@ class OutsideEngine(Agent):
         return code
 
     def close(self) -> None:
-        child, self._child = self._child, None
+        child = self._child
+        self._child = None
         if child:
             child.send("quit")
             child.close()

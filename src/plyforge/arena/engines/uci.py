@@ -21,11 +21,13 @@ TIMEOUT = 10.0
 PATIENCE = 6  # times the timeout: to load its files, or to search without progress while it answers `isready`
 OVERTIME = 0.25  # seconds past its time at which an engine is told to stop
 # The only move here is i0h0, which no chess engine can play, and its name shows how the ranks are counted.
-RANKS_PROBE, FIRST_RANKS = "3k5/9/9/9/9/9/9/9/r8/5K1rR w - - 0 1", {"i0h0": 0, "i1h1": 1}
+RANKS_PROBE = "3k5/9/9/9/9/9/9/9/r8/5K1rR w - - 0 1"
+FIRST_RANKS = {"i0h0": 0, "i1h1": 1}
+LONGEST_NAME = 60
 
 
 @dataclass
-class _Heard:
+class _SearchInfo:
     """What an engine has said of one search."""
 
     depth: int = 0
@@ -34,7 +36,8 @@ class _Heard:
 
     def add(self, info: Info) -> bool:
         """Whether it shows progress."""
-        before, rank = (self.depth, self.nodes), info.numbers.get("multipv", 1)
+        before = self.depth, self.nodes
+        rank = info.numbers.get("multipv", 1)
         self.nodes = max(self.nodes, info.numbers.get("nodes", 0))
         if info.pv:
             self.depth = max(self.depth, info.numbers.get("depth", 0))
@@ -45,7 +48,9 @@ class _Heard:
 
 class UciEngine(OutsideEngine):
     options: ClassVar[Mapping[str, type]] = {**OutsideEngine.options, "option.": str}
-    protocol, games, example = "UCI", ("chess", "xiangqi"), "uci:cmd=stockfish or uci:cmd=gnuchess --uci"
+    protocol = "UCI"
+    games = ("chess", "xiangqi")
+    example = "uci:cmd=stockfish or uci:cmd=gnuchess --uci"
 
     def __init__(self, rules: Rules, cmd: str | None = None, timeout: float = TIMEOUT, **options: str) -> None:
         self.settings = {key.removeprefix("option."): str(value) for key, value in options.items()}
@@ -60,7 +65,9 @@ class UciEngine(OutsideEngine):
     def handshake(self) -> None:
         self.child.send("uci")
         lines = self.child.until(lambda line: line == "uciok", "uci", self.timeout)
-        self.name = next((line[8:68].strip() for line in lines if line.startswith("id name ")), self.name)
+        names = [line.removeprefix("id name ") for line in lines if line.startswith("id name ")]
+        if names:
+            self.name = names[0][:LONGEST_NAME].strip()
         self.declared = {option.name.lower(): option for line in lines if (option := Option.read(line))}
         self.lines_set = 1
         self.child.send(*(self.declared[name].command(value) for name, value in self._wanted_options().items()))
@@ -112,12 +119,12 @@ class UciEngine(OutsideEngine):
             self.child.send(option.command(str(min(wanted, option.span[1]) if option.span else wanted)))
             self.lines_set = wanted
         self.child.send(self._position_command(position), self._go_command(position, request))
-        heard = _Heard()
-        move = self._listen(position, request, heard)
+        reported = _SearchInfo()
+        move = self._listen(position, request, reported)
         code = self.legal_move(position, request, shift_ranks(move, -self.first_rank))
-        lines = self._lines(position, heard)
+        lines = self._lines(position, reported)
         best = lines.pop(code, Line((code,)))  # a weakened engine may play a move that is not its first
-        return Analysis(position, (best, *lines.values())[:wanted], heard.depth, heard.nodes, reason=self.name)
+        return Analysis(position, (best, *lines.values())[:wanted], reported.depth, reported.nodes, reason=self.name)
 
     def _position_command(self, position: Position) -> str:
         """With the moves, so that the engine knows of repetitions."""
@@ -128,54 +135,63 @@ class UciEngine(OutsideEngine):
 
     def _go_command(self, position: Position, request: Request) -> str:
         seconds = request.aim or request.time
-        limits = {"depth": request.depth, "nodes": request.nodes, "movetime": seconds and max(round(seconds * 1e3), 1)}
+        milliseconds = max(round(seconds * 1e3), 1) if seconds else None
+        limits = {"depth": request.depth, "nodes": request.nodes, "movetime": milliseconds}
         words = [f"{key} {value}" for key, value in limits.items() if value] or ["infinite"]
         if request.among:
             words += ["searchmoves", *(shift_ranks(position.name_of(code), self.first_rank) for code in request.among)]
         return " ".join(["go", *words])
 
-    def _listen(self, position: Position, request: Request, heard: _Heard) -> str:
+    def _listen(self, position: Position, request: Request, reported: _SearchInfo) -> str:
         """The move. Without a time limit, an engine may go on while it makes progress or answers `isready`."""
-        seconds, stopped, pinged = request.aim or request.time, False, False
-        progressed = alive = 0.0
+        seconds = request.aim or request.time
+        stopped = False
+        pinged = False  # an `isready` awaits its answer
+        last_progress = 0.0
+        last_sign_of_life = 0.0
         deadline = seconds + self.timeout if seconds else self.timeout
         while True:
-            line, now = self.child.glance(), self.limits.seconds
+            line = self.child.poll()
+            now = self.limits.seconds
             word, *rest = line.split(maxsplit=2) or [""]
             if word == "bestmove":
                 if pinged:
                     self.child.until(lambda line: line == "readyok", "isready", self.timeout)
                 return rest[0] if rest else ""
             if word == "readyok" and pinged:
-                alive, pinged = now, False
+                last_sign_of_life = now
+                pinged = False
             elif word == "info":
                 info = Info.read(line)
-                if heard.add(info):
-                    progressed = alive = now
-                if request.report and info.pv and (lines := tuple(self._lines(position, heard).values())):
-                    request.report(Analysis(position, lines[: request.lines], heard.depth, heard.nodes, now))
+                if reported.add(info):
+                    last_progress = now
+                    last_sign_of_life = now
+                if request.report and info.pv and (lines := tuple(self._lines(position, reported).values())):
+                    request.report(Analysis(position, lines[: request.lines], reported.depth, reported.nodes, now))
 
             past_limit = (
                 (seconds and now > seconds + OVERTIME)
-                or heard.nodes > (request.nodes or math.inf)
-                or heard.depth > (request.depth or math.inf)
+                or reported.nodes > (request.nodes or math.inf)
+                or reported.depth > (request.depth or math.inf)
             )
             if not stopped and (past_limit or self.told_to_stop()):
                 self.child.send("stop")
-                stopped, deadline = True, min(deadline, now + self.timeout)
+                stopped = True
+                deadline = min(deadline, now + self.timeout)
             elif not stopped and not seconds:
-                deadline = min(alive + self.timeout, progressed + PATIENCE * self.timeout)
-                if not pinged and now > alive + self.timeout / 2:
+                deadline = min(last_sign_of_life + self.timeout, last_progress + PATIENCE * self.timeout)
+                if not pinged and now > last_sign_of_life + self.timeout / 2:
                     self.child.send("isready")
                     pinged = True
             if now > deadline:
-                raise self.child.silence("go", now)
+                raise self.child.timed_out("go", now)
 
-    def _lines(self, position: Position, heard: _Heard) -> dict[int, Line]:
+    def _lines(self, position: Position, reported: _SearchInfo) -> dict[int, Line]:
         """By first move, the best first."""
         lines: dict[int, Line] = {}
-        for _, info in sorted(heard.lines.items()):
-            codes, reached = [], position
+        for _, info in sorted(reported.lines.items()):
+            codes = []
+            reached = position
             for name in info.pv:
                 try:
                     codes.append(reached.code_of(shift_ranks(name, -self.first_rank)))
@@ -189,8 +205,10 @@ class UciEngine(OutsideEngine):
     def _scored(self, codes: tuple[int, ...], info: Info) -> Line:
         if mate := info.numbers.get("mate"):
             won = mate > 0
-            return Line(codes, 1 if won else -1, not info.bound, None, 2 * abs(mate) - won, lambda: float(won))
+            plies = 2 * abs(mate) - won
+            return Line(codes, 1 if won else -1, exact=not info.bound, plies_to_result=plies, chance=lambda: float(won))
         if "cp" not in info.numbers:
             return Line(codes)
-        pawns, scale = info.numbers["cp"] / 100, getattr(self.rules.game, "evaluation_scale", 1)
+        pawns = info.numbers["cp"] / 100
+        scale = getattr(self.rules.game, "evaluation_scale", 1)
         return Line(codes, pawns, chance=lambda: 0.5 + 0.5 * math.tanh(pawns / scale / 2))

@@ -32,23 +32,29 @@ class Option:
     def read(cls, line: str) -> Option | None:
         if not (parts := _OPTION.match(line)):
             return None
-        span = _RANGE.search(parts[3])
-        choices = tuple(choice.strip() for choice in re.split(r"\svar\s", parts[3])[1:])
-        return cls(" ".join(parts[1].split()), parts[2], (int(span[1]), int(span[2])) if span else None, choices)
+        name, kind, details = parts.groups()
+        limits = _RANGE.search(details)
+        span = (int(limits[1]), int(limits[2])) if limits else None
+        choices = tuple(choice.strip() for choice in re.split(r"\svar\s", details)[1:])
+        return cls(" ".join(name.split()), kind, span, choices)
 
     def command(self, value: str) -> str:
         """Engines ignore a bad value in silence, which would spoil a match, so it is refused here."""
-        sent, wanted = value, "one line of plain text"
+        sent = value
+        wanted = "one line of plain text"
         if self.kind == "button":
             return f"setoption name {self.name}"
         if self.kind == "check":
-            sent, wanted = SWITCH.get(value.lower(), ""), "true or false"
+            sent = SWITCH.get(value.lower(), "")
+            wanted = "true or false"
         elif self.kind == "combo" and self.choices:
             sent = next((choice for choice in self.choices if choice.lower() == value.lower()), "")
             wanted = f"one of {', '.join(self.choices)}"
         elif self.kind == "spin" and self.span:
-            fits = re.fullmatch(r"[-+]?[0-9]{1,18}", value) and self.span[0] <= int(value) <= self.span[1]
-            sent, wanted = value if fits else "", "a whole number from {} to {}".format(*self.span)
+            least, most = self.span
+            fits = re.fullmatch(r"[-+]?[0-9]{1,18}", value) and least <= int(value) <= most
+            sent = value if fits else ""
+            wanted = f"a whole number from {least} to {most}"
         elif not value:
             sent = "<empty>"
         if not sent or not sent.isprintable():
@@ -70,4 +76,5 @@ class Info:
             if not _MOVE.fullmatch(word):
                 break
             pv.append(word)
-        return cls({key: int(value) for key, value in _NUMBER.findall(text)}, tuple(pv), "erbound" in text)
+        numbers = {key: int(value) for key, value in _NUMBER.findall(text)}
+        return cls(numbers, tuple(pv), bound="lowerbound" in text or "upperbound" in text)

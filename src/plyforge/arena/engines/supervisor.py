@@ -1,10 +1,11 @@
 """A small program that stands between us and an engine, so that no engine outlives us.
 
 The first line of its input is the engine's command, as JSON; the rest goes on to the engine, whose output is
-ours directly. The system closes that input however we end, and the keeper then ends the engine.
+ours directly. The system closes that input however we end, and the supervisor then ends the engine.
 """
 
 import contextlib
+import ctypes
 import json
 import os
 import queue
@@ -16,14 +17,33 @@ from typing import IO
 
 SECONDS_TO_QUIT = 0.5
 
+# From the Windows API: JOBOBJECT_EXTENDED_LIMIT_INFORMATION, seen as 32-bit words on a 64-bit system.
+EXTENDED_LIMITS = 9
+EXTENDED_LIMITS_WORDS = 36
+LIMIT_FLAGS_WORD = 4
+KILL_ON_JOB_CLOSE = 0x2000
+
+
+def join_a_job() -> None:
+    """Windows has no process groups to kill. It does end all of a job's processes when the job's maker ends."""
+    if sys.platform == "win32":
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = ctypes.c_void_p
+        kernel.GetCurrentProcess.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        limits = (ctypes.c_uint32 * EXTENDED_LIMITS_WORDS)()
+        limits[LIMIT_FLAGS_WORD] = KILL_ON_JOB_CLOSE
+        kernel.SetInformationJobObject(job, EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
+        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(kernel.GetCurrentProcess()))
+
 
 def end(engine: subprocess.Popen[bytes]) -> None:
     """With its children, since an engine is often started by a script."""
     with contextlib.suppress(OSError):
-        if sys.platform != "win32":
+        if sys.platform == "win32":
+            engine.kill()  # this program then ends, and the job with it
+        else:
             os.killpg(engine.pid, signal.SIGKILL)
-        elif engine.poll() is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(engine.pid)], capture_output=True)
 
 
 def listen(lines: queue.SimpleQueue[bytes], engine: subprocess.Popen[bytes]) -> None:
@@ -44,10 +64,10 @@ def forward(lines: queue.SimpleQueue[bytes], pipe: IO[bytes]) -> None:
 
 
 def main() -> int:
+    join_a_job()
     try:
-        engine = subprocess.Popen(
-            json.loads(sys.stdin.buffer.readline()), stdin=subprocess.PIPE, start_new_session=True
-        )
+        command = json.loads(sys.stdin.buffer.readline())
+        engine = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
     except (OSError, ValueError) as error:
         print(error, file=sys.stderr, flush=True)
         return 127

@@ -16,11 +16,14 @@ def _continues(later: Position, earlier: Position) -> bool:
     return later.ply >= earlier.ply and later.line()[earlier.ply] is earlier
 
 
-class Follower:
+class GameTracker:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.position: Position | None = Position(rules)  # None after a faulty command
-        self._start, self._names, self._line = "startpos", list[str](), [Position(rules)]
+        # The last `position` command: where it started, its moves, and the positions that they lead through.
+        self._start = "startpos"
+        self._names: list[str] = []
+        self._line = [Position(rules)]
         self._analyses: list[Analysis] = []
         self._reached: Position | None = None  # the last position known to be of the game of those analyses
 
@@ -28,16 +31,20 @@ class Follower:
         """Obey a `position` command. It repeats the whole game, so only what is new is played."""
         self.position = None
         at = words.index("moves") if "moves" in words else len(words)
-        start, names = " ".join(words[:at]), [shift_ranks(name, -first_rank) for name in words[at + 1 :]]
+        start = " ".join(words[:at])
+        names = [shift_ranks(name, -first_rank) for name in words[at + 1 :]]
         if start != "startpos" and not start.startswith("fen "):
             raise PlyforgeError("Write `position startpos` or `position fen FEN`, and then any `moves`.")
         if start != self._start:
             first = Position.parse(self.rules, start.removeprefix("fen "))
-            self._start, self._names, self._line = start, [], [self._known(first)]
+            self._start = start
+            self._names = []
+            self._line = [self._known(first)]
         shared = 0
         while shared < min(len(names), len(self._names)) and names[shared] == self._names[shared]:
             shared += 1
-        del self._names[shared:], self._line[shared + 1 :]
+        del self._names[shared:]
+        del self._line[shared + 1 :]
         for name in names[shared:]:
             self._line.append(self._line[-1].after(name))
             self._names.append(name)
@@ -57,7 +64,7 @@ class Follower:
         return bool(self._analyses and self.position and not _continues(self.position, self._analyses[-1].position))
 
     def confirm(self, position: Position | None) -> None:
-        """The position is no guess, as one that is pondered on is."""
+        """Note that the game has reached this position. One that is pondered on is only a guess."""
         if self._analyses and position and _continues(position, self._analyses[-1].position):
             self._reached = position
 
@@ -68,7 +75,10 @@ class Follower:
 
     def finish(self, seat: Seat) -> bool:
         """Let the player learn from the game, if its result is known or clear, and say whether it was."""
-        analyses, end, self._analyses, self._reached = self._analyses, self._reached, [], None
+        analyses = self._analyses
+        end = self._reached
+        self._analyses = []
+        self._reached = None
         if not analyses or end is None:
             return False
         result = end.result if end.over else _likely_result(analyses[-1])
@@ -85,7 +95,8 @@ class Follower:
 
 def _likely_result(last: Analysis) -> float | None:
     """For player 0."""
-    sign, chance = 1 - 2 * last.position.turn, last.win_chance
+    sign = 1 if last.position.turn == 0 else -1
+    chance = last.win_chance
     if last.exact and last.value is not None:
         return sign * last.value
     if chance is None or 1 - CLEAR_CHANCE < chance < CLEAR_CHANCE:
