@@ -111,7 +111,11 @@ def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    with contextlib.ExitStack() as resources, short_runs(), mock.patch("plyforge.arena.cluster.CONNECT_SECONDS", 120):
+    with (
+        contextlib.ExitStack() as resources,
+        short_runs(),
+        mock.patch("plyforge.parallel.cluster.CONNECT_SECONDS", 120),
+    ):
         resources.callback(forget_modules_in, tmp_path)
         reader = Reader(resources)
         for number, fence in enumerate(FENCE.findall(page.read_text(encoding="utf-8"))):
