@@ -44,7 +44,8 @@ def test_the_table_against_a_dictionary():
     generator, table, plain = np.random.default_rng(0), RoteTable(), {}
     for _ in range(5):
         records = np.zeros(3000, RECORD)
-        records["key"], records["depth"] = generator.integers(-4000, 4000, 3000) << 7, generator.integers(1, 5, 3000)
+        records["key"] = generator.integers(-4000, 4000, 3000) << 7
+    records["depth"] = generator.integers(1, 5, 3000)
         records["value"] = generator.random(3000)
         table.merge(records)
         for key, value, _, depth in records.tolist():

@@ -48,6 +48,8 @@ def rating_in(text: str) -> int | None:
 
 
 class _Splitter:
+    """Is fed a file a line at a time, and collects the games that have ended in `done`."""
+
     def __init__(self, results: Container[str], spaced_word: str) -> None:
         self.results = results
         self.tokens = re.compile(rf"\s*+({spaced_word}|{_TOKEN})" if spaced_word else rf"\s*+({_TOKEN})")
@@ -56,7 +58,8 @@ class _Splitter:
         self.game: Tagged | None = None
         self.done: list[Tagged] = []
         self.depth = 0
-        self.in_comment = self.numbered = False
+        self.in_comment = False
+        self.numbered = False  # whether the game has had a move number
         self.names: set[str] = set()
 
     def current(self, line: int) -> Tagged:

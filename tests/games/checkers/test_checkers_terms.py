@@ -11,7 +11,8 @@ PLACE = {s: ((s - 1) // 4, 2 * ((s - 1) % 4) + 1 - (s - 1) // 4 % 2) for s in ra
 SQUARE = {place: square for square, place in PLACE.items()}
 CENTRE = {10, 11, 14, 15, 18, 19, 22, 23}
 WAYS = [(down, right) for down in (-1, 1) for right in (-1, 1)]
-ACTIVE, PASSIVE = -1, 1  # the way that their men go
+# The way that each side's men go.
+ACTIVE, PASSIVE = -1, 1
 
 
 def go(square, way, times=1):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 
@@ -28,7 +29,7 @@ def _is_cut_short(play: str, roll: int) -> bool:
 
 
 class _Replay:
-    at: Position
+    position: Position
 
     def __init__(self, rules: Rules, text: GameText) -> None:
         self.rules = rules
@@ -47,7 +48,9 @@ class _Replay:
         turns = [action for action in actions if action.kind in ("roll", "cube")]
         if self.text.board is None and len(turns) > 1 and turns[0].alone and turns[1].side == 0:
             # Where spaces were squeezed, only this shows that the first row's left column is empty.
-            actions[actions.index(turns[0])] = turns[0] = turns[0]._replace(side=1)
+            place = actions.index(turns[0])
+            turns[0] = turns[0]._replace(side=1)
+            actions[place] = turns[0]
         opener = turns[0].side if turns else self.text.opener
         if text := self.notes("start").get("position"):
             return Position.parse(self.rules, text)
@@ -56,43 +59,45 @@ class _Replay:
 
     def give_turn_to(self, side: int) -> None:
         """Some servers leave out the turns of a player who is closed out. Any roll stands for them."""
-        at = self.at
-        if self.dropped or not at.codes:
+        position = self.position
+        if self.dropped or not position.codes:
             raise ValueError("the moves go on after the end of the game")
-        if at.turn != CHANCE:
-            raise ValueError(f"the roll {at.game.roll} before this one can be played in several ways, but has no play")
-        if at.game.on_roll != side:
-            if any(at.play(roll).codes != (PASS,) for roll in at.codes):
+        if position.turn != CHANCE:
+            roll = position.game.roll
+            raise ValueError(f"the roll {roll} before this one can be played in several ways, but has no play")
+        if position.game.on_roll != side:
+            if any(position.play(roll).codes != (PASS,) for roll in position.codes):
                 raise ValueError("a player has two turns in a row")
-            self.at = at.play(at.codes[0]).play(PASS)
+            self.position = position.play(position.codes[0]).play(PASS)
 
     def roll(self, action: Action) -> None:
         roll = parse_roll(action.word)
-        if self.at.ply or self.at.turn == CHANCE or self.at.game.roll != roll:
+        if self.position.ply or self.position.turn == CHANCE or self.position.game.roll != roll:
             self.give_turn_to(action.side)
-            if roll not in self.at.codes and not self.at.ply:  # some servers let a game open with a double
-                self.at = Position.parse(self.rules, self.at.text.replace(" - ", f" {roll} "))
+            if roll not in self.position.codes and not self.position.ply:  # some servers let a game open with a double
+                self.position = Position.parse(self.rules, self.position.text.replace(" - ", f" {roll} "))
             else:
-                self.at = self.at.after(roll)
+                self.position = self.position.after(roll)
         if action.rest.startswith("?"):
             return
         if action.rest.lower().startswith("illegal"):
             raise ValueError("the file marks this play as illegal")
         if not action.rest:
-            self.at = self.at.play(self.at.codes[0]) if len(self.at.codes) == 1 else self.at
+            if len(self.position.codes) == 1:  # a forced play may be left out
+                self.position = self.position.play(self.position.codes[0])
             return
         try:
-            self.at = self.at.after(action.rest)
+            self.position = self.position.after(action.rest)
         except ValueError:
             if not (self.text.ends_file and action is self.text.actions[-1] and _is_cut_short(action.rest, roll)):
                 raise
 
     def cube_action(self, action: Action) -> None:
-        if self.at.ply not in self.cube:
+        if self.position.ply not in self.cube:
             self.give_turn_to(action.side)
-        words = self.cube.setdefault(self.at.ply, [])
+        words = self.cube.setdefault(self.position.ply, [])
         if action.word.lower().startswith(mat_format.REFUSALS):
-            self.winner = (self.at.game.on_roll + len(words) + 1) % 2
+            self.winner = (self.position.game.on_roll + len(words) + 1) % 2
             self.dropped = True
         words.append(action.word)
 
@@ -103,14 +108,14 @@ class _Replay:
             self.points = int(points[0])
 
     def result(self) -> float | None:
-        if not self.at.codes:
-            return self.at.result
+        if not self.position.codes:
+            return self.position.result
         if noted := self.notes("end").get("result"):
             return float(noted)
         if self.winner is None:
             return None
         # A resignation is for 1, 2 or 3 times the cube. Any other figure tells only who won.
-        size = -(-(self.points or 1) // mat_format.cube_value(self.cube))
+        size = math.ceil((self.points or 1) / mat_format.cube_value(self.cube))
         return (1 if self.dropped or size > 3 else size) * (-1 if self.winner else 1)
 
     def record(self, file: str, number: int) -> Record:
@@ -123,23 +128,28 @@ class _Replay:
         if text.fault:
             self.line = text.fault[0]
             raise ValueError(text.fault[1])
-        self.at = self.start()
+        self.position = self.start()
         for action in text.actions:
             self.line = action.line
-            {"roll": self.roll, "cube": self.cube_action}.get(action.kind, self.ending)(action)
+            if action.kind == "roll":
+                self.roll(action)
+            elif action.kind == "cube":
+                self.cube_action(action)
+            else:
+                self.ending(action)
 
         kept = {mat_format.CUBE: mat_format.cube_tag(self.cube), mat_format.POINTS: str(self.points or "")}
         tags = text.tags | {name: value for name, value in kept.items() if value} | self.notes("tag")
         names = text.players or (lowered.get("player 1", ""), lowered.get("player 2", ""))
         first, second = (self.player(str(seat), name) for seat, name in enumerate(names))
         return Record(
-            self.at,
+            self.position,
             self.result(),
             players=(first[0], second[0]),
             ratings=(first[1], second[1]),
             tags={name: value for name, value in tags.items() if value is not None},
             comments={int(ply): comment or "" for ply, comment in self.notes("comment").items()},
-            best=tuple(self.at.name_of(self.at.code_of(name)) for name in self.notes("best")),
+            best=tuple(self.position.name_of(self.position.code_of(name)) for name in self.notes("best")),
             file=file,
             number=number,
             line=text.line,

@@ -58,7 +58,8 @@ def set_position(game: BackgammonState, sides: list[dict[int, int]], on_roll: in
 def parse_position(game: BackgammonState, text: str) -> None:
     if not (parts := POSITION.fullmatch(text.strip())):
         raise ValueError("give a GNU position ID of 14 characters, the dice or -, and the player on roll, 0 or 1")
-    on_roll = roll = 0
+    on_roll = 0
+    roll = 0
     if parts["match"]:
         match = _number(parts["match"])
         on_roll = match >> ON_ROLL_BIT & 1

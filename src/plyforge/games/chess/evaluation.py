@@ -128,7 +128,8 @@ def _pieces(game: ChessState) -> int:
         + ROOK_HALF_OPEN_FILE * popcount(rooks & ~structure.files_of(game.pawns & game.own))
         + ROOK_OPEN_FILE * popcount(rooks & ~structure.files_of(game.pawns))
     )
-    units = besiegers = 0
+    units = 0
+    besiegers = 0
     for piece in range(KNIGHT, KING):
         pieces = kinds[piece] & game.own
         while pieces:
