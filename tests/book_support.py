@@ -36,7 +36,8 @@ def shown(book, game, moves=""):
 
 def teach(book, rule, game, moves, result, side=0, scores=None):
     """`scores` are the centipawns of the side's last moves, one each."""
-    end, analyses = position(game, moves=moves), None
+    end = position(game, moves=moves)
+    analyses = None
     if scores:
         own = [after for after in end.line()[1:] if after.parent.turn == side]
         chances = [functools.partial(lambda cp: 1 / (1 + 2.718281828459045 ** (-cp / CENTIPAWNS)), cp) for cp in scores]

@@ -84,7 +84,8 @@ def test_duplicate_dice_cancel_the_luck(game):
 
 
 def test_dice_follow_their_probabilities():
-    gamble, dice = pf.position(RACE).after(1), Dice(0)
+    gamble = pf.position(RACE).after(1)
+    dice = Dice(0)
     counts = collections.Counter(dice.roll(gamble).last_code for _ in range(3000))
     assert [counts[outcome] / 3000 for outcome in (0, 1, 3)] == pytest.approx([0.5, 0.1, 0.4], abs=0.03)
 
@@ -114,7 +115,8 @@ def test_sprt_stops_at_a_whole_pair_either_way(tmp_path):
 
 
 def test_a_resumed_match_is_the_same_match(tmp_path):
-    whole, parts = tmp_path / "whole", tmp_path / "parts"
+    whole = tmp_path / "whole"
+    parts = tmp_path / "parts"
     expected = match(out=whole)
     match(5, out=parts)
     with (parts / "journal.jsonl").open("ab") as journal:

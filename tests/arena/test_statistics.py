@@ -49,7 +49,9 @@ def test_two_players_are_rated_as_in_their_match():
 
 
 def test_intervals_of_ratings_cover_the_truth():
-    generator, truth, covered = np.random.default_rng(1), np.array([250, 50, -100, -200]), []
+    generator = np.random.default_rng(1)
+    truth = np.array([250, 50, -100, -200])
+    covered = []
     for _ in range(50):
         odds = {(a, b): 10 ** ((truth[a] - truth[b]) / 400) for a in range(4) for b in range(a + 1, 4)}
         matches = {key: result_of(map(int, generator.random(60) < each / (1 + each))) for key, each in odds.items()}

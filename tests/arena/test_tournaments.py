@@ -15,7 +15,8 @@ def test_round_robin():
     assert [each.player for each in result.ratings] == [PLAYERS[1], PLAYERS[2], PLAYERS[0]]
     assert sum(each.elo for each in result.ratings) == pytest.approx(0, abs=0.01)
     assert all(each.elo_low < each.elo < each.elo_high and each.games == 60 for each in result.ratings)
-    direct, table = pf.match(TIC_TAC_TOE, *PLAYERS[:2], 30, workers=1), result.cross_table
+    direct = pf.match(TIC_TAC_TOE, *PLAYERS[:2], 30, workers=1)
+    table = result.cross_table
     assert (table[2][0], table[0][2], table[0][0]) == (direct.score, 1 - direct.score, None)
     assert result.games == 90 and len(str(result).splitlines()) == 4
 

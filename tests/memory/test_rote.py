@@ -41,11 +41,13 @@ def note(scribe, at, value, depth=3, codes=None):
 
 
 def test_the_table_against_a_dictionary():
-    generator, table, plain = np.random.default_rng(0), RoteTable(), {}
+    generator = np.random.default_rng(0)
+    table = RoteTable()
+    plain = {}
     for _ in range(5):
         records = np.zeros(3000, RECORD)
         records["key"] = generator.integers(-4000, 4000, 3000) << 7
-    records["depth"] = generator.integers(1, 5, 3000)
+        records["depth"] = generator.integers(1, 5, 3000)
         records["value"] = generator.random(3000)
         table.merge(records)
         for key, value, _, depth in records.tolist():
@@ -65,7 +67,8 @@ def test_equal_positions_share_a_key_that_never_changes():
 
 
 def test_chained_records_reach_six_then_nine():
-    scribe, line = scribe_for("checkers"), position("checkers", moves="11-15 23-19 8-11 22-17 4-8 17-13").line()
+    scribe = scribe_for("checkers")
+    line = position("checkers", moves="11-15 23-19 8-11 22-17 4-8 17-13").line()
     note(scribe, line[6], 0.0)
     for ply in (3, 0):
         note(scribe, line[ply], 0.0, codes=[at.last_code for at in line[ply + 1 : ply + 4]])
@@ -88,7 +91,9 @@ def test_a_remembered_win_is_seen_from_beyond_the_horizon_and_the_nearer_is_wort
 
 
 def test_a_refreshed_record_outlives_an_unused_one():
-    scribe, used, unused = scribe_for("checkers"), position("checkers"), position("checkers", moves="11-15")
+    scribe = scribe_for("checkers")
+    used = position("checkers")
+    unused = position("checkers", moves="11-15")
     note(scribe, used, 0.5)
     note(scribe, unused, 0.25)
     scribe.table.clock = 50
@@ -183,7 +188,8 @@ def test_self_play_fills_a_memory_that_searches_meet(game):
 @pytest.mark.usefixtures("short_matches")
 def test_a_run_from_records_serves_as_eval_and_as_memory(tmp_path):
     run = pf.train("checkers", tmp_path / "run", method="rote", records=searched_games("checkers", 5, tmp_path))
-    start, model = position("checkers"), load_model(position("checkers").rules, run)
+    start = position("checkers")
+    model = load_model(position("checkers").rules, run)
     assert run.games == 5 and run.metrics[-1]["deepest"] >= 6
     assert rows(run.folder / "memory.sqlite") == [(model.table.count,)]
     with seat_with(run.folder) as seat:

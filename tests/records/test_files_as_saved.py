@@ -87,7 +87,8 @@ def test_what_is_written_reads_back(name, suffix, tmp_path):
 
 @pytest.mark.parametrize("game", BUILT_IN)
 def test_no_tag_makes_a_written_game_unreadable(game, tmp_path):
-    rules, path = load_rules(game), tmp_path / "copy"
+    rules = load_rules(game)
+    path = tmp_path / "copy"
     record = Record(random_line(game, 0, 4)[-1], tags={"": "empty", "N" * 20_000: "x", "Long": '"' * 20_000})
     write_records(rules, [record], path)
     assert essence(read_records(rules, path))[0][:2] == essence([record])[0][:2]
@@ -190,7 +191,8 @@ def test_faults_in_our_own_format_are_named(line, reason, tmp_path):
 
 @pytest.mark.parametrize("game", BUILT_IN)
 def test_our_own_format_is_known_under_any_name(game, tmp_path):
-    rules, end = load_rules(game), random_line(game, 0, 4)[-1]
+    rules = load_rules(game)
+    end = random_line(game, 0, 4)[-1]
     write_records(rules, [Record(end, 1, ("Ann", "Bo"))], file := tmp_path / "games.jsonl")
     (record,) = read_records(rules, file.rename(tmp_path / "games.json"))
     assert (record.end.history, record.players) == (end.history, ("Ann", "Bo"))

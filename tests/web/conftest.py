@@ -69,7 +69,8 @@ def console():
 @pytest.fixture
 def window(browser, url, client, console):
     """Whatever a test does, no page may log an error or ask another origin for anything."""
-    window, asked = browser.new_context(base_url=url, reduced_motion="reduce"), []
+    window = browser.new_context(base_url=url, reduced_motion="reduce")
+    asked = []
     window.set_default_timeout(1000 * PATIENCE)
     window.add_init_script(RANDOM_OPPONENTS)
     window.on("console", lambda message: console.append(message.text) if message.type == "error" else None)

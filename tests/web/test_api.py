@@ -165,7 +165,8 @@ def test_every_search_of_ours_is_offered():
 
 
 def test_the_manual_lists_every_route():
-    app, manual = create_app(), (ROOT / "docs" / "web.md").read_text()
+    app = create_app()
+    manual = (ROOT / "docs" / "web.md").read_text()
     for path in app.openapi()["paths"]:
         assert f"`{re.sub('{.*}', 'ID', path.removeprefix('/api/'))}`" in manual
 

@@ -35,7 +35,8 @@ def input_bits(at):
 
 def test_knowledge_ignores_seats_and_dice(positions):
     for at in positions:
-        rules, swapped = at.rules, with_seats_swapped(at)
+        rules = at.rules
+        swapped = with_seats_swapped(at)
         assert -3 < rules.evaluate(at.state) == rules.evaluate(swapped.state) < 3
         assert -1 < rules.material(at.state) == rules.material(swapped.state) < 1
         assert input_bits(at) == input_bits(swapped)
@@ -65,7 +66,9 @@ def by_priority(rules, state, moves):
 
 @pytest.mark.parametrize("choose", [by_value, by_priority])
 def test_greedy_play_makes_points_and_beats_random_play(choose):
-    rules, generator, points = load_rules("backgammon"), random.Random(7), 0
+    rules = load_rules("backgammon")
+    generator = random.Random(7)
+    points = 0
     for roll, best in (("31", "8/5 6/5"), ("42", "8/4 6/4"), ("61", "13/7 8/7")):
         at = position("backgammon", moves=roll)
         assert at.moves[choose(rules, at.state, at.codes)] == best
@@ -133,6 +136,7 @@ def test_td_gammon_inputs_mirror_and_compile(positions):
     entry = Backgammon.write_td_gammon_inputs, signature_of([Backgammon, Float32s], None)
     program = load_program("td_gammon_inputs", {"write": entry})
     for at in positions[::10]:
-        out, compiled = td_inputs(at), np.ones(198, np.float32)
+        out = td_inputs(at)
+        compiled = np.ones(198, np.float32)
         program["write"](with_seats_swapped(at).state, compiled)
         assert compiled.tolist() == [*out[98:196], *out[:98], out[197], out[196]]

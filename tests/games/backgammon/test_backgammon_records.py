@@ -209,7 +209,8 @@ def awkward_records():
 
 
 def test_what_is_written_reads_back(tmp_path):
-    rules, alone = load_rules("backgammon"), position("backgammon", "4HPwATDgc/ABMA 31 1")
+    rules = load_rules("backgammon")
+    alone = position("backgammon", "4HPwATDgc/ABMA 31 1")
     records = [*awkward_records(), Record(alone, best=("8/5 6/5",)), Record(alone.after("24/20"), 0)]
     records += [Record(position("backgammon", "4HPwATDgc/ABMA - 1")), *sum(public_matches()[::4], [])]
     write_records(rules, records, tmp_path / "out.mat")

@@ -18,7 +18,8 @@ def plain_steps(own, other, die):
             continue
         if other[25 - target] > 1 if target > 0 else rearmost > 6 or (target < 0 and source != rearmost):
             continue
-        mine, theirs = list(own), list(other)
+        mine = list(own)
+        theirs = list(other)
         mine[source] -= 1
         mine[max(target, 0)] += 1
         if target > 0 and theirs[25 - target]:

@@ -76,7 +76,8 @@ def test_forty_moves_each_without_a_capture_or_a_mans_move_draw():
     each = at("B:WK32:BK1,4")
     tours = ([1, 5, 9, 6], [32, 27, 31, 26, 30, 25, 22, 18, 23, 19, 24, 28])
     for ply in range(79):
-        tour, step = tours[ply % 2], ply // 2
+        tour = tours[ply % 2]
+        step = ply // 2
         each = each.after(f"{tour[step % len(tour)]}-{tour[(step + 1) % len(tour)]}")
     assert (each.game.idle_plies, each.game.drawn()) == (79, False)
     last = each.after("26-30")

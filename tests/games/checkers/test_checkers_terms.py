@@ -12,7 +12,8 @@ SQUARE = {place: square for square, place in PLACE.items()}
 CENTRE = {10, 11, 14, 15, 18, 19, 22, 23}
 WAYS = [(down, right) for down in (-1, 1) for right in (-1, 1)]
 # The way that each side's men go.
-ACTIVE, PASSIVE = -1, 1
+ACTIVE = -1
+PASSIVE = 1
 
 
 def go(square, way, times=1):
@@ -31,7 +32,8 @@ def moved(own, kings, source, target, forward):
 def jumps(square, own, other, kings, forward):
     """The boards after each whole jump of one piece."""
     for way in ways(square, forward, kings):
-        over, target = go(square, way), go(square, way, 2)
+        over = go(square, way)
+        target = go(square, way, 2)
         if over in other and target and target not in own | other:
             mine, crowned = moved(own, kings - {over}, square, target, forward)
             board = mine, other - {over}, crowned
@@ -48,7 +50,10 @@ def credit(pieces, kings):
 
 
 def step_counts(active, passive, kings, empty):
-    reached, denied, exchanged, threats = set(), set(), set(), set()
+    reached = set()
+    denied = set()
+    exchanged = set()
+    threats = set()
     for source, target in ((s, go(s, way)) for s in active for way in ways(s, ACTIVE, kings) if go(s, way) in empty):
         own, crowned = moved(active, kings, source, target, ACTIVE)
         answers = [
@@ -72,7 +77,9 @@ def step_counts(active, passive, kings, empty):
 
 
 def raw_counts(active, passive, kings):
-    empty, men, no_king = PLACE.keys() - active - passive, passive - kings, not active & kings
+    empty = PLACE.keys() - active - passive
+    men = passive - kings
+    no_king = not active & kings
     offsets = [abs(PLACE[s][0] - PLACE[s][1]) for s in passive]
 
     def near(square):
@@ -110,7 +117,8 @@ def plain_terms(at):
     game = at.game
     sets = [{s for s, bit in BIT_OF.items() if bits >> bit & 1} for bits in (game.own, game.other, game.kings)]
     active, passive, kings = sets if at.turn else turned(*sets)
-    ours, theirs = raw_counts(active, passive, kings), raw_counts(*turned(passive, active, kings))
+    ours = raw_counts(active, passive, kings)
+    theirs = raw_counts(*turned(passive, active, kings))
     values = {name: ours[name] - theirs[name] for name in ours}
     level = len(active) == len(passive) and len(active & kings) == len(passive & kings)
     is_odd = sum(PLACE[square][0] % 2 == 0 for square in active | passive) % 2
@@ -120,7 +128,8 @@ def plain_terms(at):
         ("MODE1 MODE2 MODE3 MODE4", "MOBIL", "DENY"),
         ("MOC1 MOC2 MOC3 MOC4", "MOBIL", "CENT"),
     ):
-        a, b = values[a] > 0, values[b] > 0
+        a = values[a] > 0
+        b = values[b] > 0
         values |= zip(names.split(), (a and b, a and not b, b and not a, not a and not b), strict=True)
     return values
 

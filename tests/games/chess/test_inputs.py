@@ -22,7 +22,8 @@ def seen_by_mover(board):
 
 def test_the_planes_are_the_pieces_as_the_mover_sees_them():
     for at, board in sample():
-        (head, words), seen = written(at), seen_by_mover(board)
+        (head, words) = written(at)
+        seen = seen_by_mover(board)
         assert head == (len(board.piece_map()) - 1) // 8
         assert words[:12] == [seen.pieces_mask(piece, side) for side in SIDES for piece in chess.PIECE_TYPES]
 
@@ -42,7 +43,8 @@ def pawns(board):
     own, others = (
         [(square % 8, square // 8) for square in board.pieces(chess.PAWN, side)] for side in (chess.WHITE, chess.BLACK)
     )
-    files, word = [file for file, _ in own], 0
+    files = [file for file, _ in own]
+    word = 0
     for file, rank in own:
         stoppers = [r for f, r in others if abs(f - file) <= 1] + [r for f, r in own if f == file]
         word |= (max(stoppers) <= rank) << 8 * rank + file
@@ -76,7 +78,8 @@ def test_a_safe_check_and_a_loose_piece():
     def attack(fen):
         return written(position("chess", fen))[1][inputs.ATTACK]
 
-    knight_check, loose_piece = 1 << 14, 1 << 20
+    knight_check = 1 << 14
+    loose_piece = 1 << 20
     assert attack("4k3/8/8/3N4/8/8/P7/4K3 w - - 0 1") & knight_check
     assert not attack("3bk3/8/8/3N4/8/8/P7/4K3 w - - 0 1") & knight_check
     assert attack("4k3/8/1b6/3N4/8/8/P7/7K w - - 0 1") & loose_piece

@@ -61,7 +61,8 @@ def test_exchanges_agree_with_a_plain_recursion():
             board = board.mirror()
             at = position("chess", board.fen())
         for code in at.codes:
-            after, move = board.copy(), chess.Move.from_uci(at.name_of(code))
+            after = board.copy()
+            move = chess.Move.from_uci(at.name_of(code))
             after.push(move)
             gain = lead(after, board.turn) - lead(board, board.turn)
             assert at.rules.exchange(at.state, code) == gain - plain_exchange(after, move.to_square), (at, move)
@@ -121,5 +122,6 @@ def test_pawn_terms():
     ],
 )
 def test_the_evaluation_knows_the_basics(better, worse):
-    better, worse = position("chess", better), position("chess", worse)
+    better = position("chess", better)
+    worse = position("chess", worse)
     assert better.rules.evaluate(better.state) > worse.rules.evaluate(worse.state)

@@ -100,7 +100,8 @@ def test_unplayable_fens_are_refused(text, reason):
 
 
 def test_whatever_fen_is_read_can_be_played():
-    generator, read = random.Random(0), 0
+    generator = random.Random(0)
+    read = 0
     for _ in range(2000):
         text = list(BUSY)
         for _ in range(2):

@@ -37,9 +37,11 @@ def test_random_games_agree_with_python_chess():
 
 def test_scattered_pieces_agree_with_python_chess():
     """Boards that no game would reach are rich in pins, multiple checks and odd en passant captures."""
-    generator, compared = random.Random(0), 0
+    generator = random.Random(0)
+    compared = 0
     for _ in range(2500):
-        board, file = chess.Board(None), generator.randrange(8)
+        board = chess.Board(None)
+        file = generator.randrange(8)
         board.ep_square = 40 + file
         squares = [square for square in range(8, 56) if square not in (32 + file, 40 + file, 48 + file)]
         letters = ["K", "k", *generator.choices("PPPNBRQpnbrq", k=generator.randrange(8))]

@@ -88,7 +88,8 @@ def test_a_wthor_file_keeps_its_sound_games(read):
 
 
 def test_transcripts_and_scores_read_back(tmp_path):
-    line, rules = random_line("othello", 2), load_rules("othello")
+    line = random_line("othello", 2)
+    rules = load_rules("othello")
     write_records(rules, [Record(line[-1]), Record(line[9], -6)], tmp_path / "out.txt")
     games = [(game.end.history, game.result) for game in read_records(rules, tmp_path / "out.txt")]
     assert games == [(line[-1].history, line[-1].result), (line[9].history, -6)]

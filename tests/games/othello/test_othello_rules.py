@@ -28,7 +28,8 @@ def test_published_perft():
 def test_rust_reversi_agrees():
     passes = 0
     for seed in range(60):
-        board, line = rust_reversi.Board(), random_line("othello", seed)
+        board = rust_reversi.Board()
+        line = random_line("othello", seed)
         for each, after in zip(line, line[1:], strict=False):
             assert not board.is_game_over()
             if board.is_pass():
@@ -39,7 +40,8 @@ def test_rust_reversi_agrees():
                 assert sorted(each.codes) == sorted(board.get_legal_moves_vec())
                 board.do_move(after.last_code)
             assert after.text[:64] == board.get_board_line()
-        black, white = board.black_piece_num(), board.white_piece_num()
+        black = board.black_piece_num()
+        white = board.white_piece_num()
         assert board.is_game_over() and line[-1].result == np.sign(black - white) * (64 - 2 * min(black, white))
     assert passes > 5
 

@@ -121,7 +121,8 @@ def test_fen_dialects(ending):
 
 
 def test_quick_answers_agree_with_the_move_list(positions):
-    rules, out = load_rules("xiangqi"), np.zeros(Xiangqi.max_moves, np.int64)
+    rules = load_rules("xiangqi")
+    out = np.zeros(Xiangqi.max_moves, np.int64)
     for each in positions:
         assert (rules.count(each.state, out), rules.can_move(each.state, out)) == (len(each.codes), bool(each.codes))
         board = each.game.board.tolist()
@@ -145,7 +146,8 @@ def terms(each):
 def test_knowledge_is_blind_to_colour_and_mirroring(positions):
     rules = load_rules("xiangqi")
     for each in positions[::7]:
-        other, mirrored = at(turned(each.text)), rules.record(each.state)
+        other = at(turned(each.text))
+        mirrored = rules.record(each.state)
         assert (inputs(other), terms(other)) == (inputs(each), terms(each))
         rules.reflect(mirrored, 1)
         mirror = Position(rules, mirrored.memory.tobytes())

@@ -55,7 +55,8 @@ def test_limits(tmp_path):
 
 
 def test_merging_adds_counts_and_keeps_learning(tmp_path):
-    one, two = built(tmp_path, "chess", LINES, "one.book"), built(tmp_path, "chess", ["e4 e6", "c4"], "two.book")
+    one = built(tmp_path, "chess", LINES, "one.book")
+    two = built(tmp_path, "chess", ["e4 e6", "c4"], "two.book")
     teach(one, "buro", "chess", "e4 e5 Nf3 Nc6", 1)
     teach(two, "buro", "chess", "Nf3 e5 e4 Nc6 Bb5", -1)
     teach(two, "crafty", "chess", "c4 e5", -1)
@@ -66,7 +67,8 @@ def test_merging_adds_counts_and_keeps_learning(tmp_path):
 
 
 def test_building_loses_nothing(tmp_path):
-    book, games = built(tmp_path, "chess", LINES), tmp_path / "games.jsonl"
+    book = built(tmp_path, "chess", LINES)
+    games = tmp_path / "games.jsonl"
     teach(book, "crafty", "chess", "d4 d5", -1)
     (notes := tmp_path / "notes.txt").write_text("precious")
     for out, words in ((book, "has learned"), (games, "also being read"), (notes, "in the way")):
@@ -116,7 +118,8 @@ def test_the_commands(tmp_path):
         out, errors = (process := start("book", *arguments, "--json")).communicate()
         return json.loads(out) if process.returncode == 0 else (process.returncode, errors)
 
-    book, games = tmp_path / "o.book", games_file(tmp_path, "othello", [("f5 d6", 1), ("f5 f6", -1)])
+    book = tmp_path / "o.book"
+    games = games_file(tmp_path, "othello", [("f5 d6", 1), ("f5 f6", -1)])
     assert run("build", "othello", games, "--out", book)["moves"] == 3
     assert run("learn", "othello", book, games)["games"] == 2
     moves = run("show", "othello", book, "--moves", "f5")["moves"]

@@ -20,7 +20,9 @@ def random_games(path, seeds):
 
 
 def test_kills_lose_nothing_and_learn_nothing_twice(tmp_path):
-    games, whole, killed = random_games(tmp_path / "g.jsonl", range(150)), tmp_path / "a.book", tmp_path / "b.book"
+    games = random_games(tmp_path / "g.jsonl", range(150))
+    whole = tmp_path / "a.book"
+    killed = tmp_path / "b.book"
     pf.book_learn("othello", whole, games, rule="romi")
     for least in (5, 30, 60):
         process = start("book", "learn", "othello", killed, games, "--rule", "romi")
@@ -45,7 +47,8 @@ def test_several_processes_learn_into_one_new_book(tmp_path, rule):
 
 
 def test_half_a_games_learning_is_undone(tmp_path, monkeypatch):
-    book, whole = built(tmp_path, "chess", ["e4 e5"]), Romi.apply
+    book = built(tmp_path, "chess", ["e4 e5"])
+    whole = Romi.apply
     before = shutil.copy(book, tmp_path / "before").read_bytes()
 
     def interrupted(self):

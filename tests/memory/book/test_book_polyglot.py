@@ -42,10 +42,12 @@ def test_only_a_king_castles():
 
 
 def test_a_real_book_gives_what_python_chess_reads(tmp_path):
-    file, start = data("chess/gm2001.bin"), position("chess")
+    file = data("chess/gm2001.bin")
+    start = position("chess")
     imported = pf.book_build("chess", file, out=tmp_path / "gm.book").book
     with Book(start.rules, file) as direct, Book(start.rules, imported) as copy:
-        waiting, seen = [start], set()
+        waiting = [start]
+        seen = set()
         while len(seen) < 400:
             if (each := waiting.pop()) not in seen:
                 seen.add(each)
@@ -58,7 +60,8 @@ def test_a_real_book_gives_what_python_chess_reads(tmp_path):
 
 @pytest.mark.parametrize("name", ["gm2001", "lasker-trap"])
 def test_every_byte_is_kept(tmp_path, name):
-    file, out = data(f"chess/{name}.bin"), tmp_path / "out.bin"
+    file = data(f"chess/{name}.bin")
+    out = tmp_path / "out.bin"
     book = pf.book_build("chess", file, out=tmp_path / "b.book").book
     teach(book, "romi", "chess", "d4 d5 c4", -1)
     pf.book_export("chess", book, out)
@@ -81,7 +84,8 @@ def test_headers_learn_fields_and_repeats_are_kept(tmp_path):
 
 
 def test_python_chess_reads_what_we_export(tmp_path):
-    castles, promotes = "e4 e5 Nf3 Nf6 Bc4 Bc5 O-O O-O", "a4 b5 axb5 a6 bxa6 Bb7 axb7 Nc6 bxa8=N"
+    castles = "e4 e5 Nf3 Nf6 Bc4 Bc5 O-O O-O"
+    promotes = "a4 b5 axb5 a6 bxa6 Bb7 axb7 Nc6 bxa8=N"
     ends = [position("chess", moves=castles), position("chess", moves=promotes), position("chess", PINNED, "d5 Nf3")]
     pf.write_records("chess", map(pf.Record, ends), tmp_path / "games.pgn")
     book = pf.book_build("chess", tmp_path / "games.pgn", out=tmp_path / "b.book").book

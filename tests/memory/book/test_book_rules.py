@@ -18,7 +18,8 @@ from plyforge.memory.book.mchess import verdict
 BOOK = ["e4 e5 Nf3 Nc6 Bb5", "e4 e5 Nf3 Nc6 Bb5", "e4 e5 Nc3", "e4 e5 f4", "d4 d5"]
 IN_BOOK = "e4 e5 Nf3 Nc6 Bb5"
 LONG = f"{IN_BOOK} a6 Ba4 Nf6 O-O Be7 Re1 b5 Bb3 d6 c3 O-O h3 Na5 Bc2 c5 d4 Qc7 Nbd2 Nc6 d5"
-FALLING, RISING = list(range(20, -160, -18)), list(range(0, 100, 10))
+FALLING = list(range(20, -160, -18))
+RISING = list(range(0, 100, 10))
 
 
 def test_craftys_formula():
@@ -90,7 +91,8 @@ def test_a_search_keeps_off_a_banned_move(tmp_path):
 
 
 def test_lowering_adds_nothing_and_raises_nothing(tmp_path):
-    book, shares = built(tmp_path, "chess", BOOK), [0.8]
+    book = built(tmp_path, "chess", BOOK)
+    shares = [0.8]
     assert teach(book, "lower", "chess", LONG, 1) == 0
     for weight in (2, 1, 1):
         teach(book, "lower", "chess", LONG, -1)
@@ -100,7 +102,8 @@ def test_lowering_adds_nothing_and_raises_nothing(tmp_path):
 
 
 def test_romi_plays_the_line_that_beat_it(tmp_path):
-    first, who = position("othello"), pf.player("random", book=tmp_path / "new.book", learn="romi")
+    first = position("othello")
+    who = pf.player("random", book=tmp_path / "new.book", learn="romi")
     with who.start(first.rules) as romi, pf.player("alphabeta:depth=3").start(first.rules) as strong:
         lost = play_game([romi, strong], first)
         assert lost.result < 0
@@ -111,7 +114,8 @@ def test_romi_plays_the_line_that_beat_it(tmp_path):
 
 
 def test_romis_penalties_turn_the_search_and_are_capped(tmp_path):
-    book, best = tmp_path / "new.book", pf.analyse("othello", "alphabeta:depth=2").move
+    book = tmp_path / "new.book"
+    best = pf.analyse("othello", "alphabeta:depth=2").move
     for _ in range(27):
         teach(book, "romi", "othello", best, -1)
     assert shown(book, "othello")[best].learn == -50
