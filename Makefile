@@ -30,8 +30,9 @@ lint: $(VENV)/has-dev
 	$(BIN)/lint-imports
 
 # Installs the last commit from a wheel and from a git URL, and runs the main job outside the checkout.
+# INSTALLS may name other Pythons to do it on; see `.ci/installs.py --help`.
 installs: $(VENV)/has-dev
-	$(BIN)/python .ci/installs.py
+	$(BIN)/python .ci/installs.py $(INSTALLS)
 
 clean:
 	rm -rf $(VENV) build dist src/*.egg-info .*_cache .hypothesis

@@ -1,6 +1,7 @@
 """What many tests share."""
 
 import contextlib
+import importlib
 import os
 import random
 import shutil
@@ -37,6 +38,13 @@ def data(name):
 def engine(name):
     found = shutil.which(name) or shutil.which(name, path="/usr/games")
     return found or lacking(f"needs {name}")
+
+
+def package(name):
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError:
+        lacking(f"needs the package {name}, which has no wheel for the newest Pythons")
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ permissions:
   contents: read
 
 jobs:
-  checks:
+  linux:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     env:
@@ -21,7 +21,39 @@ jobs:
           fetch-depth: 0 # pip clones the checkout for the install from a git URL
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          # .ci/run finds each of these on PATH, so it needs no conda here.
+          python-version: |
+            3.11
+            3.12
+            3.13
+            3.14
+            3.15
           cache: pip
           cache-dependency-path: constraints.txt
       - run: .ci/run
+
+  # The main job from an install, and the tests of what differs between systems. None needs an engine or game data.
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+        python: ["3.11", "3.15"]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    env:
+      PLYFORGE_DATA: none
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: python -m pip install -c constraints.txt -e . build pytest pytest-xdist hypothesis psutil
+      - run: python .ci/installs.py
+      - run: >-
+          python -m pytest -n 2 -ra tests/jit tests/storage tests/formats tests/memory tests/uci
+          tests/arena/engines/test_faults.py tests/cli/test_consoles.py

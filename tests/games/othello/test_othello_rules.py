@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-import rust_reversi
-from support import position, published_perft, random_line
+from support import package, position, published_perft, random_line
 
 from plyforge import MoveError, Position, PositionError
 from plyforge.core.perft import perft
@@ -25,7 +24,9 @@ def test_published_perft():
     assert len(rows) == 10 and [(text, depth, perft(at(text), depth).leaves) for text, depth, _ in rows] == rows
 
 
+@pytest.mark.native_oracle
 def test_rust_reversi_agrees():
+    rust_reversi = package("rust_reversi")
     passes = 0
     for seed in range(60):
         board = rust_reversi.Board()

@@ -1,6 +1,5 @@
-import pyffish
 import pytest
-from support import position, random_line
+from support import package, position, random_line
 
 from plyforge import MoveError
 from plyforge.core.errors import AmbiguousMoveError
@@ -53,7 +52,9 @@ def test_bad_moves_are_refused(name):
         position("xiangqi").after(name)
 
 
+@pytest.mark.native_oracle
 def test_the_wxf_that_pyffish_writes_is_read():
+    pyffish = package("pyffish")
     for at in random_line("xiangqi", 5, 150)[1:]:
         name = at.parent.name_of(at.last_code)
         theirs = f"{name[0]}{int(name[1]) + 1}{name[2]}{int(name[3]) + 1}"

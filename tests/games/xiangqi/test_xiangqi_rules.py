@@ -2,7 +2,7 @@ import runpy
 
 import numpy as np
 import pytest
-from support import ROOT, position, published_perft, random_line
+from support import ROOT, package, position, published_perft, random_line
 
 from plyforge import Position, PositionError
 from plyforge.core.perft import perft
@@ -25,7 +25,9 @@ def test_published_perft():
     assert [(text, depth, perft(at(text), depth).leaves) for text, depth, _ in rows] == rows
 
 
+@pytest.mark.native_oracle
 def test_pyffish_agrees():
+    package("pyffish")
     assert runpy.run_path(ROOT / "benchmarks/oracles/xiangqi_rules.py")["compare"](300, seed=1) == []
 
 
