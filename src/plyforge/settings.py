@@ -1,7 +1,7 @@
 """The settings of players and of methods, checked by Pydantic.
 
 A setting is declared as `int`, `float`, `bool`, `str` or `object`, or as `positive(int)` or `between(int, 1, 10)`.
-This uses Pydantic's validator without its models, whose import would add a fifth to the time to a first move.
+This uses Pydantic's validator without its models, whose import would delay every script by about 0.1 s.
 """
 
 from __future__ import annotations
