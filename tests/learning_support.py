@@ -27,9 +27,3 @@ def learn(learner, budget, stop_at=None):
             break
     steps.close()
     return learner
-
-
-def outputs_of(fitter, states):
-    outputs = np.zeros(len(states), np.float32)
-    fitter.write_outputs(states, len(states), outputs)
-    return outputs

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from learning_support import outputs_of
 from support import CONNECT_FOUR, KALAH, random_line
 
 import plyforge as pf
@@ -37,7 +36,7 @@ def test_a_disc_keeps_its_worth_on_a_square_where_it_was_never_seen():
     for kind in (NetworkFitter, FamilyFitter):
         fitter = kind(network, 0.0)
         fitter.fit(states[~rare], np.tanh(leads[~rare]), int((~rare).sum()), 1500, 64, 0.001)
-        errors.append(abs(np.mean(outputs_of(fitter, states[rare]) - leads[rare])))
+        errors.append(abs(np.mean(fitter.outputs(states[rare]) - leads[rare])))
     assert errors[1] < 0.7 * errors[0]
 
 

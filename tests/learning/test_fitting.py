@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from learning_support import fitter_for, outputs_of
+from learning_support import fitter_for
 from support import CONNECT_FOUR, KALAH, PIG, random_positions
 
 from plyforge.evaluation.terms import sample_states
@@ -43,7 +43,7 @@ def test_the_model_that_plays_gives_the_output_that_is_trained(game, model):
 def test_planted_weights_are_recovered(loss):
     planted, fitter = shaken(fitter_for("xiangqi", "material"), 0.1), fitter_for("xiangqi", "material", loss=loss)
     states = sample_states(fitter.rules)
-    targets = np.tanh(outputs_of(planted, states))
+    targets = np.tanh(planted.outputs(states))
     for rate in (0.01, 0.001):
         fitter.fit(states, targets, len(states), 400, 64, rate)
     assert fitter.model().weights == pytest.approx(planted.model().weights, abs=0.02)
@@ -52,6 +52,6 @@ def test_planted_weights_are_recovered(loss):
 def test_a_planted_tables_predictions_are_recovered():
     planted, fitter = shaken(fitter_for(CONNECT_FOUR, "patterns")), fitter_for(CONNECT_FOUR, "patterns")
     states = sample_states(fitter.rules, 30_000)
-    targets = np.tanh(outputs_of(planted, states))
+    targets = np.tanh(planted.outputs(states))
     fitter.fit(states, targets, len(states) - 1000, 8000, 64, 0.01)
-    assert np.corrcoef(outputs_of(fitter, states[-1000:]), targets[-1000:])[0, 1] > 0.8
+    assert np.corrcoef(fitter.outputs(states[-1000:]), targets[-1000:])[0, 1] > 0.8

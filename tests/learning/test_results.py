@@ -29,7 +29,7 @@ def random_games(folder, game, count):
 )
 def test_the_loss_on_held_out_games_falls(tmp_path, game, own, other):
     learner = learn(learner_for(game, "fit", sources=random_games(tmp_path, game, 200), held_out=0.25), NO_LIMIT)
-    blank_loss = (learner.targets[learner.metrics()["positions"] :] ** 2).mean()
+    blank_loss = (learner.buffer["targets"][learner.metrics()["positions"] :] ** 2).mean()
     assert learner.games == 200 and learner.metrics()["kept_loss"] < 0.9 * blank_loss
     assert learner.model().weight_of[own] > 0 > learner.model().weight_of[other]
 
@@ -47,7 +47,10 @@ def test_a_resumed_fit_ends_with_the_same_weights(tmp_path):
 def test_captures_are_resolved_first(tmp_path):
     hanging = position("chess", "4k3/8/8/3q4/4P3/8/8/4K3 w - - 0 1")
     learner = learner_for("chess", "fit", "material", file_of(tmp_path, "chess", [Record(hanging, 1)]))
-    assert (learner.states[0].tobytes(), learner.targets.tolist()) == (hanging.after("e4d5").state, [-1])
+    assert (learner.buffer["states"][0].tobytes(), learner.buffer["targets"].tolist()) == (
+        hanging.after("e4d5").state,
+        [-1],
+    )
 
 
 def test_games_without_results_are_refused(tmp_path):

@@ -9,39 +9,46 @@ from plyforge.learning.learner import Budget
 
 def test_sixteen_terms_are_active_and_the_rest_wait():
     learner = learner_for("checkers", "samuel", patience=8)
-    contest, first = learner.contest, set(learner.contest.order[:16].tolist())
+    alpha = learner.alpha
+    first_active = set(alpha.strongest_first())
+    first_beta = learner.beta.copy()
     for game in range(4):
-        beta = contest.beta.copy()
-        contest.play(learner.rules.record(learner.rules.start), game % 2)
-        assert (contest.beta == beta).all() and contest.alpha[:2].tolist() == [1, 1.5]
-        assert sorted(contest.order) == list(range(2, 40)) and not contest.alpha[contest.order[16:]].any()
-        assert abs(contest.alpha[2:]).max() == 1 / 8
-    assert set(contest.order[:16].tolist()) != first
+        learner.actor.side = game % 2
+        learner.actor.play(1)
+        assert (learner.beta == first_beta).all()
+        assert alpha.weights[:2].tolist() == [1, 1.5]
+        assert sorted(alpha.order) == list(range(2, 40))
+        assert not alpha.weights[alpha.order[16:]].any()
+        assert abs(alpha.weights[2:]).max() == 1 / 8
+    assert set(alpha.strongest_first()) != first_active
 
 
 def test_a_term_that_always_agrees_gets_the_top_weight():
-    contest, generator = learner_for("checkers", "samuel").contest, np.random.default_rng(0)
-    faithful, contrary = contest.order[:2]
+    alpha = learner_for("checkers", "samuel").alpha
+    generator = np.random.default_rng(0)
+    faithful, contrary = alpha.order[:2]
     for error in generator.choice([-1.0, 1.0], 200):
-        contest.earlier[:] = generator.choice([-1, 0, 1], 40)
-        contest.earlier[faithful], contest.earlier[contrary] = error, -error
-        contest.correlate(error, 1.0)
-    contest.reweigh()
-    assert (contest.alpha[faithful], contest.alpha[contrary]) == (1 / 8, -1 / 8)
-    powers = np.log2(abs(contest.alpha[contest.order[2:16]]))
+        alpha.earlier[:] = generator.choice([-1, 0, 1], 40)
+        alpha.earlier[faithful] = error
+        alpha.earlier[contrary] = -error
+        alpha.correlate(error, 1.0)
+    alpha.reweigh()
+    assert (alpha.weights[faithful], alpha.weights[contrary]) == (1 / 8, -1 / 8)
+    powers = np.log2(abs(alpha.weights[alpha.order[2:16]]))
     assert (powers == powers.round()).all() and powers.max() < -10
 
 
 def test_beta_follows_a_win_and_three_losses_cost_the_leading_term():
     learner = learner_for("checkers", "samuel")
-    contest, (leader, second) = learner.contest, learner.contest.order[:2]
-    contest.correlations[[leader, second]] = 0.5, -0.4
-    contest.reweigh()
+    alpha = learner.alpha
+    leader, second = alpha.order[:2]
+    alpha.correlations[[leader, second]] = 0.5, -0.4
+    alpha.reweigh()
     for result in (1, -1, 0, -1):
         learner.judge(result)
-    assert contest.beta[leader] == contest.alpha[leader] == 1 / 8
+    assert learner.beta[leader] == alpha.weights[leader] == 1 / 8
     learner.judge(-1)
-    assert (contest.alpha[leader], contest.alpha[second], contest.beta[leader]) == (0, -1 / 8, 1 / 8)
+    assert (alpha.weights[leader], alpha.weights[second], learner.beta[leader]) == (0, -1 / 8, 1 / 8)
 
 
 @pytest.mark.parametrize("game", [CONNECT_FOUR, KALAH, PIG])

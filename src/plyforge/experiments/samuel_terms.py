@@ -33,9 +33,9 @@ def _learn(lab: Lab, seed: int, marks: tuple[int, ...], games: int) -> dict[str,
 def _guess(lab: Lab, seed: int, games: int) -> dict[str, Any]:
     """Random correlations for 16 random terms, turned into weights in the same way."""
     learner: Any = new_learner(lab, "samuel", "polynomial", derive_seed("guess", seed))
-    contest = learner.contest
-    contest.correlations[:] = np.random.default_rng(derive_seed(seed)).uniform(-1, 1, contest.terms.count)
-    contest.reweigh()
+    alpha = learner.alpha
+    alpha.correlations[:] = np.random.default_rng(derive_seed(seed)).uniform(-1, 1, alpha.terms.count)
+    alpha.reweigh()
     learner.judge(1)
     return duel(lab, learner.model(), "material", DEPTH, games, seed)
 

@@ -115,6 +115,11 @@ class Fitter(Struct):
             self.step(rate, batch)
         return squares
 
+    def outputs(self, states: Words) -> Float32s:
+        outputs = np.zeros(len(states), np.float32)
+        self.write_outputs(states, len(states), outputs)
+        return outputs
+
     @entry
     def write_outputs(self, states: Words, count: int, out: Float32s) -> None:
         for index in range(count):

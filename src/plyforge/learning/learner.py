@@ -60,6 +60,14 @@ class Budget:
         """For the matches that measure the run, which a cluster does not play."""
         return None if self.cluster else self.workers
 
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self.seconds is None else max(self.seconds - self.spent, 0.0)
+
+    def at_most(self, wanted: int, games: int) -> int:
+        """How many of the `wanted` games may still be played after `games`."""
+        return min(wanted, self.games - games) if self.games else wanted
+
     def share(self, games: int) -> float:
         """How far the run has come, from 0 to 1; always 0 without a limit."""
         done = games / self.games if self.games else self.spent / self.seconds if self.seconds else 0.0
@@ -86,6 +94,7 @@ class Learner(ABC):
     def __init__(self, rules: Rules, recipe: Recipe, folder: Path) -> None:
         """Refuse what cannot work, and compile. The folder may not exist yet, and must not be written."""
         self.rules, self.recipe, self.folder = rules, recipe, folder
+        self.settings = recipe.settings
         self.games = 0
 
     @abstractmethod

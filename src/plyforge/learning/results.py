@@ -1,4 +1,4 @@
-"""The method fit: regression from positions on record to their games' results, as in Texel's tuning and Logistello.
+"""The method `fit`: regression from positions on record to their games' results, as in Texel's tuning and Logistello.
 
 Each position is replaced by the quiet one at the end of its quiescence search. Whole games are held out, and the
 model that is kept is the one that predicted them best.
@@ -17,77 +17,95 @@ import numpy as np
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
+from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import load_model
 from plyforge.evaluation.calibration import logistic_scale
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.shapes import has_board
 from plyforge.games.record_files import readable
-from plyforge.jit import Words, entry
+from plyforge.jit import Struct, Words, entry
+from plyforge.learning.episodes.examples import Examples, TargetScale
+from plyforge.learning.episodes.replay_buffer import ReplayBuffer
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.linear_fitting import PolynomialFitter
-from plyforge.learning.selfplay.harvest import Harvest
-from plyforge.learning.selfplay.method import LAST_RATE
-from plyforge.learning.temporal.methods import TD
-from plyforge.learning.temporal.players import LeafStudent
-from plyforge.learning.trainable import MODELS, POLYNOMIALS, model_defaults, new_fitter
-from plyforge.records.record import Record
+from plyforge.learning.temporal.search import FixedDepthSearch
+from plyforge.learning.trainable import MODELS, POLYNOMIALS, annealed, classic_model, model_defaults, new_fitter
 from plyforge.settings import check_limits
 
 MOST_BYTES = 1 << 30  # of positions
 CHECKS = 40  # looks at the held-out games, about
 LEAST_BATCHES = 2000  # so that a small file moves the weights too
 STEP_SAMPLES = 100_000  # at most, between looks at the budget
+SLOPE_SAMPLES = 500_000  # at most
 LIMITS = {"epochs": (0.01, 10**4), "held_out": (0, 0.9), "opening": (0, 1000)}
 
 log = logging.getLogger("plyforge")
 
 
-class _Gatherer(LeafStudent):
+class _QuietLeaves(Struct):
+    search: FixedDepthSearch
+    examples: Examples
+    scale: TargetScale
+
+    def __init__(self, rules: Rules) -> None:
+        self.search = FixedDepthSearch(load_model(rules), depth=0)
+        self.examples = Examples(rules)
+        self.scale = TargetScale(rules)
+
+    def of_game(self, positions: list[Position], result: float) -> Tensors:
+        """An example for the end of each position's quiescence search, unless the game is over there."""
+        states = np.frombuffer(bytearray(b"".join(position.state for position in positions)), np.uint64)
+        with self.search.limits.running():
+            self.collect(states, len(positions), result)
+        return self.examples.take()
+
     @entry
-    def gather(self, states: Words, count: int, result: float) -> None:
-        """Keep the quiet end of each position, unless the game is over there."""
-        harvest = self.harvest
+    def collect(self, states: Words, count: int, result: float) -> None:
+        search = self.search
         for index in range(count):
-            self.start_from(self.rules.at(states, index))
-            self.search_from(0, 0)
-            leaf = self.follow_line()
-            if not self.is_over(leaf):
-                harvest.label(harvest.keep(self.state(leaf)), harvest.target_of(result))
+            search.start_from(search.rules.at(states, index))
+            search.score_from(0, 0)
+            leaf = search.follow_principal_variation()
+            if not search.is_over(leaf):
+                self.examples.label(self.examples.keep(search.state(leaf)), self.scale.of_result(result))
 
 
-def _finished_games(rules: Rules, sources: tuple[Path, ...]) -> Iterator[tuple[Record, float]]:
-    for record in readable(rules, sources):
-        if (result := record.end.result if record.result is None else record.result) is not None:
-            yield record, result
-
-
-def _examples(rules: Rules, recipe: Recipe, at_chance: bool) -> tuple[Words, np.ndarray, np.ndarray]:
-    """States, targets, and where each game's end. The games are shuffled, so that any part of them is a fair sample."""
-    harvest, games, size = Harvest(rules, 0, 0.0, 0.0), [], 0
-    gatherer = _Gatherer(harvest, load_model(rules), {"depth": 0})
-    turns = (0, 1, CHANCE) if at_chance else (0, 1)
-    for record, result in _finished_games(rules, recipe.sources):
+def _examples_by_game(rules: Rules, recipe: Recipe, at_chance: bool) -> Iterator[Tensors]:
+    leaves = _QuietLeaves(rules)
+    for record in readable(rules, recipe.sources):
+        result = record.end.result if record.result is None else record.result
+        if result is None:
+            continue
         line = record.end.line()
-        line = line[min(recipe.settings["opening"], len(line) // 2) :]
-        if chosen := [position.state for position in line if position.turn in turns]:
-            states = np.frombuffer(bytearray(b"".join(chosen)), np.uint64)
-            with gatherer.limits.running():
-                gatherer.gather(states, len(chosen), result)
-            if len((batch := harvest.take(0)).targets):
-                games.append(batch)
-                if (size := size + batch.states.nbytes) > MOST_BYTES:
-                    log.warning("Only the first %d games fit in memory, so the rest are left out.", len(games))
-                    break
+        first = min(recipe.settings["opening"], len(line) // 2)
+        positions = [position for position in line[first:] if at_chance or position.turn != CHANCE]
+        examples = leaves.of_game(positions, result)
+        if len(examples["states"]):
+            yield examples
+
+
+def _read_examples(rules: Rules, recipe: Recipe, at_chance: bool) -> tuple[ReplayBuffer, list[int]]:
+    """Also return the row at which each game begins, and the total. Shuffled games make any part a fair sample."""
+    games = []
+    count = 0
+    for examples in _examples_by_game(rules, recipe, at_chance):
+        games.append(examples)
+        count += len(examples["states"])
+        if count * rules.size > MOST_BYTES:
+            log.warning("Only the first %d games fit in memory, so the rest are left out.", len(games))
+            break
     if not games:
         raise PlyforgeError(
             f"No game of {rules.name} with a result was found in {', '.join(map(str, recipe.sources))}. "
             "Give a file of finished games; `plyforge records` says what a file holds."
         )
-    games = [games[index] for index in np.random.default_rng(derive_seed("games", recipe.seed)).permutation(len(games))]
-    ends = np.cumsum([0] + [len(game.targets) for game in games])
-    states = np.concatenate([*(game.states for game in games), rules.new_states(8)])
-    return states, np.concatenate([game.targets for game in games]), ends
+    buffer = ReplayBuffer(count, games[0])
+    starts = [0]
+    for index in np.random.default_rng(derive_seed("games", recipe.seed)).permutation(len(games)):
+        buffer.add(games[index])
+        starts.append(buffer.added)
+    return buffer, starts
 
 
 class FitToResults(Learner):
@@ -99,7 +117,7 @@ class FitToResults(Learner):
 
     @classmethod
     def default_model(cls, rules: Rules) -> str:
-        model = TD.default_model(rules)
+        model = classic_model(rules)
         if model != "network":
             return model
         return "patterns" if has_board(rules) and not rules.has("write_terms") else "polynomial"
@@ -118,53 +136,58 @@ class FitToResults(Learner):
             raise PlyforgeError("The method fit learns from games on record. Give a file of them with --from.")
         check_limits(recipe.settings, LIMITS)
         self.fitter = new_fitter(rules, recipe)
-        self.states, self.targets, self.ends = _examples(rules, recipe, self.fitter.model().evaluator().at_chance)
-        if recipe.settings.get("start") == "material" and not rules.facts.has_chance:
+        self.buffer, self.starts = _read_examples(rules, recipe, self.fitter.model().evaluator().at_chance)
+        if self.settings.get("start") == "material" and not rules.facts.has_chance:
             self._fit_slope()
-        self.best, self.best_loss = self.fitter.parameters.copy(), math.inf
-        self.done = self.checked = 0.0  # the share of the work, now and at the last look at the held-out games
+        self.best = self.fitter.parameters.copy()
+        self.best_loss = math.inf
+        self.done = 0.0  # the share of the work
+        self.checked = 0.0  # that share at the last look at the held-out games
         self.figures: dict[str, Any] = {}
 
     def _fit_slope(self) -> None:
-        """Texel's K: it is fitted once, to the starting weights, and then stays."""
+        """The slope is the K of Texel's tuning. It is fitted once, to the starting weights, and then stays."""
         fitter = self.fitter
         assert isinstance(fitter, PolynomialFitter)
-        count = min(len(self.targets), 500_000)
-        scale = logistic_scale(self._outputs(0, count).astype(np.float64), (self.targets[:count] + 1) / 2)
+        outputs = fitter.outputs(self.buffer["states"][:SLOPE_SAMPLES])
+        scores = (self.buffer["targets"][:SLOPE_SAMPLES] + 1) / 2
+        scale = logistic_scale(outputs.astype(np.float64), scores)
         factor = min(max(0.5 / scale, 0.25), 4.0)  # a few games must not make nonsense of the unit
-        fitter.slope, fitter.parameters[:] = fitter.slope * factor, fitter.parameters * factor
+        fitter.slope *= factor
+        fitter.parameters[:] *= factor
 
-    def _outputs(self, first: int, last: int) -> np.ndarray:
-        outputs = np.zeros(last - first, np.float32)
-        self.fitter.write_outputs(self.states[first:], last - first, outputs)
-        return outputs
-
-    def _check(self, first: int, last: int) -> None:
-        """Keep the weights if they are the best so far. With nothing held out, the latest are."""
-        loss = (
-            float(np.mean((np.tanh(self._outputs(first, last)) - self.targets[first:last]) ** 2)) if last > first else 0
-        )
+    def _keep_if_best(self, held_out: slice) -> None:
+        """With nothing held out, the latest weights count as the best."""
+        targets = self.buffer["targets"][held_out]
+        loss = 0.0
+        if len(targets):
+            values = np.tanh(self.fitter.outputs(self.buffer["states"][held_out]))
+            loss = float(np.mean((values - targets) ** 2))
+            self.figures |= {"held_out_loss": loss, "kept_loss": min(loss, self.best_loss)}
         if loss <= self.best_loss:
-            self.best[:], self.best_loss = self.fitter.parameters, loss
+            self.best[:] = self.fitter.parameters
+            self.best_loss = loss
         self.checked = self.done
-        self.figures |= {"held_out_loss": loss, "kept_loss": self.best_loss} if last > first else {}
 
     def learn(self, budget: Budget) -> Generator[None, None, None]:
-        settings, used = self.recipe.settings, min(budget.games or len(self.ends), len(self.ends) - 1)
-        held = int(used * settings["held_out"])
-        split, last, batch = int(self.ends[used - held]), int(self.ends[used]), settings["batch"]
+        settings = self.settings
+        used = budget.at_most(len(self.starts) - 1, 0)
+        split = self.starts[used - int(used * settings["held_out"])]
         if self.figures.get("games_used", used) != used:  # a larger budget: other games are held out now
-            self.done, self.checked, self.best_loss = 0.0, 0.0, math.inf
+            self.done = self.checked = 0.0
+            self.best_loss = math.inf
         self.figures |= {"games_used": used, "positions": split}
-        batches = max(int(settings["epochs"] * split / batch), LEAST_BATCHES)
-        step = max(min(STEP_SAMPLES // batch, batches // CHECKS), 1)
+        size = settings["batch"]
+        batches = max(int(settings["epochs"] * split / size), LEAST_BATCHES)
+        step = max(min(STEP_SAMPLES // size, batches // CHECKS), 1)
         while self.done < 1:
-            rate = settings["rate"] * (1 - (1 - LAST_RATE) * max(self.done, budget.share(0)))
-            self.figures["loss"] = self.fitter.fit(self.states, self.targets, split, step, batch, rate) / (step * batch)
+            rate = annealed(settings["rate"], max(self.done, budget.share(0)))
+            squared_error = self.fitter.fit(self.buffer["states"], self.buffer["targets"], split, step, size, rate)
+            self.figures["loss"] = squared_error / (step * size)
             self.done = min(self.done + step / batches, 1.0)
             if self.done - self.checked >= 1 / CHECKS or self.done == 1 or budget.seconds:
-                self._check(split, last)
-            self.games = used if self.done == 1 else int(used * self.done)
+                self._keep_if_best(slice(split, self.starts[used]))
+            self.games = int(used * self.done)
             yield
 
     def model(self) -> Model:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,11 +14,12 @@ from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.folder import RECIPE_FILE
 from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules, State
+from plyforge.core.rules import Rules
 from plyforge.evaluation import Model, load_model
 from plyforge.evaluation.model import Tensors
 from plyforge.evaluation.remembered import Remembered, RoteTable, as_records, as_tensors
-from plyforge.jit import Ints, Struct, Words, entry, program_of
+from plyforge.jit import Ints, Words, entry, program_of
+from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.recorded import recorded_games, require_moves
 from plyforge.memory.rote import DEFAULT_CAPACITY, Scribe, is_sweep_due, survivors
@@ -34,61 +35,71 @@ from plyforge.settings import check_limits
 LIMITS = {"depth": (1, 30), "capacity": (1, 10**8), "opening": (0, 1000), "exploration": (0, 1)}
 
 
-class _Student(Struct):
-    rules: Rules
+class RoteActor(Actor):
+    """Keeps the value of every position that it searches, in its own games or in recorded ones."""
+
     driver: Driver
     scribe: Scribe
-    states: Words  # of a recorded game
-    opening: int
+    longest_opening: int
+    opening: int  # the random plies that open the episode in play
     exploration: float
-    least_win: float  # the value of a proven win, and what each unit of its result adds
-    win_slope: float
+    least_win: float  # the value of a proven win
+    win_slope: float  # what each unit of the win's result adds to that
 
-    def __init__(self, model: Remembered, settings: Any) -> None:
-        rules = model.rules
-        super().__init__(rules=rules, driver=plain_driver(model, settings["depth"]), scribe=Scribe(model))
-        self.opening, self.exploration, self.least_win = settings["opening"], settings["exploration"], 0.0
-        if not rules.facts.linear:
+    def __init__(self, model: Remembered, settings: Mapping[str, Any]) -> None:
+        self.driver = plain_driver(model, settings["depth"])
+        super().__init__(self.driver.search)
+        self.longest = self.rules.max_plies
+        self.scribe = Scribe(model)
+        self.longest_opening = settings["opening"]
+        self.exploration = settings["exploration"]
+        facts = self.rules.facts
+        if not facts.linear:
             self.least_win = model.value_of_result(math.ulp(0))
-            self.win_slope = (model.value_of_result(rules.facts.max_result) - self.least_win) / rules.facts.max_result
+            self.win_slope = (model.value_of_result(facts.max_result) - self.least_win) / facts.max_result
 
-    def study(self, count: int) -> int:
-        """Search the root's moves, keep what was found, and give the best."""
-        driver, search = self.driver, self.driver.search
+    def memorise(self, count: int) -> int:
+        """Search the `count` moves of the position in play, keep what was found, and return the best."""
+        driver = self.driver
+        search = driver.search
         driver.shuffle(count)
         if driver.think(count, 1) and not search.root[0].doubts & PATH_DEPENDENT:
-            value, line = search.root[0].score, search.root_lines[search.root[0].line * LINE_LENGTH :]
+            value = search.root[0].score
+            line = search.root_lines[search.root[0].line * LINE_LENGTH :]
             if abs(value) >= DECISIVE:
                 value = math.copysign(self.least_win + self.win_slope * abs(result_of(value)), value)
-            self.scribe.note(driver.root(), line[1:], line[0], value, driver.depth, False)
+            self.scribe.note(self.position(), line[1:], line[0], value, driver.depth, False)
         return search.root[0].move
 
-    @entry
-    def play(self, start: State) -> None:
-        driver, search = self.driver, self.driver.search
-        opening = search.random.below(self.opening + 1)
-        search.start_from(start)
-        for ply in range(self.rules.max_plies):
-            count = driver.legal()
-            if count == 0 or search.limits.stopped:
-                break
-            move = driver.any_move(count)
-            if driver.root().turn != CHANCE:
-                best = self.study(count)
-                move = move if ply < opening or search.random.uniform() < self.exploration else best
-            search.play_at_root(move)
+    def begin(self) -> None:
+        self.opening = self.path.random.below(self.longest_opening + 1)
+
+    def choose(self, count: int) -> int:
+        random_move = self.driver.any_move(count)
+        if self.position().turn == CHANCE:
+            return random_move
+        best = self.memorise(count)
+        return random_move if self.ply < self.opening or self.happens(self.exploration) else best
+
+    def review(self, game: GameLine, seconds: float | None) -> bool:
+        """Search the positions of a recorded game, and say whether there was time for all."""
+        states = self.rules.new_states(len(game.codes) + 1)
+        states[0] = memoryview(game.start).cast("Q")
+        with self.limits.running(seconds=seconds):
+            self.review_backwards(states, game.codes, len(game.codes))
+        return not self.limits.stopped
 
     @entry
-    def review(self, codes: Ints, length: int) -> None:
-        """From the last position to the first, so that each search finds the later ones' records."""
-        rules, driver = self.rules, self.driver
+    def review_backwards(self, states: Words, codes: Ints, length: int) -> None:
+        """The last position comes first, so that each search finds the records of the later ones."""
+        rules = self.rules
         for ply in range(length):
-            rules.make(rules.at(self.states, ply), codes[ply], rules.at(self.states, ply + 1))
+            rules.make(rules.at(states, ply), codes[ply], rules.at(states, ply + 1))
         for ply in range(length, -1, -1):
-            driver.search.start_from(rules.at(self.states, ply))
-            count = driver.legal()
-            if count and driver.root().turn != CHANCE and not driver.search.limits.stopped:
-                self.study(count)
+            self.path.start_from(rules.at(states, ply))
+            count = self.driver.legal()
+            if count and self.position().turn != CHANCE and not self.limits.stopped:
+                self.memorise(count)
 
 
 class Rote(Learner):
@@ -100,14 +111,16 @@ class Rote(Learner):
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
-        source = "material" if model == "material" else load_model(rules).kind
-        settings = {"eval": source, "depth": usual_depth(rules), "capacity": DEFAULT_CAPACITY}
-        opening = 0 if rules.facts.has_chance else min(6, int(rules.facts.typical_plies / 4))
-        return settings | {"opening": opening, "exploration": 0.03}
+        return {
+            "eval": "material" if model == "material" else load_model(rules).kind,
+            "depth": usual_depth(rules),
+            "capacity": DEFAULT_CAPACITY,
+            "opening": 0 if rules.facts.has_chance else min(6, int(rules.facts.typical_plies / 4)),
+            "exploration": 0.03,
+        }
 
     def __init__(self, rules: Rules, recipe: Recipe, folder: Path) -> None:
         super().__init__(rules, recipe, folder)
-        self.settings = recipe.settings
         check_limits(self.settings, LIMITS)
         if recipe.sources:
             require_moves(rules, recipe.sources)
@@ -115,41 +128,44 @@ class Rote(Learner):
         self.inner = given.inner if isinstance(given, Remembered) else given
         self.table = RoteTable(given.table.records() if isinstance(given, Remembered) else None)
         self.memory = Remembered(self.inner, self.table, refreshes=True)
-        self.student, self.swept_at = _Student(self.memory, self.settings), 0
-        self.counted = self.counts()
-        program_of(_Student)
+        self.actor = RoteActor(self.memory, self.settings)
+        self.swept_at = 0  # by the table's clock
+        self.counted = self.counts()  # at the last look at the metrics
+        program_of(RoteActor)
 
     def counts(self) -> dict[str, int]:
-        return counters(self.memory, self.student.scribe)
+        return counters(self.memory, self.actor.scribe)
 
-    def take(self, game: GameLine | None) -> None:
-        rules, student, table, capacity = self.rules, self.student, self.table, self.settings["capacity"]
-        student.driver.search.new_game(derive_seed(self.recipe.seed, self.games))
-        table.make_room(2 * (len(game.codes) + 1 if game else rules.max_plies))
-        with student.driver.search.limits.running():
-            if game:
-                student.states = rules.new_states(len(game.codes) + 1)
-                student.states[0] = memoryview(game.start).cast("Q")
-                student.review(game.codes, len(game.codes))
-            else:
-                student.play(rules.record(rules.start))
-        self.games += 1
+    def learn_from(self, game: GameLine | None, seconds: float | None) -> bool:
+        """Review a recorded game, or else play one, and say whether there was time to finish it."""
+        self.actor.driver.search.new_game(derive_seed(self.recipe.seed, self.games))
+        self.table.make_room(2 * (len(game.codes) + 1 if game else self.rules.max_plies))
+        finished = self.actor.review(game, seconds) if game else self.actor.play(1, seconds) == 1
+        self.games += finished
+        self.forget()
+        return finished
+
+    def forget(self) -> None:
+        table = self.table
+        capacity = self.settings["capacity"]
         if is_sweep_due(table.count, capacity, table.clock - self.swept_at):
-            records, self.swept_at = table.records(), table.clock
+            self.swept_at = table.clock
+            records = table.records()
             table.replace(records[survivors(records, table.clock, capacity)])
 
     def learn(self, budget: Budget) -> Generator[None, None, None]:
         games = recorded_games(self.rules, self.recipe.sources) if self.recipe.sources else itertools.repeat(None)
         try:
             for game in itertools.islice(games, self.games, None):
-                self.take(game)
+                while not self.learn_from(game, budget.seconds_left):
+                    yield
                 yield
         finally:
-            if (self.folder / RECIPE_FILE).exists():  # it runs in a folder of its own
+            if (self.folder / RECIPE_FILE).exists():  # an experiment's learner has no folder
                 self.export()
 
     def export(self) -> None:
-        """What players have added to the file since is kept."""
+        """Write the records to the run's memory file, and keep what players have added to it."""
         with contextlib.closing(RoteFile(self.folder / MEMORY_FILE, self.inner, self.settings["capacity"])) as file:
             file.write(self.table.records(), self.counts(), totals=True)
 
@@ -162,7 +178,8 @@ class Rote(Learner):
 
     def metrics(self) -> dict[str, Any]:
         """The hit rate and the effective depth are those since the last look."""
-        before, self.counted = self.counted, self.counts()
+        before = self.counted
+        self.counted = self.counts()
         depths = self.table.slots.array["depth"]
         return summary(depths[depths > 0], {name: count - before[name] for name, count in self.counted.items()})
 
@@ -177,7 +194,9 @@ class Rote(Learner):
                 "there are stale. Choose a new folder."
             )
         self.table.replace(as_records(tensors))
-        self.table.clock, self.swept_at, scribe = notes["clock"], notes["swept_at"], self.student.scribe
+        self.table.clock = notes["clock"]
+        self.swept_at = notes["swept_at"]
+        scribe = self.actor.scribe
         scribe.moves, scribe.depth_sum = notes["moves"], notes["depth_sum"]
         scribe.reader.lookups, scribe.reader.hits = notes["lookups"], notes["hits"]
         self.counted = self.counts()

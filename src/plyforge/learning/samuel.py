@@ -1,40 +1,31 @@
-"""Samuel's learning by generalisation (1959): Alpha, who learns after every move, plays Beta, who does not.
+"""The method `samuel`: Alpha, who learns after every move, plays Beta, who does not (Samuel, 1959).
 
 The static value of Alpha's last position is held against the value that a search backs up from the present one.
-Each active term keeps its correlation with the sign of that error, and its weight is a power of two that follows
-from it. The weakest term makes way for the next in reserve. Material is fixed.
-
 Unlike Samuel we skip a position in which the mover must respond, since its static value means nothing.
 """
 
 from __future__ import annotations
 
-import math
 from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
-import numpy as np
-
 from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules, State
+from plyforge.core.rules import Rules
 from plyforge.evaluation.model import Model, Tensors
-from plyforge.evaluation.polynomial import Polynomial, bounded_sum, result_bound
-from plyforge.evaluation.terms import Terms
-from plyforge.jit import Float32s, Floats, Ints, Struct, entry, program_of
-from plyforge.learning.imitation.choices import is_anchored
+from plyforge.evaluation.polynomial import Polynomial
+from plyforge.jit import Floats, program_of
+from plyforge.learning.episodes.actor import Actor
+from plyforge.learning.generalisation import Generaliser
 from plyforge.learning.learner import Budget, Learner, Recipe
+from plyforge.learning.trainable import has_fixed_material
+from plyforge.search.deepening import NO_MOVE
 from plyforge.search.driver import Driver, plain_driver, usual_depth
-from plyforge.search.scores import DECISIVE
 from plyforge.settings import check_limits
 
-FIRST_MEMORY, LAST_MEMORY = 16, 256  # N in c += (x - c) / N
-USUAL_DEVIATION = 4.0  # a term that varies more has its weight cut down to match
-BLACK_MARKS = 3
-LONGEST_GAME = 140  # plies, where material can then decide
-ARRAYS = ("alpha", "beta", "correlations", "uses", "tallies", "order")
+BLACK_MARKS = 3  # losses after which Alpha is taken to be on the wrong track
+ADJUDICATION_PLY = 140  # from here on, material decides the game
 LIMITS = {
     "depth": (1, 30),
     "active": (1, 10**4),
@@ -46,123 +37,64 @@ LIMITS = {
 }
 
 
-class Contest(Struct):
-    rules: Rules
-    terms: Terms
+class SamuelActor(Actor):
+    """Plays both sides with one search, whose weights it changes before each move."""
+
     driver: Driver
-    in_play: Floats  # the search's weights
-    alpha: Floats
+    weights_in_play: Floats
+    alpha: Generaliser
     beta: Floats
-    sizes: Floats  # the largest weight that each term may have
-    correlations: Floats
-    uses: Ints
-    tallies: Ints
-    order: Ints  # the terms that are no material: the active ones, then the queue of the reserve
-    learnable: int
-    active: int
-    earlier: Float32s  # the terms at Alpha's last turn
-    span: float
-    threshold: float
-    patience: int
-    opening: int
-    anchored: bool
-    bound: float
+    opening: int  # random plies
+    counts_material: bool
+    side: int  # Alpha's
+
+    # Of the episode in play.
+    has_earlier: bool  # whether Alpha's last position can learn
+    earlier_material: float
+    outcome: float  # its sign is Alpha's result
 
     def __init__(self, rules: Rules, settings: Mapping[str, Any], seed: int) -> None:
-        anchored = is_anchored(rules)
-        start = Polynomial.from_material(rules) if anchored else Polynomial(rules)
-        super().__init__(rules=rules, terms=start.terms, anchored=anchored, bound=result_bound(rules))
-        self.alpha, self.beta, self.in_play = start.weights.copy(), start.weights.copy(), start.weights
-        self.driver, count = plain_driver(start, settings["depth"]), start.terms.count
-        unit, deviations = 1.0 if anchored else rules.facts.typical_result, start.terms.sample.std(axis=0)
-        self.sizes = settings["largest"] * unit / np.maximum(deviations / USUAL_DEVIATION, 1)
-        self.correlations, self.earlier = np.zeros(count), np.zeros(count, np.float32)
-        self.uses, self.tallies = np.zeros((2, count), np.int64)
-        free = [term for term in range(count) if not (anchored and term in start.terms.material)]
-        if not free:
-            raise PlyforgeError(f"{rules.name} has no terms but material, which samuel keeps fixed. Use tdleaf.")
-        self.order = np.random.default_rng(derive_seed("terms", seed)).permutation(np.array(free, np.int64))
-        self.learnable, self.active = len(free), min(settings["active"], len(free))
-        self.span, self.threshold = settings["span"], settings["threshold"] * unit
-        self.patience, self.opening = settings["patience"], settings["opening"]
+        self.counts_material = has_fixed_material(rules)
+        start = Polynomial.from_material(rules) if self.counts_material else Polynomial(rules)
+        self.driver = plain_driver(start, settings["depth"])
+        super().__init__(self.driver.search)
+        self.weights_in_play = start.weights
+        self.alpha = Generaliser(start, settings, seed)
+        self.beta = start.weights.copy()
+        self.opening = settings["opening"]
 
-    @entry
-    def reweigh(self) -> None:
-        """Signed powers of two, from 1 to 2 ** span, scaled so that the largest is a term's `sizes`."""
-        strongest = 0.0
-        for place in range(self.active):
-            strongest = max(strongest, abs(self.correlations[self.order[place]]))
-        for place in range(self.learnable):
-            term = self.order[place]
-            correlation, self.alpha[term] = self.correlations[term], 0.0
-            if place < self.active and correlation != 0:
-                power = math.floor(self.span * abs(correlation) / strongest + 0.5) - self.span
-                self.alpha[term] = math.copysign(self.sizes[term] * 2.0**power, correlation)
+    def begin(self) -> None:
+        self.has_earlier = False
 
-    @entry
-    def correlate(self, error: float, emphasis: float) -> None:
-        """`error` is the backed-up value less the static value of the position in `earlier`."""
-        for place in range(self.active):
-            term, memory = self.order[place], FIRST_MEMORY
-            if self.earlier[term] != 0:
-                self.uses[term] += 1
-                while memory < LAST_MEMORY and self.uses[term] >= 2 * memory:
-                    memory *= 2
-                agreement = 1.0 if (self.earlier[term] > 0) == (error > 0) else -1.0
-                self.correlations[term] += (agreement - self.correlations[term]) * emphasis / memory
+    def choose(self, count: int) -> int:
+        state = self.position()
+        is_alpha = state.turn == self.side
+        if self.counts_material and self.ply >= ADJUDICATION_PLY and is_alpha and not self.rules.must_respond(state):
+            return NO_MOVE
+        random_move = self.driver.any_move(count)
+        if state.turn == CHANCE or self.ply < self.opening:
+            return random_move
+        for term in range(self.alpha.terms.count):
+            self.weights_in_play[term] = self.alpha.weights[term] if is_alpha else self.beta[term]
+        self.driver.shuffle(count)
+        if self.driver.think(count, 1) and is_alpha:
+            self.teach_alpha(self.driver.search.root[0].score)
+        return self.driver.search.root[0].move
 
-    @entry
-    def tally(self) -> None:
-        """The term with the least correlation gets a mark, and with enough of them goes to the back of the queue."""
-        order, weakest = self.order, 0
-        for place in range(self.active):
-            if abs(self.correlations[order[place]]) < abs(self.correlations[order[weakest]]):
-                weakest = place
-        term = order[weakest]
-        self.tallies[term] += 1
-        if self.tallies[term] >= self.patience and self.learnable > self.active:
-            for place in range(weakest, self.learnable - 1):
-                order[place] = order[place + 1]
-            order[self.learnable - 1] = term
-            self.correlations[term], self.uses[term], self.tallies[term] = 0.0, 0, 0
+    def teach_alpha(self, backed_up: float) -> None:
+        state = self.position()
+        material = self.rules.material(state) if self.counts_material else 0.0
+        if self.has_earlier:
+            self.alpha.learn_from(backed_up, material != self.earlier_material)
+        self.has_earlier = not self.rules.must_respond(state)
+        self.earlier_material = material
+        self.alpha.terms.write(state, self.alpha.earlier)
 
-    def learn_from(self, backed_up: float, material_changed: bool) -> None:
-        static = 0.0
-        for term in range(self.terms.count):
-            static += self.alpha[term] * self.earlier[term]
-        error = backed_up - bounded_sum(static, self.bound)
-        if abs(error) >= self.threshold and error != 0:
-            self.correlate(error, 4.0 if abs(backed_up) >= DECISIVE else 2.0 if material_changed else 1.0)
-        self.tally()
-        self.reweigh()
+    def finish(self, result: float) -> None:
+        self.outcome = result * (1 - 2 * self.side)
 
-    @entry
-    def play(self, start: State, side: int) -> float:
-        """One game with Alpha as `side`. Gives a number whose sign is Alpha's result."""
-        rules, driver, search, root = self.rules, self.driver, self.driver.search, self.driver.root()
-        has_earlier, material = False, 0.0
-        search.start_from(start)
-        for ply in range(rules.max_plies + 1):
-            count = driver.legal()
-            if count == 0 or search.limits.stopped:
-                break
-            if self.anchored and ply >= LONGEST_GAME and root.turn == side and not rules.must_respond(root):
-                return rules.material(root)
-            move = driver.any_move(count)
-            if root.turn != CHANCE and ply >= self.opening:
-                for term in range(self.terms.count):
-                    self.in_play[term] = self.alpha[term] if root.turn == side else self.beta[term]
-                driver.shuffle(count)
-                driver.think(count, 1)
-                move = search.root[0].move
-                if root.turn == side:
-                    now = rules.material(root) if self.anchored else 0.0
-                    if has_earlier:
-                        self.learn_from(search.root[0].score, now != material)
-                    has_earlier, material = not rules.must_respond(root), now
-                    self.terms.write(root, self.earlier)
-            search.play_at_root(move)
-        return driver.result * (1 - 2 * side)
+    def truncate(self) -> None:
+        self.outcome = self.rules.material(self.position())
 
 
 class Samuel(Learner):
@@ -173,55 +105,74 @@ class Samuel(Learner):
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
-        opening = 0 if rules.facts.has_chance else min(4, int(rules.facts.typical_plies / 4))
-        weights = {"active": 16, "span": 18, "largest": 0.125, "threshold": 0.05, "patience": 32}
-        return {"depth": usual_depth(rules), "opening": opening, **weights}
+        return {
+            "depth": usual_depth(rules),
+            "opening": 0 if rules.facts.has_chance else min(4, int(rules.facts.typical_plies / 4)),
+            "active": 16,
+            "span": 18,
+            "largest": 0.125,
+            "threshold": 0.05,
+            "patience": 32,
+        }
 
     def __init__(self, rules: Rules, recipe: Recipe, folder: Path) -> None:
         super().__init__(rules, recipe, folder)
-        check_limits(recipe.settings, LIMITS)
-        self.contest = Contest(rules, recipe.settings, recipe.seed)
-        self.black_marks = self.adoptions = 0
-        program_of(Contest)
+        check_limits(self.settings, LIMITS)
+        self.actor = SamuelActor(rules, self.settings, recipe.seed)
+        self.alpha = self.actor.alpha
+        self.beta = self.actor.beta
+        self.black_marks = 0
+        self.adoptions = 0  # how often Beta has taken Alpha's weights
+        program_of(SamuelActor)
+        program_of(Generaliser)
 
-    def judge(self, result: float) -> None:
-        contest = self.contest
-        if result > 0:
-            contest.beta[:] = contest.alpha
-            self.black_marks, self.adoptions = 0, self.adoptions + 1
-        elif result < 0:
+    def judge(self, outcome: float) -> None:
+        if outcome > 0:
+            self.beta[:] = self.alpha.weights
+            self.adoptions += 1
+            self.black_marks = 0
+        elif outcome < 0:
             self.black_marks += 1
-        if self.black_marks == BLACK_MARKS:  # Alpha is on the wrong track, so it loses its leading term
-            active, self.black_marks = contest.order[: contest.active], 0
-            contest.correlations[active[np.argmax(abs(contest.correlations[active]))]] = 0
-            contest.reweigh()
+        if self.black_marks == BLACK_MARKS:
+            self.black_marks = 0
+            self.alpha.correlations[self.alpha.strongest_first()[0]] = 0
+            self.alpha.reweigh()
 
     def learn(self, budget: Budget) -> Generator[None, None, None]:
-        search, start = self.contest.driver.search, self.rules.record(self.rules.start)
         while True:
-            search.new_game(derive_seed(self.recipe.seed, self.games))
-            with search.limits.running():
-                result = self.contest.play(start, self.games % 2)
-            self.judge(result)
-            self.games += 1
+            self.actor.side = self.games % 2
+            self.actor.driver.search.new_game(derive_seed(self.recipe.seed, self.games))
+            if self.actor.play(1, budget.seconds_left):
+                self.judge(self.actor.outcome)
+                self.games += 1
             yield
 
     def model(self) -> Model:
-        return Polynomial(self.rules, self.contest.beta)
+        return Polynomial(self.rules, self.beta)
 
     def metrics(self) -> dict[str, Any]:
-        contest = self.contest
-        active = sorted(contest.order[: contest.active].tolist(), key=lambda term: -abs(contest.correlations[term]))
-        correlations = {contest.terms.names[term]: round(float(contest.correlations[term]), 3) for term in active}
-        return {"adoptions": self.adoptions, "active": correlations}
+        names = self.alpha.terms.names
+        active = {names[term]: round(float(self.alpha.correlations[term]), 3) for term in self.alpha.strongest_first()}
+        return {"adoptions": self.adoptions, "active": active}
+
+    def _arrays(self) -> Tensors:
+        return {
+            "alpha": self.alpha.weights,
+            "beta": self.beta,
+            "correlations": self.alpha.correlations,
+            "uses": self.alpha.uses,
+            "tallies": self.alpha.tallies,
+            "order": self.alpha.order,
+        }
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
-        notes = {"black_marks": self.black_marks, "adoptions": self.adoptions, "terms": self.contest.terms.names}
-        return {name: getattr(self.contest, name) for name in ARRAYS}, notes
+        notes = {"black_marks": self.black_marks, "adoptions": self.adoptions, "terms": self.alpha.terms.names}
+        return self._arrays(), notes
 
     def restore(self, tensors: Tensors, notes: dict[str, Any]) -> None:
-        if tuple(notes["terms"]) != self.contest.terms.names:
+        if tuple(notes["terms"]) != self.alpha.terms.names:
             raise ValueError("the game's terms have changed")
-        for name in ARRAYS:
-            getattr(self.contest, name)[:] = tensors[name]
-        self.black_marks, self.adoptions = notes["black_marks"], notes["adoptions"]
+        for name, array in self._arrays().items():
+            array[:] = tensors[name]
+        self.black_marks = notes["black_marks"]
+        self.adoptions = notes["adoptions"]

@@ -19,10 +19,30 @@ from plyforge.learning.learner import Recipe
 from plyforge.learning.linear_fitting import PatternFitter, PolynomialFitter
 from plyforge.settings import check_choices, check_limits
 
+LAST_RATE = 0.02  # of the first
 MODELS = ("network", "patterns", "polynomial", "material")
 POLYNOMIALS = {"polynomial": Polynomial, "material": MaterialPolynomial}
 CHOICES = {"inputs": ("board", "terms"), "start": ("material", "equal", "zero"), "loss": ("entropy", "squared")}
 LIMITS = {"hidden": (TILE, 4096), "batch": (1, 10**5), "rate": (0, 1), "decay": (0, 10), "slope": (1e-9, 1e9)}
+
+
+def annealed(rate: float, share: float) -> float:
+    """The learning rate once that share of the work is done."""
+    return rate * (1 - (1 - LAST_RATE) * share)
+
+
+def has_fixed_material(rules: Rules) -> bool:
+    """Whether the game's own count of material can be trusted once the captures are over, and need not be learned."""
+    return rules.has("material_balance") and rules.has_quiescence
+
+
+def classic_model(rules: Rules) -> str:
+    """The model that published programs use for a game of this kind."""
+    if rules.facts.has_chance:
+        return "network"
+    if rules.has_quiescence and rules.has("write_terms"):
+        return "polynomial"
+    return "patterns" if hasattr(rules.game, "pattern_shapes") else "network"
 
 
 def model_defaults(rules: Rules, model: str) -> dict[str, Any]:
@@ -39,7 +59,7 @@ def model_defaults(rules: Rules, model: str) -> dict[str, Any]:
     if model == "patterns":
         return {"batch": 64, "rate": 0.04, "decay": 0.0, "loss": "entropy"}
     if model == "polynomial":
-        start = "material" if rules.has("material_balance") and rules.has_quiescence else "zero"
+        start = "material" if has_fixed_material(rules) else "zero"
     else:
         start = "equal" if rules.has("write_material") and terms_of(rules, True).count > 1 else "zero"
     settings = {"start": start, "batch": 64, "rate": 0.001, "decay": 0.0, "loss": "entropy"}

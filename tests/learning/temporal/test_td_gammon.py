@@ -21,22 +21,22 @@ def turns(learner):
 
 
 def outputs(learner, state):
-    learner.student.network.evaluate(state)
-    return learner.student.network.outputs.copy()
+    learner.actor.network.evaluate(state)
+    return learner.actor.network.outputs.copy()
 
 
 def gradients(learner, state):
     found = np.zeros((3, *learner.network.parameters.shape), np.float32)
     outputs(learner, state)
     for target, factors in zip(found, np.eye(3), strict=True):
-        learner.student.add_gradient(target, factors)
+        learner.actor.add_gradient(target, factors)
     return found
 
 
 def test_the_network_is_two_layers_of_sigmoids(learner):
     parameters = learner.network.parameters
     parameters *= 20
-    found, inputs = outputs(learner, turns(learner)[0][30]), learner.student.network.inputs
+    found, inputs = outputs(learner, turns(learner)[0][30]), learner.actor.network.inputs
     units = 1 / (1 + np.exp(-inputs @ parameters[:OUTPUT_ROW]))
     wanted = 1 / (1 + np.exp(-parameters[OUTPUT_ROW:LAST_ROW] @ units - parameters[LAST_ROW, :3]))
     assert found == pytest.approx(wanted, abs=1e-3)
@@ -62,7 +62,7 @@ def test_traces_equal_the_explicit_sum(learner, trace):
         seen.append(gradients(learner, earlier))
         eligible = sum(trace**age * gradient for age, gradient in enumerate(seen[::-1]))
         wanted = parameters + 0.1 * np.tensordot(target - outputs(learner, earlier), eligible, 1)
-        learner.student.update(earlier, later, 0.1, trace)
+        learner.actor.update(earlier, later, 0.1, trace)
         assert np.abs(parameters - wanted).max() < 1e-6
 
 

@@ -11,6 +11,7 @@ from plyforge.core.game import CHANCE
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation import load_model
 from plyforge.jit import Float32s, Floats, Int32s, Ints, Struct, Words, entry, program_of
+from plyforge.learning.trainable import has_fixed_material
 from plyforge.search.deepening import LINE_LENGTH
 from plyforge.search.driver import Driver, plain_driver
 
@@ -21,11 +22,6 @@ FEWEST_LESSONS = 16
 MOST_ROLLS = 3  # in a row
 SAMPLE_BYTES, SAMPLE_LEAVES = 4 << 20, 30_000
 LEAF_FIELDS = ("leaves", "weights", "material", "move_of")
-
-
-def is_anchored(rules: Rules) -> bool:
-    """Whether the game's own count of material can be trusted, once the captures are over."""
-    return rules.has("material_balance") and rules.has_quiescence
 
 
 class Choices(Struct):
@@ -56,7 +52,7 @@ class _Expander(Struct):
     probabilities: Floats
 
     def __init__(self, rules: Rules, at_chance: bool) -> None:
-        super().__init__(rules=rules, at_chance=at_chance, anchored=is_anchored(rules))
+        super().__init__(rules=rules, at_chance=at_chance, anchored=has_fixed_material(rules))
         self.driver = plain_driver(load_model(rules, "material" if self.anchored else "zero"), 1)
         self.room = room = max(ROOM_BYTES // rules.size, 2 * rules.max_moves)
         weights, material = np.zeros((2, room), np.float32)

@@ -13,12 +13,11 @@ from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.evaluation.terms import terms_of
 from plyforge.jit import Words, program_of
-from plyforge.learning.fitting import Fitter
-from plyforge.learning.imitation.choices import Choices, is_anchored
+from plyforge.learning.imitation.choices import Choices
 from plyforge.learning.imitation.teachers import Comparer, Correlator, correlation
 from plyforge.learning.learner import Recipe
 from plyforge.learning.linear_fitting import PolynomialFitter
-from plyforge.learning.trainable import new_fitter
+from plyforge.learning.trainable import has_fixed_material, new_fitter
 
 
 class Pupil(ABC):
@@ -29,7 +28,7 @@ class Pupil(ABC):
 
     def __init__(self, rules: Rules, recipe: Recipe) -> None:
         self.rules, self.recipe, self.settings = rules, recipe, recipe.settings
-        self.anchored, self.counts = is_anchored(rules), recipe.settings.get("rule") == "counts"
+        self.anchored, self.counts = has_fixed_material(rules), recipe.settings.get("rule") == "counts"
         self.at_chance = terms_of(rules).at_chance
         self.passes = [1.0 if self.counts else self.settings["epochs"]]
         program_of(Comparer)
@@ -58,12 +57,6 @@ class Pupil(ABC):
     def restore(self, tensors: Tensors, notes: dict[str, Any]) -> None:
         self.comparer.fitter.restore(tensors)
         self.comparer.material_weight = notes["material_weight"]
-
-
-def outputs_of(fitter: Fitter, states: Words) -> np.ndarray:
-    outputs = np.zeros(len(states), np.float32)
-    fitter.write_outputs(states, len(states), outputs)
-    return outputs
 
 
 class PolynomialPupil(Pupil):
@@ -105,4 +98,4 @@ class NetworkPupil(Pupil):
 
     def model(self, sample: Words) -> Model:
         fitter = self.comparer.fitter
-        return Blend(fitter.model(), self.factor(outputs_of(fitter, sample)), self.anchored)
+        return Blend(fitter.model(), self.factor(fitter.outputs(sample)), self.anchored)

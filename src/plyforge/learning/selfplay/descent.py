@@ -1,19 +1,25 @@
-"""Descent (Cohen-Solal, 2020), for short games: follow the best unsolved line to the end, and learn the whole tree."""
+"""Descent (Cohen-Solal, 2020), for short games: follow the best unsolved line to the end, and learn the whole tree.
+
+One tree serves a whole episode, which ends as soon as the position in play is solved.
+"""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from plyforge.evaluation import Evaluator, Model
-from plyforge.jit import Ints, Struct, Vector, entry, i32, inline
-from plyforge.learning.selfplay.harvest import Harvest
+from plyforge.jit import Ints, Struct, Vector, i32, inline
+from plyforge.learning.episodes.replay_actor import ReplayActor, Task
+from plyforge.search.deepening import NO_MOVE
 from plyforge.search.path import GOES_ON, MAX_PLY, PathSearch
 
 CAPACITY = 1_000_000
 DESCENTS = 2  # before each move
-SUREST = 0.9999  # a won game's target, as an output
+SUREST = 0.9999  # a won game's target must be a finite output
 
 
 class Node(Struct):
@@ -21,104 +27,143 @@ class Node(Struct):
     value: float  # an output, for player 0
     first: i32  # its children lie side by side
     count: i32  # 0 until it is expanded
-    place: i32
+    example: i32
     solved: bool
     mover: i32
 
 
-class Descent(PathSearch):
-    harvest: Harvest
+class DescentActor(ReplayActor):
     evaluator: Evaluator
     nodes: Vector[Node]
     used: int
-    trail: Ints
+    descended: Ints  # the nodes of the descent in hand, by ply
+    played: Ints  # the nodes of the game, up to the position in play
+    current: int  # that position's place in `played`
 
-    def __init__(self, harvest: Harvest, model: Model, _options: object) -> None:
-        super().__init__(harvest.rules)
-        self.harvest, self.nodes = harvest, Vector(Node, CAPACITY + self.rules.max_moves)
-        self.trail = np.zeros(MAX_PLY + 2, np.int64)
+    def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
+        super().__init__(PathSearch(model.rules), settings)
+        self.nodes = Vector(Node, CAPACITY + self.rules.max_moves)
+        self.descended = np.zeros(MAX_PLY + 2, np.int64)
+        self.played = np.zeros(self.rules.max_plies + 2, np.int64)
 
-    def use(self, model: Model, seed: int) -> None:
-        self.evaluator = model.evaluator()
-        self.new_game(seed)
+    def prepare(self, task: Task) -> None:
+        self.evaluator = task.model.evaluator()
+        self.path.new_game(task.seed)
+
+    # The tree
 
     def expand(self, node: Node, ply: int) -> None:
-        rules, state = self.rules, self.state(ply)
-        count = rules.moves(state, self.moves)
-        node.first, node.count, node.mover, node.place = self.used, count, state.turn, self.harvest.keep(state)
+        path = self.path
+        state = path.state(ply)
+        count = self.rules.moves(state, path.moves)
+        node.first = self.used
+        node.count = count
+        node.mover = state.turn
+        node.example = self.examples.keep(state)
         for index in range(count):
-            child, after = self.nodes[self.used + index], self.make(ply, self.moves[index])
-            result = self.ending(ply + 1, rules.can_move(after, self.moves[count:]))
-            child.move, child.count, child.solved = self.moves[index], 0, result != GOES_ON
+            child = self.nodes[self.used + index]
+            child.move = path.moves[index]
+            child.count = 0
+            after = path.make(ply, child.move)
+            result = path.ending(ply + 1, self.rules.can_move(after, path.moves[count:]))
+            child.solved = result != GOES_ON
             if child.solved:
-                child.value = math.atanh(SUREST * self.harvest.target_of(result))
+                child.value = math.atanh(SUREST * self.scale.of_result(result))
             else:
                 child.value = self.evaluator.value(after) * (1 - 2 * after.turn)
         self.used += count
-        self.limits.nodes += count
+        self.limits.spend(count)
 
     @inline
-    def best_child(self, node: Node, unsolved: bool) -> int:
-        sign, best, highest = 1 - 2 * node.mover, 0, -math.inf
+    def best_child(self, node: Node, unsolved_only: bool) -> int:
+        sign = 1 - 2 * node.mover
+        best = 0
+        highest = -math.inf
         for index in range(node.first, node.first + node.count):
             child = self.nodes[index]
-            if sign * child.value > highest and not (unsolved and child.solved):
-                best, highest = index, sign * child.value
+            if sign * child.value > highest and not (unsolved_only and child.solved):
+                best = index
+                highest = sign * child.value
         return best
 
     def back_up(self, node: Node) -> None:
         """A node is solved by a child that is a proven win, or once all its children are solved."""
-        sign, highest, surest, all_solved = 1 - 2 * node.mover, -math.inf, -math.inf, True
+        sign = 1 - 2 * node.mover
+        highest = -math.inf
+        highest_solved = -math.inf
+        all_solved = True
         for index in range(node.first, node.first + node.count):
             child = self.nodes[index]
-            highest, all_solved = max(highest, sign * child.value), all_solved and child.solved
+            highest = max(highest, sign * child.value)
+            all_solved = all_solved and child.solved
             if child.solved:
-                surest = max(surest, sign * child.value)
-        won = surest > 0 and (surest >= highest or not self.harvest.graded)
-        node.value, node.solved = sign * (surest if won else highest), all_solved or won
+                highest_solved = max(highest_solved, sign * child.value)
+        won = highest_solved > 0 and (highest_solved >= highest or not self.scale.graded)
+        node.value = sign * (highest_solved if won else highest)
+        node.solved = all_solved or won
 
     def descend(self, root: int) -> None:
-        index, ply = root, 0
+        index = root
+        ply = 0
         while True:
-            node, self.trail[ply] = self.nodes[index], index
+            node = self.nodes[index]
+            self.descended[ply] = index
             if node.count == 0:
                 self.expand(node, ply)
                 self.back_up(node)
             if node.solved or ply >= MAX_PLY - 2 or self.used >= CAPACITY:
                 break
             index = self.best_child(node, True)
-            self.make(ply, self.nodes[index].move)
+            self.path.make(ply, self.nodes[index].move)
             ply += 1
-        for step in range(ply - 1, -1, -1):
-            self.back_up(self.nodes[self.trail[step]])
+        for earlier in range(ply - 1, -1, -1):
+            self.back_up(self.nodes[self.descended[earlier]])
 
-    def play_tree(self, played: Ints) -> None:
-        """Play on from the root with one tree, until the position is solved."""
-        harvest, index, length, self.used = self.harvest, 0, 0, 1
-        self.nodes[0].count, self.nodes[0].solved = 0, False
-        while not self.nodes[index].solved and self.used < CAPACITY and not harvest.watch.spend(1):
-            node, played[length] = self.nodes[index], index
-            length += 1
-            for _ in range(DESCENTS):
-                if not node.solved and self.used < CAPACITY:
-                    self.descend(index)
-            explores = self.random.uniform() < harvest.exploration
-            index = node.first + self.random.below(node.count) if explores else self.best_child(node, False)
-            self.play_at_root(self.nodes[index].move)
-        for step in range(length - 1, -1, -1):
-            self.back_up(self.nodes[played[step]])
+    # The episode
+
+    def begin(self) -> None:
+        super().begin()
+        self.nodes[0].count = 0
+        self.nodes[0].solved = False
+        self.used = 1
+        self.current = 0
+
+    def opening_move(self, count: int) -> int:
+        """Return a random move that does not end the game, or NO_MOVE once the opening's draws are used up."""
+        path = self.path
+        while self.opening > 0:
+            self.opening -= 1
+            move = self.random_move(count)
+            if path.ending(1, self.rules.can_move(path.make(0, move), path.moves[count:])) == GOES_ON:
+                return move
+        return NO_MOVE
+
+    def choose(self, count: int) -> int:
+        move = self.opening_move(count)
+        if move != NO_MOVE:
+            return move
+        node = self.nodes[self.played[self.current]]
+        if node.solved or self.used >= CAPACITY:
+            return NO_MOVE
+        for _ in range(DESCENTS):
+            if not node.solved and self.used < CAPACITY:
+                self.descend(self.played[self.current])
+        if self.happens(self.exploration):
+            child = node.first + self.path.random.below(node.count)
+        else:
+            child = self.best_child(node, False)
+        self.current += 1
+        self.played[self.current] = child
+        return self.nodes[child].move
+
+    def finish(self, result: float) -> None:
+        self.truncate()  # the tree knows the result
+
+    def truncate(self) -> None:
+        """Each expanded node learns its minimax value."""
+        for earlier in range(self.current - 1, -1, -1):
+            self.back_up(self.nodes[self.played[earlier]])
         for index in range(self.used):
-            if self.nodes[index].count:
-                harvest.label(self.nodes[index].place, math.tanh(self.nodes[index].value))
-
-    @entry
-    def play_games(self, games: int) -> None:
-        rules, harvest = self.rules, self.harvest
-        while harvest.games < games and not harvest.watch.stopped:
-            self.start_from(harvest.start)
-            for _ in range(harvest.opening_plies(self.random)):
-                move = self.moves[self.random.below(rules.moves(self.state(0), self.moves))]
-                if self.ending(1, rules.can_move(self.make(0, move), self.moves)) == GOES_ON:
-                    self.play_at_root(move)
-            self.play_tree(harvest.places)
-            harvest.games += 1
+            node = self.nodes[index]
+            if node.count:
+                self.examples.label(node.example, math.tanh(node.value))

@@ -1,86 +1,108 @@
-"""Games by shallow search, for long games and those with cycles. Quiet positions learn lambda-returns of the scores."""
+"""Play by shallow search, for long games and those with cycles. Quiet positions learn lambda-returns of the scores."""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Mapping
+from typing import Any
 
-from plyforge.core.limits import UNLIMITED
+from plyforge.core.limits import UNLIMITED, Limits
 from plyforge.core.rules import TACTICAL
 from plyforge.evaluation import Model
 from plyforge.evaluation.builtin import Zero
-from plyforge.jit import entry
-from plyforge.learning.selfplay.harvest import NOT_KEPT, Harvest
+from plyforge.learning.episodes.actor import LONGEST_GAME
+from plyforge.learning.episodes.examples import NOT_KEPT
+from plyforge.learning.episodes.replay_actor import ReplayActor, Task
+from plyforge.learning.selfplay.schedules import nodes_after, trace_after
 from plyforge.search.agent import Request
-from plyforge.search.deepening import ESTIMATED, MAX_DEPTH
-from plyforge.search.path import GOES_ON
+from plyforge.search.deepening import ESTIMATED, MAX_DEPTH, NO_MOVE
 from plyforge.search.pvs import UNITS_PER_LOGIT, PrincipalVariation
-from plyforge.search.scores import DECISIVE, result_of
+from plyforge.search.scores import DECISIVE
 
 OVERRUN = 20  # an iteration may take so many times the nodes of a move before it is cut short
 TABLE_NODES = 4096
-LONGEST_GAME = 400  # plies; the last score then stands in for the result
-HOPELESS, HOPELESS_PLIES = 0.98, 8  # as it does after so many plies beyond this value...
-PLAYED_OUT = 0.2  # ...in all but this share of games
+UNITS_PER_OUTPUT = 2 * UNITS_PER_LOGIT  # tanh(output) spans twice what a chance does
+
+# A game is resigned after so many plies beyond this value, except in the share of games that are played out.
+RESIGNING_VALUE = 0.98
+RESIGNING_PLIES = 8
+PLAYED_OUT = 0.2
 
 
-class Searching(PrincipalVariation):
-    harvest: Harvest
+class SearchActor(ReplayActor):
+    search: PrincipalVariation
+    nodes: int  # for a move; no iteration begins beyond them
 
-    def __init__(self, harvest: Harvest, model: Model, _options: object) -> None:
-        super().__init__(harvest.rules, Zero(harvest.rules), hash=8)
-        self.harvest = harvest
-        self.grain = 2 * UNITS_PER_LOGIT  # tanh(output) spans twice what a chance does
-        self.table.fit(Request(nodes=TABLE_NODES))
+    # Of the episode in play.
+    last_value: float  # for player 0
+    lopsided_plies: int
+    may_resign: bool
 
-    def use(self, model: Model, seed: int) -> None:
-        self.evaluator = model.evaluator()
-        self.new_game(seed)
-        self.table.clear()
+    def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
+        self.search = PrincipalVariation(model.rules, Zero(model.rules), hash=8)
+        self.search.grain = UNITS_PER_OUTPUT
+        self.search.table.fit(Request(nodes=TABLE_NODES))
+        super().__init__(self.search, settings)
+        self.limits = Limits()  # the search's own stop it at every move
+        self.longest = LONGEST_GAME
 
-    def deepen_root(self, count: int) -> bool:
-        """Search the `count` moves in `moves`. Gives whether any depth was finished."""
-        limits, began = self.limits, self.limits.nodes
-        limits.max_nodes = limits.next_poll = began + OVERRUN * self.harvest.nodes
-        self.table.next_search()
-        self.set_root(count)
+    def prepare(self, task: Task) -> None:
+        self.trace = trace_after(task.positions, self.settings["trace"])
+        self.nodes = nodes_after(task.positions, self.settings["nodes"])
+        self.search.evaluator = task.model.evaluator()
+        self.search.new_game(task.seed)
+        self.search.table.clear()
+        self.search.limits.start()
+        self.search.limits.hears_signals = False
+
+    def begin(self) -> None:
+        super().begin()
+        self.search.table.forget()
+        self.last_value = 0.0
+        self.lopsided_plies = 0
+        self.may_resign = not self.happens(PLAYED_OUT)
+
+    def deepen(self, count: int) -> bool:
+        """Search the `count` moves in `path.moves`, and say whether any depth was finished."""
+        search = self.search
+        limits = search.limits
+        began = limits.nodes
+        limits.max_nodes = limits.next_poll = began + OVERRUN * self.nodes
+        search.table.next_search()
+        search.set_root(count)
         depth = 0
-        while depth < MAX_DEPTH and limits.nodes - began < self.harvest.nodes and self.iterate(depth + 1) == count:
+        while depth < MAX_DEPTH and limits.nodes - began < self.nodes and search.iterate(depth + 1) == count:
             depth += 1
-            if abs(self.last_score) >= DECISIVE or not self.root[0].doubts & ESTIMATED:
+            if abs(search.last_score) >= DECISIVE or not search.root[0].doubts & ESTIMATED:
                 break
-        limits.max_nodes, limits.stopped = UNLIMITED, False
+        limits.max_nodes = UNLIMITED
+        limits.stopped = False
+        self.limits.spend(limits.nodes - began)
         return depth > 0
 
-    def is_calm(self, move: int) -> bool:
-        self.moves[0] = move
-        self.rank(0, 0, 1)
-        return self.priorities[0] < TACTICAL and not self.rules.must_respond(self.state(0))
+    def is_quiet(self, best: int) -> bool:
+        search = self.search
+        search.moves[0] = best
+        search.rank(0, 0, 1)
+        return search.priorities[0] < TACTICAL and not self.rules.must_respond(self.position())
 
-    def play_game(self) -> float:
-        """Gives the last target, for player 0."""
-        harvest, state, value, hopeless = self.harvest, self.state(0), 0.0, 0
-        opening, played_out = harvest.opening_plies(self.random), self.random.uniform() < PLAYED_OUT
-        self.start_from(harvest.start)
-        for ply in range(LONGEST_GAME):
-            count = self.rules.moves(state, self.moves)
-            result = self.ending(0, count > 0)
-            if result != GOES_ON:
-                return harvest.target_of(result)
-            move = self.moves[self.random.below(count)]
-            if ply >= opening and count > 1 and self.deepen_root(count):
-                score, explores = self.last_score, self.random.uniform() < harvest.exploration
-                own = harvest.target_of(result_of(score)) if abs(score) >= DECISIVE else math.tanh(score / self.grain)
-                value, move = own * (1 - 2 * state.turn), move if explores else self.root[0].move
-                place = harvest.keep(state) if self.is_calm(self.root[0].move) else NOT_KEPT
-                harvest.note(place, value, 0.0 if explores else harvest.trace)
-                hopeless = hopeless + 1 if abs(value) > HOPELESS else 0
-            if harvest.watch.spend(1) or (hopeless >= HOPELESS_PLIES and not played_out):
-                break
-            self.play_at_root(move)
-        return value
+    def choose(self, count: int) -> int:
+        random_move = self.random_move(count)
+        if self.ply < self.opening or count == 1 or not self.deepen(count):
+            return random_move
+        state = self.position()
+        best = self.search.root[0].move
+        score = self.search.last_score
+        output = score if abs(score) >= DECISIVE else score / UNITS_PER_OUTPUT
+        self.last_value = self.scale.of_score(output) * (1 - 2 * state.turn)
 
-    @entry
-    def play_games(self, games: int) -> None:
-        while self.harvest.games < games and not self.harvest.watch.stopped:
-            self.table.forget()
-            self.harvest.end_game(self.play_game())
+        explores = self.happens(self.exploration)
+        example = self.examples.keep(state) if self.is_quiet(best) else NOT_KEPT
+        self.trajectory.add(example, self.last_value, 0.0 if explores else self.trace)
+
+        self.lopsided_plies = self.lopsided_plies + 1 if abs(self.last_value) > RESIGNING_VALUE else 0
+        if self.may_resign and self.lopsided_plies >= RESIGNING_PLIES:
+            return NO_MOVE
+        return random_move if explores else best
+
+    def truncate(self) -> None:
+        self.trajectory.label(self.last_value)

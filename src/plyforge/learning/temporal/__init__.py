@@ -1,1 +1,1 @@
-"""Temporal-difference learning: TD(lambda), TDLeaf(lambda), TreeStrap, and their classic experiments."""
+"""The classic temporal-difference methods, as their papers describe them."""

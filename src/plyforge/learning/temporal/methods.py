@@ -1,36 +1,36 @@
-"""The methods td, tdleaf and treestrap. They share self-play's workers, ring of positions and fitters."""
+"""The methods `td`, `tdleaf` and `treestrap`."""
 
 from __future__ import annotations
 
-import math
+import statistics
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any, ClassVar
 
+from plyforge.core.chance import derive_seed
 from plyforge.core.rules import Rules
+from plyforge.learning.episodes.replay_learner import ActorClass, ReplayLearner, default_capacity
 from plyforge.learning.learner import Budget, Recipe
-from plyforge.learning.selfplay.method import RING_BYTES, SelfPlay
-from plyforge.learning.temporal.players import LeafStudent, PositionStudent, Student, TreeStudent
-from plyforge.learning.temporal.sparring import Sparring
-from plyforge.learning.trainable import POLYNOMIALS, model_defaults
+from plyforge.learning.temporal.actors import LeafActor, PositionActor, TemporalActor, TreeActor
+from plyforge.learning.temporal.sparring import Sparring, SparringActor
+from plyforge.learning.trainable import POLYNOMIALS, classic_model, model_defaults
 from plyforge.players.player import player
 from plyforge.settings import check_limits
 
 DEEPEST = 12
-FEW_MOVES, MANY_MOVES = 20, 200  # in a typical position; with more, the default depth is less
 ITSELF = "self"
 
+# Moves in a typical position. Beyond each of these, a default depth may be less.
+FEW_MOVES = 20
+MANY_MOVES = 200
 
-class TD(SelfPlay):
-    student: ClassVar[type[Student]] = PositionStudent
+
+class TD(ReplayLearner):
+    actor: ClassVar[type[TemporalActor]] = PositionActor
 
     @classmethod
     def default_model(cls, rules: Rules) -> str:
-        if rules.facts.has_chance:
-            return "network"
-        if rules.has_quiescence and rules.has("write_terms"):
-            return "polynomial"
-        return "patterns" if hasattr(rules.game, "pattern_shapes") else "network"
+        return classic_model(rules)
 
     @classmethod
     def default_depth(cls, rules: Rules) -> int:
@@ -38,20 +38,26 @@ class TD(SelfPlay):
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
-        facts, few_weights = rules.facts, model in POLYNOMIALS
-        settings: dict[str, Any] = {"depth": cls.default_depth(rules), "quiescence": True, "trace": 0.7}
-        settings["exploration"] = 0.03 if facts.has_chance else 0.02 if rules.has_quiescence else 0.1
-        settings["opening"] = 0 if facts.has_chance else min(8, int(facts.typical_plies / 2))
-        settings["ring"] = min(50_000 if few_weights else 200_000, RING_BYTES // rules.size)
-        return settings | {"reuse": 2.0} | model_defaults(rules, model)
+        settings = {
+            "depth": cls.default_depth(rules),
+            "quiescence": True,
+            "trace": 0.7,
+            "exploration": 0.02 if rules.has_quiescence else 0.1,
+            "opening": min(8, int(rules.facts.typical_plies / 2)),
+            "ring": default_capacity(rules, 50_000 if model in POLYNOMIALS else 200_000),
+            "reuse": 2.0,
+        }
+        if rules.facts.has_chance:
+            settings |= {"exploration": 0.03, "opening": 0}
+        return settings | model_defaults(rules, model)
 
-    def style(self) -> tuple[Any, Any]:
+    def actor_class(self) -> ActorClass:
         check_limits(self.settings, {"depth": (1, DEEPEST)})
-        return self.student, dict(self.settings)
+        return self.actor
 
 
 class TDLeaf(TD):
-    student = LeafStudent
+    actor = LeafActor
 
     @classmethod
     def default_depth(cls, rules: Rules) -> int:
@@ -62,11 +68,16 @@ class TDLeaf(TD):
         return super().defaults(rules, model) | {"opponent": ITSELF, "reuse": 4.0}
 
     def __init__(self, rules: Rules, recipe: Recipe, folder: Path) -> None:
-        self.opponent = None if recipe.settings["opponent"].lower() == ITSELF else player(recipe.settings["opponent"])
-        if self.opponent:
-            self.opponent.start(rules).close()
+        self.opponent = None
+        if recipe.settings["opponent"].lower() != ITSELF:
+            self.opponent = player(recipe.settings["opponent"])
+            self.opponent.start(rules).close()  # so that one that cannot play is refused now
+        self.scores: list[float] = []  # against it, since the last look at the metrics
         super().__init__(rules, recipe, folder)
-        self.scores: list[float] = []  # since the last look at the metrics
+
+    def actor_class(self) -> ActorClass:
+        usual = super().actor_class()
+        return SparringActor if self.opponent else usual
 
     def learn(self, budget: Budget) -> Generator[None, None, None]:
         if self.opponent is None:
@@ -75,24 +86,30 @@ class TDLeaf(TD):
         with self.opponent.start(self.rules) as seat:
             sparring = Sparring(seat, self.fitter.playing_model(), self.settings)
             while True:
-                batch, score = yield from sparring.play(self.fitter.playing_model(), self.recipe.seed, self.games)
-                self.absorb(batch, budget.share(self.games))
+                seed = derive_seed(self.recipe.seed, self.games)
+                batch, score = yield from sparring.play(self.fitter.playing_model(), seed, side=self.games % 2)
+                self.learn_from(batch, budget)
                 self.scores.append(score)
                 yield
 
     def metrics(self) -> dict[str, Any]:
-        scores, self.scores = self.scores, []
-        return super().metrics() | ({"against_opponent": math.fsum(scores) / len(scores)} if scores else {})
+        metrics = super().metrics()
+        if self.scores:
+            metrics["against_opponent"] = statistics.fmean(self.scores)
+            self.scores.clear()
+        return metrics
 
 
 class TreeStrap(TD):
-    student = TreeStudent
+    actor = TreeActor
 
     @classmethod
     def default_depth(cls, rules: Rules) -> int:
         if rules.facts.has_chance:  # the positions before the dice must lie inside the tree, unless they look alike
             return 1 if rules.has("next_mover") and rules.has("write_inputs") else 2
-        return 3 - (rules.facts.typical_moves > FEW_MOVES) - (rules.facts.typical_moves > MANY_MOVES)
+        if rules.facts.typical_moves > MANY_MOVES:
+            return 1
+        return 2 if rules.facts.typical_moves > FEW_MOVES else 3
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:

@@ -15,11 +15,11 @@ from plyforge.core.rules import Rules
 from plyforge.evaluation.polynomial import MaterialPolynomial
 from plyforge.evaluation.terms import Terms
 from plyforge.jit import Float32s, Floats, Struct, entry
-from plyforge.learning.selfplay.harvest import Harvest
-from plyforge.learning.temporal.players import Student
-from plyforge.search.path import GOES_ON
+from plyforge.learning.episodes.actor import Actor
+from plyforge.learning.temporal.search import FixedDepthSearch
 
-RATE, TRACE = 0.01, 0.01
+RATE = 0.01
+TRACE = 0.01  # lambda
 
 
 class Side(Struct):
@@ -44,7 +44,7 @@ class Side(Struct):
 
     @entry
     def observe(self, features: Floats) -> None:
-        """At its turn. Before the first, the trace is zero."""
+        """It is this side's turn. Before its first, the trace is zero, so nothing changes."""
         self.move_towards(self.value(features))
         self.last = self.value(features)
         slope = 1 - self.last * self.last if self.squashed else 1.0
@@ -53,7 +53,7 @@ class Side(Struct):
 
     @entry
     def finish(self, outcome: int) -> None:
-        """1 if it won, 0 for a draw, -1 if it lost. The published reward is twice the size of the last Y."""
+        """The outcome is 1, 0 or -1 for this side. The published reward is twice the size of the last Y."""
         self.move_towards(outcome * (1.0 if self.squashed else 2 * abs(self.last)))
         for index in range(self.count):
             self.trace[index] = 0
@@ -67,7 +67,8 @@ class Side(Struct):
             self.weights[index] = max(self.weights[index], 0.0) / largest if largest else 1.0
 
 
-class PieceValueStudent(Student):
+class PieceValueActor(Actor):
+    search: FixedDepthSearch
     first: Side
     second: Side
     terms: Terms
@@ -75,48 +76,50 @@ class PieceValueStudent(Student):
     leads: Float32s
     features: Floats
     piece_values: Floats  # the evaluator's weights
+    result: float  # of the last game, for player 0
 
     def __init__(self, rules: Rules, counts: Sequence[int], depth: int, quiescence: bool, squashed: bool) -> None:
         model = MaterialPolynomial(rules)
-        super().__init__(Harvest(rules, 0, 0.0, 0.0), model, {"depth": depth, "quiescence": quiescence})
-        self.first, self.second = Side(len(counts), squashed), Side(len(counts), squashed)
-        self.terms, self.piece_values, self.counts = model.terms, model.weights, np.array(counts, np.float64)
-        self.leads, self.features = np.zeros(model.terms.count, np.float32), np.zeros(len(counts))
+        self.search = FixedDepthSearch(model, depth, quiescence)
+        super().__init__(self.search)
+        self.first = Side(len(counts), squashed)
+        self.second = Side(len(counts), squashed)
+        self.terms = model.terms
+        self.counts = np.array(counts, np.float64)
+        self.leads = np.zeros(model.terms.count, np.float32)
+        self.features = np.zeros(len(counts))
+        self.piece_values = model.weights
 
-    @entry
-    def learn_from_game(self) -> float:
-        """Gives the result."""
-        self.start_from(self.harvest.start)
-        state, result = self.state(0), GOES_ON
-        while result == GOES_ON and not self.limits.stopped:
-            side = self.second if state.turn else self.first
-            self.terms.write(state, self.leads)
-            for index in range(side.count):
-                self.features[index] = self.leads[index] / self.counts[index]
-            side.observe(self.features)
-            for index in range(side.count):
-                self.piece_values[index] = side.weights[index] / self.counts[index]
-            move = self.choose(False)
-            if not self.limits.stopped:
-                self.play_at_root(move)
-                result = self.ending(0, self.rules.can_move(state, self.moves))
+    def choose(self, count: int) -> int:
+        side = self.second if self.position().turn else self.first
+        self.terms.write(self.position(), self.leads)
+        for index in range(side.count):
+            self.features[index] = self.leads[index] / self.counts[index]
+        side.observe(self.features)
+        for index in range(side.count):
+            self.piece_values[index] = side.weights[index] / self.counts[index]
+        self.search.score_from(0, self.search.depth)
+        return self.search.best_move(0)
+
+    def finish(self, result: float) -> None:
+        self.result = result
         outcome = int(result > 0) - int(result < 0)
         self.first.finish(outcome)
         self.second.finish(-outcome)
         self.first.normalise()
         self.second.normalise()
-        return result
 
 
 def learn_piece_values(
     rules: Rules, counts: Sequence[int], games: int, seed: int, *, depth: int, quiescence: bool, squashed: bool = False
 ) -> tuple[np.ndarray, list[float]]:
-    """The weights at the start and after each game, by game, side and kind; and the games' results."""
-    student = PieceValueStudent(rules, counts, depth, quiescence, squashed)
-    student.new_game(seed)
-    weights, results = np.ones((games + 1, 2, len(counts))), []
-    for game in range(games):
-        with student.limits.running():
-            results.append(student.learn_from_game())
-        weights[game + 1] = student.first.weights, student.second.weights
+    """Return the weights at the start and after each game, by game, side and kind, and the games' results."""
+    actor = PieceValueActor(rules, counts, depth, quiescence, squashed)
+    actor.search.new_game(seed)
+    weights = np.ones((games + 1, 2, len(counts)))
+    results = []
+    for game in range(1, games + 1):
+        actor.play(1)
+        results.append(actor.result)
+        weights[game] = actor.first.weights, actor.second.weights
     return weights, results

@@ -1,0 +1,94 @@
+"""Training examples: positions, each with a target for the tanh of the model's output."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from plyforge.core.rules import Rules, State
+from plyforge.evaluation.model import Tensors
+from plyforge.jit import Float32s, Struct, Words, inline
+from plyforge.search.scores import DECISIVE, result_of
+
+MOST_BYTES = 32 << 20  # of states; the system provides only the pages that are touched
+WIN_SHARE = 0.4  # where wins have sizes, the part of the target that the least of them earns
+NOT_KEPT = -1
+
+
+class TargetScale(Struct):
+    """Maps a game's results and a search's scores to targets, which lie between -1 and 1."""
+
+    linear: bool
+    graded: bool
+    max_result: float
+    typical_result: float
+
+    def __init__(self, rules: Rules) -> None:
+        self.linear = rules.facts.linear
+        self.graded = rules.facts.graded
+        self.max_result = rules.facts.max_result
+        self.typical_result = rules.facts.typical_result
+
+    def of_result(self, result: float) -> float:
+        if self.linear:
+            return min(max(result / self.max_result, -1.0), 1.0)
+        if result == 0:
+            return 0.0
+        size = 1.0
+        if self.graded:
+            size = WIN_SHARE + (1 - WIN_SHARE) * math.tanh(abs(result) / self.typical_result)
+        return math.copysign(size, result)
+
+    @inline
+    def of_score(self, score: float) -> float:
+        """The score must be in the units of the model's output, unless it is decisive."""
+        if self.linear:
+            return self.of_result(score)
+        if abs(score) >= DECISIVE:
+            return self.of_result(result_of(score))
+        return math.tanh(score)
+
+
+class Examples(Struct):
+    """Collects examples in compiled code. A position is kept when it is met, and labelled once its target is known.
+
+    A subclass that learns more than a value adds its arrays to `columns`, and the replay buffer then keeps them too.
+    """
+
+    rules: Rules
+    states: Words
+    targets: Float32s  # for each state's viewer
+    count: int
+    capacity: int
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.capacity = max(MOST_BYTES // rules.size, 64)
+        self.states = rules.new_states(self.capacity + 1)
+        self.targets = np.zeros(self.capacity, np.float32)
+
+    def columns(self) -> Tensors:
+        return {"states": self.states, "targets": self.targets}
+
+    def take(self) -> Tensors:
+        """Return what has been collected, with a row for each example, and start again."""
+        taken = {name: column[: self.count].copy() for name, column in self.columns().items()}
+        self.count = 0
+        return taken
+
+    @inline
+    def keep(self, state: State) -> int:
+        """Return the example's number, or NOT_KEPT if there is no room."""
+        if self.count == self.capacity:
+            return NOT_KEPT
+        self.rules.copy(state, self.rules.at(self.states, self.count))
+        self.count += 1
+        return self.count - 1
+
+    @inline
+    def label(self, example: int, target: float) -> None:
+        """The target is player 0's."""
+        if example != NOT_KEPT:
+            viewer = self.rules.viewer(self.rules.at(self.states, example))
+            self.targets[example] = -target if viewer else target
