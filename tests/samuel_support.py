@@ -46,5 +46,5 @@ def resumed_and_straight(game, folder, stops, **options):
 @pytest.fixture
 def short_matches(monkeypatch):
     monkeypatch.setattr("plyforge.learning.train.GAIN_GAMES", 2)
-    monkeypatch.setattr("plyforge.learning.curve.measure", lambda *_: {})
+    monkeypatch.setattr("plyforge.learning.curve.measure", lambda *_: ({}, 0.0))
     monkeypatch.setattr("plyforge.learning.curve.plot", lambda *_: None)

@@ -47,7 +47,7 @@ log = logging.getLogger("plyforge")
 
 
 @dataclasses.dataclass
-class _Games(Job[Task, MatchGame]):
+class MatchGames(Job[Task, MatchGame]):
     rules: Rules
     players: tuple[Player, Player]
     seed: int
@@ -170,7 +170,7 @@ def match(
     tally = Tally((str(players[0]), str(players[1])), rules.facts.max_result, sprt)
     series = openings_for(rules, openings, seed)
     sent = players if cluster is None else (players[0].portable(rules), players[1].portable(rules))
-    job = _Games(rules, sent, seed)
+    job = MatchGames(rules, sent, seed)
 
     def play(keep: Callable[[MatchGame], None]) -> None:
         tasks = enumerate(opening for opening in series for _ in range(2))

@@ -40,7 +40,7 @@ class Recipe:
     chosen: tuple[str, ...] = ()  # the settings, and "model", in which the user departed from the defaults
 
     def described(self) -> dict[str, Any]:
-        """As the run's files store it."""
+        """The recipe as the run's files store it."""
         about = {"method": self.method, "model": self.model, "seed": self.seed}
         return about | {"from": [digest_of_file(path) for path in self.sources], **self.settings}
 
@@ -53,11 +53,11 @@ class Budget:
     seconds: float | None
     workers: int | None = None
     cluster: Any = None
-    spent: float = 0.0  # seconds, kept up by `train`
+    spent: float = 0.0  # seconds, which `train` keeps up to date
 
     @property
     def local_workers(self) -> int | None:
-        """For the matches that measure the run, which a cluster does not play."""
+        """The threads for the matches that measure the run, which a cluster does not play."""
         return None if self.cluster else self.workers
 
     @property
@@ -69,9 +69,12 @@ class Budget:
         return min(wanted, self.games - games) if self.games else wanted
 
     def share(self, games: int) -> float:
-        """How far the run has come, from 0 to 1; always 0 without a limit."""
-        done = games / self.games if self.games else self.spent / self.seconds if self.seconds else 0.0
-        return min(done, 1.0)
+        """How far the run has come, from 0 to 1. Without a limit it is always 0."""
+        if self.games:
+            return min(games / self.games, 1.0)
+        if self.seconds:
+            return min(self.spent / self.seconds, 1.0)
+        return 0.0
 
 
 class Learner(ABC):
@@ -93,7 +96,9 @@ class Learner(ABC):
 
     def __init__(self, rules: Rules, recipe: Recipe, folder: Path) -> None:
         """Refuse what cannot work, and compile. The folder may not exist yet, and must not be written."""
-        self.rules, self.recipe, self.folder = rules, recipe, folder
+        self.rules = rules
+        self.recipe = recipe
+        self.folder = folder
         self.settings = recipe.settings
         self.games = 0
 
@@ -122,9 +127,9 @@ class Learner(ABC):
 
 
 def quick_player(rules: Rules, model: Model | str) -> Player:
-    return (
-        player("star2", depth=1, eval=model) if rules.facts.has_chance else player("alphabeta", nodes=1000, eval=model)
-    )
+    if rules.facts.has_chance:
+        return player("star2", depth=1, eval=model)
+    return player("alphabeta", nodes=1000, eval=model)
 
 
 METHODS = Registry[Learner]("method", "plyforge.learning", _HOMES)

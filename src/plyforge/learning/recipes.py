@@ -29,7 +29,8 @@ def recipe_for(
     sources: tuple[Path, ...],
     changes: Mapping[str, Any],
 ) -> Recipe:
-    kind, earlier = learner_class(method), _earlier(rules, folder, method)
+    kind = learner_class(method)
+    earlier = _earlier(rules, folder, method)
     first_defaults = {key: value for key, value in earlier.items() if key not in earlier.get("chosen", ())}
     usual_model = first_defaults.get("model") or kind.default_model(rules)
     model = str(model or usual_model).lower()
@@ -37,11 +38,19 @@ def recipe_for(
         raise unknown(f"model for the method {method}:", model, kind.models)
     if sources and not kind.takes_records:
         raise PlyforgeError(f"The method {method} reads no games from files. Leave them out, or use book, fit or rote.")
+
     defaults = kind.defaults(rules, model)
+    kept = {key: first_defaults[key] for key in defaults if key in first_defaults}
     settings = dict(defaults)
-    for key, value in {**{key: first_defaults[key] for key in defaults if key in first_defaults}, **changes}.items():
+    for key, value in {**kept, **changes}.items():
         if key not in settings:
             raise unknown(f"setting of {method}:", key, settings)
         settings[key] = checked(key, value, type(defaults[key]))
-    chosen = [key for key in sorted(changes) if settings[key] != defaults[key]] + ["model"] * (model != usual_model)
-    return Recipe(method, model, seed, sources, settings, tuple(earlier.get("chosen", ()) if earlier else chosen))
+
+    if earlier:
+        chosen = earlier.get("chosen", [])
+    else:
+        chosen = [key for key in sorted(changes) if settings[key] != defaults[key]]
+        if model != usual_model:
+            chosen.append("model")
+    return Recipe(method, model, seed, sources, settings, tuple(chosen))
