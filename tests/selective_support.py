@@ -7,7 +7,7 @@ import numpy as np
 
 from plyforge.players.player import player
 from plyforge.search.agent import Request
-from plyforge.search.selective.growth import CLOSED
+from plyforge.search.selective.nodes import CLOSED
 from plyforge.search.trees import typed
 
 SEVEN = ("mgss", "mgss2", "mgss-sets", "bstar", "pbstar", "rivest", "conspiracy")
@@ -80,7 +80,7 @@ class Seen:
 
 def snapshot(agent, index=0):
     node = agent.nodes[index]
-    bucket = agent.errors.buckets[node.bucket]
+    bucket = agent.tree.errors.buckets[node.bucket]
     children = [snapshot(agent, child) for child in range(node.first, node.first + node.count)]
     mean, closed = node.value + node.view * bucket.mean, bool(node.flags & CLOSED)
     return Seen(

@@ -8,7 +8,8 @@ from support import position
 from plyforge import CHANCE, Game, number
 from plyforge.evaluation import load_model
 from plyforge.search.agent import Request
-from plyforge.search.solver import Solver
+from plyforge.search.pvs import PrincipalVariation
+from plyforge.solving.endgame import EndgameSolver
 
 FAR = 24  # no random game takes the same one of two moves so many times
 DEPTH_FIRST = ["minimax", "alphabeta", "pvs", "expectiminimax", "star1", "star2", "best"]
@@ -192,10 +193,10 @@ def test_outcomes_are_not_cut_off_by_a_sampled_bound(player):
 @pytest.mark.parametrize("game", [Treadmill, HiddenCoin])
 def test_the_solver_gives_way_to_the_search_at_a_cycle_or_a_chance_node(game):
     start = position(game)
-    assert Solver.suits(start.rules)
-    solver = Solver(start.rules, load_model(start.rules))
+    assert EndgameSolver.suits(start.rules)
+    solver = EndgameSolver(PrincipalVariation(start.rules, load_model(start.rules)), 1)
     found = solver.think(start, Request(depth=60))
-    assert solver.gave_up
+    assert solver.prover.gave_up
     assert (found.move, found.value, found.exact) == ("1", 0, game is Treadmill)
 
 

@@ -84,7 +84,7 @@ class _Ranker(Struct):
     def rank(self, start: State, codes: Ints, length: int, sums: Floats) -> None:
         driver = self.driver
         search = self.driver.search
-        search.start_from(start)
+        search.path.start_from(start)
         for ply in range(length):
             count = driver.legal()
             if count > 1 and driver.root().turn != CHANCE:
@@ -94,12 +94,12 @@ class _Ranker(Struct):
                 higher = 0
                 level = 0
                 for index in range(count):
-                    own = search.root[index].score if search.root[index].move == codes[ply] else own
+                    own = search.root.moves[index].score if search.root.moves[index].move == codes[ply] else own
                 for index in range(count):
-                    higher += search.root[index].score - own > SAME
-                    level += abs(search.root[index].score - own) <= SAME
+                    higher += search.root.moves[index].score - own > SAME
+                    level += abs(search.root.moves[index].score - own) <= SAME
                 add_rank(sums, higher, level, count)
-            search.play_at_root(codes[ply])
+            search.path.play_at_root(codes[ply])
 
 
 def rank_by_asking(seat: Seat, game: GameLine, sums: Floats, control: Control | None = None) -> None:

@@ -64,7 +64,7 @@ class _QuietLeaves(Struct):
     def collect(self, states: Words, count: int, result: float) -> None:
         search = self.search
         for index in range(count):
-            search.start_from(search.rules.at(states, index))
+            search.path.start_from(search.rules.at(states, index))
             search.score_from(0, 0)
             leaf = search.follow_principal_variation()
             if not search.is_over(leaf):

@@ -27,8 +27,8 @@ from plyforge.memory.rote_file import MEMORY_FILE, RoteFile
 from plyforge.memory.rote_player import counters
 from plyforge.memory.rote_report import summary
 from plyforge.players.player import Player, player
-from plyforge.search.deepening import LINE_LENGTH, PATH_DEPENDENT
 from plyforge.search.driver import Driver, plain_driver, usual_depth
+from plyforge.search.proofs import PATH_DEPENDENT
 from plyforge.search.scores import DECISIVE, result_of
 from plyforge.settings import check_limits
 
@@ -48,7 +48,7 @@ class RoteActor(Actor):
 
     def __init__(self, model: Remembered, settings: Mapping[str, Any]) -> None:
         self.driver = plain_driver(model, settings["depth"])
-        super().__init__(self.driver.search)
+        super().__init__(self.driver.rules, self.driver.search)
         self.longest = self.rules.max_plies
         self.scribe = Scribe(model)
         self.longest_opening = settings["opening"]
@@ -63,16 +63,16 @@ class RoteActor(Actor):
         driver = self.driver
         search = driver.search
         driver.shuffle(count)
-        if driver.think(count, 1) and not search.root[0].doubts & PATH_DEPENDENT:
-            value = search.root[0].score
-            line = search.root_lines[search.root[0].line * LINE_LENGTH :]
+        if driver.think(count, 1) and not search.root.moves[0].flags & PATH_DEPENDENT:
+            value = search.root.moves[0].score
+            line = search.root.line(0)
             if abs(value) >= DECISIVE:
                 value = math.copysign(self.least_win + self.win_slope * abs(result_of(value)), value)
             self.scribe.note(self.position(), line[1:], line[0], value, driver.depth, False)
-        return search.root[0].move
+        return search.root.moves[0].move
 
     def begin(self) -> None:
-        self.opening = self.path.random.below(self.longest_opening + 1)
+        self.opening = self.random.below(self.longest_opening + 1)
 
     def choose(self, count: int) -> int:
         random_move = self.driver.any_move(count)

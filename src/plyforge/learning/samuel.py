@@ -20,8 +20,8 @@ from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.generalisation import Generaliser
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.trainable import has_fixed_material
-from plyforge.search.deepening import NO_MOVE
 from plyforge.search.driver import Driver, plain_driver, usual_depth
+from plyforge.search.ordering import NO_MOVE
 from plyforge.settings import check_limits
 
 BLACK_MARKS = 3  # losses after which Alpha is taken to be on the wrong track
@@ -57,7 +57,7 @@ class SamuelActor(Actor):
         self.counts_material = has_fixed_material(rules)
         start = Polynomial.from_material(rules) if self.counts_material else Polynomial(rules)
         self.driver = plain_driver(start, settings["depth"])
-        super().__init__(self.driver.search)
+        super().__init__(self.driver.rules, self.driver.search)
         self.weights_in_play = start.weights
         self.alpha = Generaliser(start, settings, seed)
         self.beta = start.weights.copy()
@@ -78,8 +78,8 @@ class SamuelActor(Actor):
             self.weights_in_play[term] = self.alpha.weights[term] if is_alpha else self.beta[term]
         self.driver.shuffle(count)
         if self.driver.think(count, 1) and is_alpha:
-            self.teach_alpha(self.driver.search.root[0].score)
-        return self.driver.search.root[0].move
+            self.teach_alpha(self.driver.search.root.moves[0].score)
+        return self.driver.search.root.moves[0].move
 
     def teach_alpha(self, backed_up: float) -> None:
         state = self.position()

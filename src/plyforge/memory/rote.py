@@ -15,7 +15,7 @@ from plyforge.core.game import CHANCE
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.remembered import Remembered, RememberingEvaluator, RoteTable
 from plyforge.jit import Ints, Struct, Words, entry
-from plyforge.search.deepening import LINE_LENGTH
+from plyforge.search.lines import LINE_LENGTH
 
 DEFAULT_CAPACITY = 2_000_000
 MOVES_A_TICK = 20

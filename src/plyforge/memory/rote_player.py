@@ -15,7 +15,9 @@ from plyforge.evaluation.remembered import RECORD, Remembered, RoteTable
 from plyforge.memory.rote import Scribe
 from plyforge.memory.rote_file import COUNTERS, RoteFile, memory_path
 from plyforge.search.agent import Agent, Analysis, Request, Wrapper
-from plyforge.search.deepening import LINE_LENGTH, PATH_DEPENDENT, DeepeningSearch
+from plyforge.search.depth_first import DepthFirst
+from plyforge.search.lines import LINE_LENGTH
+from plyforge.search.proofs import PATH_DEPENDENT
 
 SAVE_SECONDS = 5.0  # within a game
 
@@ -95,7 +97,7 @@ class RotePlayer(Wrapper):
     def __init__(self, inner: Agent, memory: RoteMemory) -> None:
         super().__init__(inner)
         search: Any = inner
-        while search and not isinstance(search, DeepeningSearch):
+        while search and not isinstance(search, DepthFirst):
             search = getattr(search, "inner", None) or vars(search).get("search")
         self.memory = memory
         self.search = search
@@ -105,7 +107,7 @@ class RotePlayer(Wrapper):
         whole: list[Analysis] = []
 
         def report(analysis: Analysis) -> None:
-            whole[:] = [] if self.search.root[0].doubts & PATH_DEPENDENT else [analysis]
+            whole[:] = [] if self.search.root.moves[0].flags & PATH_DEPENDENT else [analysis]
             if request.report:
                 request.report(analysis)
 

@@ -47,7 +47,7 @@ class _Timer(Struct):
     @entry
     def recompute(self, states: Words, count: int) -> None:
         for index in range(count):
-            self.driver.search.start_from(self.rules.at(states, index))
+            self.driver.search.path.start_from(self.rules.at(states, index))
             moves = self.driver.legal()
             if moves:
                 self.driver.think(moves, 1)

@@ -8,15 +8,15 @@ from typing import Any, ClassVar
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model, shipped_file
 from plyforge.players.levels import TOP_LEVEL, Handicapped
+from plyforge.players.pvs import PvsPlayer
 from plyforge.search.agent import Agent, Wrapper
 from plyforge.search.filtered import Filtered
-from plyforge.search.tournament import Tournament
 from plyforge.search.unaided import Unaided
 from plyforge.settings import Declaration, between
 
 
 class Best(Wrapper):
-    options: ClassVar[Mapping[str, Declaration]] = {**Tournament.options, "level": between(int, 1, TOP_LEVEL)}
+    options: ClassVar[Mapping[str, Declaration]] = {**PvsPlayer.options, "level": between(int, 1, TOP_LEVEL)}
 
     @staticmethod
     def default_eval(rules: Rules) -> str | None:
@@ -29,5 +29,5 @@ class Best(Wrapper):
         elif rules.facts.has_chance:
             search = Filtered(rules, model)
         else:
-            search = Tournament(rules, model, **options)
+            search = PvsPlayer(rules, model, **options)
         super().__init__(search if level == TOP_LEVEL else Handicapped(rules, search, level))

@@ -11,7 +11,7 @@ _HOMES = {
     "mcts": "search.mcts:MonteCarlo",
     "minimax": "search.minimax:Minimax",
     "alphabeta": "search.alphabeta:AlphaBeta",
-    "pvs": "search.tournament:Tournament",
+    "pvs": "players.pvs:PvsPlayer",
     "expectiminimax": "search.minimax:Expectiminimax",
     "star1": "search.star:Star1",
     "star2": "search.star:Star2",

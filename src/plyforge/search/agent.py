@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.limits import Control
+from plyforge.core.limits import Control, Limits
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.settings import Declaration
@@ -23,7 +23,7 @@ class Request:
     depth: int | None = None
     nodes: int | None = None
     time: float | None = None
-    aim: float | None = None  # seconds: with a clock, about what to spend, `time` being the most
+    aim: float | None = None  # with a clock, about how many seconds to spend; `time` is then the most
     lines: int = 1  # how many of the best moves get a true value
     among: tuple[int, ...] = ()  # the only moves to consider
     always_search: bool = False  # even if there is only one move
@@ -31,6 +31,18 @@ class Request:
     control: Control | None = None
     book_first: bool = False  # a book may answer in spite of `always_search`
     lenient: bool = False  # an outside engine that does not keep to `among` forfeits nothing
+    until: Callable[[int], bool] | None = None  # is asked after each depth whether that is enough
+
+    def leaves_no_choice(self, position: Position) -> bool:
+        """Whether there is only one move, and no call to search it."""
+        return len(self.among or position.codes) == 1 and self.lines == 1 and not self.always_search
+
+
+def why_stopped(limits: Limits) -> str:
+    """Which limit has ended a search."""
+    if limits.nodes >= limits.max_nodes:
+        return "node limit"
+    return "time limit" if limits.late else "stopped"
 
 
 @dataclass(frozen=True)
@@ -80,7 +92,7 @@ class Analysis:
 
     @property
     def value(self) -> float | None:
-        """For the side to move, in the game's units; None from a player that has no opinion."""
+        """The value for the side to move, in the game's units. It is None from a player that has no opinion."""
         return self.lines[0].value
 
     @property
@@ -98,7 +110,7 @@ class Analysis:
 
     @property
     def values(self) -> dict[str, float | None]:
-        """By move, for as many moves as were asked for."""
+        """The value of each move, for as many moves as were asked for."""
         return {self.position.name_of(line.codes[0]): line.value for line in self.lines}
 
     def as_dict(self) -> dict[str, Any]:
@@ -127,7 +139,7 @@ class Agent:
         return None
 
     def think(self, position: Position, request: Request) -> Analysis:
-        """The position is a decision in a game that is not over."""
+        """Choose a move. The position is a decision in a game that is not over."""
         raise NotImplementedError
 
     def warm_up(self) -> None:

@@ -6,7 +6,6 @@ It calls the search by address, so neither is compiled again for the other.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from plyforge.core.game import CHANCE
 from plyforge.core.rules import Rules, State
@@ -14,39 +13,40 @@ from plyforge.evaluation import Model
 from plyforge.jit import Struct, inline
 from plyforge.search.agent import Request
 from plyforge.search.alphabeta import AlphaBeta
-from plyforge.search.deepening import MAX_DEPTH, DeepeningSearch
+from plyforge.search.deepening import MAX_DEPTH
+from plyforge.search.depth_first import DepthFirst
 from plyforge.search.path import GOES_ON
-from plyforge.search.star import Star1, Star2
+from plyforge.search.star import Star2
+
+MANY_MOVES = 8
 
 
 class Driver(Struct):
-    """The position is the search's root: set it with `search.start_from` and `search.play_at_root`."""
+    """The position is the search's root. Set it with `search.path.start_from` and `search.path.play_at_root`."""
 
     rules: Rules
-    search: DeepeningSearch
-    set_root: Callable[[DeepeningSearch, int], None]
-    iterate: Callable[[DeepeningSearch, int], int]
+    search: DepthFirst
+    set_root: Callable[[DepthFirst, int], None]
+    iterate: Callable[[DepthFirst, int], int]
     first_depth: int
     depth: int
     result: float  # for player 0, once `legal` has given 0
 
-    def __init__(self, search: DeepeningSearch, depth: int) -> None:
-        request = Request(depth=min(depth, MAX_DEPTH))
+    def __init__(self, search: DepthFirst, depth: int) -> None:
         super().__init__(rules=search.rules, search=search, set_root=search.set_root, iterate=search.iterate)
-        self.first_depth, self.depth = min(search.depths(request)), min(depth, MAX_DEPTH)
-        if isinstance(search, AlphaBeta) and search.uses_table:
-            search.table.fit(request)
-        if isinstance(search, Star1):
-            search.probing = -1
+        self.depth = min(depth, MAX_DEPTH)
+        request = Request(depth=self.depth)
+        self.first_depth = min(search.depths(request))
+        search.reserve(request)
 
     @inline
     def root(self) -> State:
         return self.search.state(0)
 
     def legal(self) -> int:
-        """Put the root's moves in `search.moves`, and give their number: 0 if the game is over."""
+        """Put the root's moves in `search.moves`, and return their number, which is 0 if the game is over."""
         count = self.rules.moves(self.root(), self.search.moves)
-        self.result = self.search.ending(0, count > 0)
+        self.result = self.search.path.ending(0, count > 0)
         return count if self.result == GOES_ON else 0
 
     def any_move(self, count: int) -> int:
@@ -58,15 +58,15 @@ class Driver(Struct):
         return search.moves[search.random.pick(search.probabilities, count)]
 
     def shuffle(self, count: int) -> None:
-        """So that ties fall at random."""
+        """Shuffle the moves, so that ties fall at random."""
         moves = self.search.moves
         for index in range(1, count):
             other = self.search.random.below(index + 1)
             moves[index], moves[other] = moves[other], moves[index]
 
     def think(self, count: int, wanted: int) -> bool:
-        """Search the moves; the best `wanted` of `search.root` get true values. False if it was stopped."""
-        self.search.wanted = wanted
+        """Search the moves, of which the best `wanted` get true values. Return False if the search was stopped."""
+        self.search.root.wanted = wanted
         self.set_root(self.search, count)
         for depth in range(self.first_depth, self.depth + 1):
             if self.iterate(self.search, depth) < count:
@@ -75,12 +75,12 @@ class Driver(Struct):
 
 
 def usual_depth(rules: Rules) -> int:
-    """Samuel's three plies; two where dice and many moves make the third too dear."""
-    return 2 if rules.facts.has_chance and rules.facts.typical_moves > 8 else 3
+    """Samuel's three plies, or two where dice and many moves make the third too dear."""
+    return 2 if rules.facts.has_chance and rules.facts.typical_moves > MANY_MOVES else 3
 
 
 def plain_driver(model: Model, depth: int) -> Driver:
-    """Without a transposition table, so that the evaluator may change between moves."""
-    rules: Any = model.rules
+    """A driver without a transposition table, so that the evaluator may change between moves."""
+    rules = model.rules
     search = Star2(rules, model) if rules.facts.has_chance else AlphaBeta(rules, model, table=False, hash=0)
     return Driver(search, depth)

@@ -13,85 +13,102 @@ from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.jit import entry
 from plyforge.search.agent import Request
-from plyforge.search.deepening import ESTIMATED, every_depth
+from plyforge.search.deepening import every_depth
 from plyforge.search.minimax import Expectiminimax
-from plyforge.search.path import GOES_ON
+from plyforge.search.proofs import ESTIMATED, PROVEN
 from plyforge.search.scores import INFINITY
 
-# Margins are shares of a typical result.
-ROOT_MARGIN, ROOT_MOVES = 0.12, 8  # for depth 2; both halve with each further depth
-CLOSE = 0.01
+# Depth 2 searches at most so many root moves, within this margin of the best. Both halve with each further depth.
+ROOT_MOVES = 8
+ROOT_MARGIN = 0.12  # of a typical result
+CLOSE = 0.01  # of a typical result
 HOPEFUL = 0.8  # of the time that a depth is expected to take
 
 
 class Filtered(Expectiminimax):
-    typical: float
-    candidates: int  # of the root's moves, how many are still searched
+    typical_result: float
+    candidates: int  # how many of the root's moves are still searched
 
     def __init__(self, rules: Rules, model: Model) -> None:
         super().__init__(rules, model)
-        self.typical = rules.facts.typical_result
+        self.typical_result = rules.facts.typical_result
 
     def depths(self, request: Request) -> Iterable[int]:
         return every_depth(request)
 
-    def is_enough(self, request: Request, depth: int) -> bool:
-        """The next depth can change the move only if it finishes two candidates, so else it is not begun."""
+    def has_time_to_deepen(self, request: Request) -> bool:
+        """The next depth can change the move only if it finishes two candidates."""
         limits = self.limits
         expected = HOPEFUL * self.next_nodes() * limits.seconds / max(limits.nodes, 1)
-        is_hopeless = request.time is not None and limits.seconds + expected > request.time
-        return is_hopeless or super().is_enough(request, depth)
+        return request.time is None or limits.seconds + expected <= request.time
 
     @entry
     def next_nodes(self) -> int:
-        """For the two best moves. A depth costs about as much as the last, for each fall of the dice."""
+        """What the two best moves will take. A depth costs about as much as the last, for each fall of the dice."""
         nodes = 0
-        for index in range(min(self.root_count, 2)):
-            child = self.make(0, self.root[index].move)
-            nodes += self.root[index].nodes * (self.rules.count(child, self.moves) if child.turn == CHANCE else 1)
+        for index in range(min(self.root.count, 2)):
+            entry = self.root.moves[index]
+            child = self.make(0, entry.move)
+            nodes += entry.nodes * (self.rules.count(child, self.moves) if child.turn == CHANCE else 1)
         return nodes
+
+    def count_candidates(self, depth: int) -> int:
+        root = self.root
+        if depth == 1 or not root.moves[0].flags & ESTIMATED:  # a result is proven only if no move is left out
+            return root.count
+        halvings = min(depth - 2, 8)
+        least = root.moves[0].score - ROOT_MARGIN * self.typical_result / (1 << halvings)
+        kept = max(root.wanted, 2)
+        while kept < min(self.candidates, ROOT_MOVES >> halvings) and root.moves[kept].score >= least:
+            kept += 1
+        return min(kept, root.count)
 
     @entry
     def iterate(self, depth: int) -> int:
-        count, wanted = self.root_count, self.wanted
-        if depth == 1 or not self.root[0].doubts & ESTIMATED:  # a result is proven only if no move is left out
-            self.candidates = count
-        else:
-            least, kept = self.root[0].score - ROOT_MARGIN * self.typical / (1 << min(depth - 2, 8)), max(wanted, 2)
-            while kept < min(self.candidates, ROOT_MOVES >> min(depth - 2, 8)) and self.root[kept].score >= least:
-                kept += 1
-            self.candidates = min(kept, count)
-        self.root_count = self.wanted = self.candidates  # every one is sorted by its true value
+        # 1. Choose the candidates by their values at the last depth.
+        root = self.root
+        self.candidates = self.count_candidates(depth)
+
+        # 2. Search them as if they were the only moves, and sort them all by their true values.
+        count = root.count
+        wanted = root.wanted
+        root.count = root.wanted = self.candidates
         searched = self.search_root(depth, -INFINITY, INFINITY)
-        self.root_count, self.wanted = count, wanted
+        root.count = count
+        root.wanted = wanted
         if searched < self.candidates:
             return searched
+
+        # 3. The best move is only as sure as the values of the rest.
         for index in range(wanted, count):
-            self.root[0].doubts |= self.root[index].doubts
+            root.moves[0].flags |= root.moves[index].flags
         return count
 
-    def search(self, ply: int, side: int, depth: int, alpha: float, beta: float, top: int) -> float:
-        state, moves = self.state(ply), self.moves[top:]
-        if depth <= 1 or state.turn == CHANCE or self.is_leaf(ply, depth):
-            return super().search(ply, side, depth, alpha, beta, top)
-        count = self.rules.moves(state, moves)
-        if count <= 1 or self.ending(ply, True) != GOES_ON:
-            return super().search(ply, side, depth, alpha, beta, top)
+    def decide(self, ply: int, side: int, depth: int, top: int, count: int) -> float:
+        if depth <= 1 or count == 1:
+            return super().decide(ply, side, depth, top, count)
 
-        first, second, highest, next_highest, doubts = 0, 0, -INFINITY, -INFINITY, 0
+        # 1. Find the two moves that the evaluator likes best.
+        moves = self.moves[top:]
+        first = second = 0
+        first_value = second_value = -INFINITY
+        flags = PROVEN
         for index in range(count):
             value = self.visit(ply, moves[index], side, 0, -INFINITY, INFINITY, top + count)
-            doubts |= self.doubts
-            if value > highest:
-                first, second, highest, next_highest = index, first, value, highest
-            elif value > next_highest:
-                second, next_highest = index, value
+            flags |= self.flags
+            if value > first_value:
+                second, second_value = first, first_value
+                first, first_value = index, value
+            elif value > second_value:
+                second, second_value = index, value
+
+        # 2. Search the first, and the second if it is close and there is depth enough to part them.
         best = self.visit(ply, moves[first], side, depth - 1, -INFINITY, INFINITY, top + count)
-        self.adopt_line(ply, moves[first])
-        if highest - next_highest < CLOSE * self.typical and depth > 2:
+        self.lines.adopt(ply, moves[first])
+        if first_value - second_value < CLOSE * self.typical_result and depth > 2:
             value = self.visit(ply, moves[second], side, depth - 1, -INFINITY, INFINITY, top + count)
             if value > best:
                 best = value
-                self.adopt_line(ply, moves[second])
-        self.doubts = doubts
+                self.lines.adopt(ply, moves[second])
+        self.flags = flags
         return best

@@ -1,7 +1,7 @@
 """UCT (Kocsis and Szepesvari, 2006) with uniformly random playouts: the baseline that needs no knowledge.
 
-Its nodes are playouts. Without chance it plays to win, whatever the margin. Repetition is judged in the tree,
-but not in playouts, which end by the game's other draw rules. A full tree stops growing and plays on.
+It counts playouts as its nodes. Without chance it plays to win, whatever the margin. Repetition is judged in the
+tree, but not in playouts, which end by the game's other draw rules. A full tree stops growing and plays on.
 """
 
 from __future__ import annotations
@@ -13,64 +13,87 @@ from typing import ClassVar
 
 import numpy as np
 
+from plyforge.core.chance import Random
 from plyforge.core.game import CHANCE
+from plyforge.core.limits import Limits
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
-from plyforge.jit import Floats, Ints, Struct, Vector, entry, i32, inline
-from plyforge.search.agent import Analysis, Line, Request
-from plyforge.search.path import GOES_ON, MAX_PLY, PathSearch
+from plyforge.jit import Floats, Ints, Struct, Vector, entry, i32, inline, program_of
+from plyforge.search.agent import Agent, Analysis, Line, Request, why_stopped
+from plyforge.search.path import GOES_ON, MAX_PLY, Path
+from plyforge.settings import Declaration
 
 CAPACITY = 3_000_000
 EXPLORATION = math.sqrt(2)  # for payoffs from -1 to 1
 UNEXPANDED = -1
+SECONDS_FOR_A_DEPTH = 1.0  # a tree may never reach the depth that is its only limit
 
 
 class Node(Struct):
     move: int
-    payoff: float  # the sum for player 0
+    payoff: float  # the sum over its visits, for player 0
     visits: int
     first: i32  # its children lie side by side
     count: i32
 
 
-class MonteCarlo(PathSearch):
+class MonteCarlo(Struct, Agent):
+    rules: Rules
+    limits: Limits
+    random: Random
+    path: Path
+    moves: Ints
+    probabilities: Floats
     nodes: Vector[Node]
     used: int
-    trail: Ints
-    probabilities: Floats
+    trail: Ints  # by ply, the nodes that the present playout has passed through
     exploration: float
     stake: float  # with chance, the result that is a payoff of 1
     deepest: int
 
-    options: ClassVar[Mapping[str, type]] = {"exploration": float}
+    options: ClassVar[Mapping[str, Declaration]] = {"exploration": float}
     evaluates: ClassVar[bool] = False
-    handles_chance: ClassVar[bool] = True
 
     def __init__(self, rules: Rules, exploration: float = EXPLORATION) -> None:
-        super().__init__(rules)
-        self.nodes, self.exploration = Vector(Node, CAPACITY + rules.max_moves), exploration
-        self.trail, self.probabilities = np.zeros(MAX_PLY + 2, np.int64), np.zeros(rules.max_moves)
+        self.rules = rules
+        self.limits = Limits()
+        self.random = Random(0)
+        self.path = Path(rules)
+        self.moves = np.zeros(rules.max_moves, np.int64)
+        self.probabilities = np.zeros(rules.max_moves)
+        self.nodes = Vector(Node, CAPACITY + rules.max_moves)
+        self.trail = np.zeros(MAX_PLY + 2, np.int64)
+        self.exploration = exploration
         self.stake = rules.facts.typical_result if rules.facts.linear else 0
+
+    def warm_up(self) -> None:
+        program_of(type(self))
+        program_of(Path)
+
+    def new_game(self, seed: int) -> None:
+        self.random = Random(seed)
 
     def think(self, position: Position, request: Request) -> Analysis:
         self.warm_up()
         codes = request.among or position.codes
-        if len(codes) == 1 and request.lines == 1 and not request.always_search:
+        if request.leaves_no_choice(position):
             return Analysis(position, (Line(codes, 0),), reason="only move")
-        seconds = request.aim or request.time or (1.0 if request.depth and not request.nodes else None)
+        seconds = request.aim or request.time or (SECONDS_FOR_A_DEPTH if request.depth and not request.nodes else None)
         with self.limits.running(request.nodes, seconds, request.control):
-            self.place(position)
+            self.path.place(position)
             self.moves[: len(codes)] = codes
             self.grow(len(codes), request.depth or MAX_PLY + 1)
         children = self.nodes.array[1 : 1 + len(codes)]
         means = children["payoff"] / np.maximum(children["visits"], 1) * (1 - 2 * position.turn)
-        best = np.lexsort((-means, -children["visits"]))[: request.lines]
-        lines = tuple(self._line(1 + index, float(means[index])) for index in best)
-        reason = self.why_stopped() if self.limits.stopped else "depth limit"
+        most_visited = np.lexsort((-means, -children["visits"]))[: request.lines]
+        lines = tuple(self._line(1 + index, float(means[index])) for index in most_visited)
+        reason = why_stopped(self.limits) if self.limits.stopped else "depth limit"
         return Analysis(position, lines, self.deepest, self.limits.nodes, self.limits.seconds, reason)
 
     def _line(self, index: int, mean: float) -> Line:
-        nodes, codes = self.nodes.array, list[int]()
+        """The line from a root move on, by the most visited children."""
+        nodes = self.nodes.array
+        codes: list[int] = []
         while True:
             move, _, visits, first, count = nodes[index].tolist()
             if codes and not visits:
@@ -82,39 +105,85 @@ class MonteCarlo(PathSearch):
         chance = functools.partial(min, max((1 + mean) / 2, 0), 1)
         return Line(tuple(codes), mean * self.rules.facts.typical_result + 0.0, chance=chance)
 
-    def expand(self, node: Node, count: int, shuffle: bool) -> None:
-        node.first, node.count = self.used, count
-        for index in range(count):
-            other = index + self.random.below(count - index) if shuffle else index
-            child = self.nodes[self.used + index]
-            child.move, self.moves[other] = self.moves[other], self.moves[index]
-            child.payoff, child.visits, child.count = 0.0, 0, UNEXPANDED
-        self.used += count
+    @entry
+    def grow(self, root_moves: int, depth: int) -> None:
+        """Run playouts from the first `root_moves` of `moves`, until a limit is reached or the tree is so deep."""
+        path = self.path
+        root = self.nodes[0]
+        root.visits = 0
+        self.used = 1
+        self.deepest = 0
+        self.expand(root, root_moves, True)
+        while self.deepest < depth:
+            node = root
+            ply = 0
+            result = GOES_ON
+            while result == GOES_ON:
+                # 1. Selection: go down the tree to a leaf.
+                index = self.select(node, path.state(ply))
+                self.trail[ply] = index
+                node = self.nodes[index]
+                state = path.make(ply, node.move)
+                ply += 1
+                if node.count != UNEXPANDED:
+                    continue
+                count = self.rules.moves(state, self.moves)
+                result = path.ending(ply, count > 0)
+                if result != GOES_ON:
+                    break
 
-    @inline
-    def outcome(self, state: State, count: int) -> int:
-        self.rules.chances(state, self.moves, count, self.probabilities)
-        return self.random.pick(self.probabilities, count)
+                # 2. Expansion: a leaf gets its children on its second visit.
+                if node.visits and self.used < CAPACITY and ply < MAX_PLY:
+                    self.expand(node, count, state.turn != CHANCE)
+
+                # 3. Simulation: play the rest of the game at random.
+                else:
+                    result = self.playout(ply, count)
+
+            # 4. Backpropagation.
+            self.back_up(ply, result)
+            self.deepest = max(self.deepest, ply)
+            if self.limits.spend(1):
+                break
 
     def select(self, node: Node, state: State) -> int:
+        """The child with the highest upper confidence bound, or at a chance node a random outcome."""
         if state.turn == CHANCE:
             return node.first + self.outcome(state, self.rules.moves(state, self.moves))
-        sign, bonus = 1 - 2 * state.turn, self.exploration * math.sqrt(math.log(max(node.visits, 1)))
-        best, highest = 0, -math.inf
+        sign = 1 - 2 * state.turn
+        bonus = self.exploration * math.sqrt(math.log(max(node.visits, 1)))
+        best = 0
+        highest = -math.inf
         for index in range(node.first, node.first + node.count):
             child = self.nodes[index]
             if child.visits == 0:
                 return index
             share = 1 / child.visits
-            promise = sign * child.payoff * share + bonus * math.sqrt(share)
-            if promise > highest:
-                best, highest = index, promise
+            upper_bound = sign * child.payoff * share + bonus * math.sqrt(share)
+            if upper_bound > highest:
+                best = index
+                highest = upper_bound
         return best
+
+    def expand(self, node: Node, count: int, shuffle: bool) -> None:
+        node.first = self.used
+        node.count = count
+        for index in range(count):
+            other = index + self.random.below(count - index) if shuffle else index
+            child = self.nodes[self.used + index]
+            child.move = self.moves[other]
+            child.payoff = 0.0
+            child.visits = 0
+            child.count = UNEXPANDED
+            self.moves[other] = self.moves[index]
+        self.used += count
 
     def playout(self, ply: int, count: int) -> float:
         """Player 0's result of random play from a position whose moves are in `moves`."""
-        rules, state, child = self.rules, self.state(ply), self.state(ply + 1)
-        for _ in range(self.plies_allowed - ply):
+        rules = self.rules
+        state = self.path.state(ply)
+        child = self.path.state(ply + 1)
+        for _ in range(self.path.plies_allowed - ply):
             index = self.outcome(state, count) if state.turn == CHANCE else self.random.below(count)
             rules.make(state, self.moves[index], child)
             state, child = child, state
@@ -125,29 +194,17 @@ class MonteCarlo(PathSearch):
                 break
         return 0.0
 
-    @entry
-    def grow(self, root_moves: int, depth: int) -> None:
-        root, self.used, self.deepest = self.nodes[0], 1, 0
-        root.visits = 0
-        self.expand(root, root_moves, True)
-        while self.deepest < depth:
-            node, ply, result = root, 0, GOES_ON
-            while result == GOES_ON:
-                self.trail[ply] = index = self.select(node, self.state(ply))
-                node, ply = self.nodes[index], ply + 1
-                state = self.make(ply - 1, node.move)
-                if node.count == UNEXPANDED:
-                    count = self.rules.moves(state, self.moves)
-                    result = self.ending(ply, count > 0)
-                    if result == GOES_ON and node.visits and self.used < CAPACITY and ply < MAX_PLY:
-                        self.expand(node, count, state.turn != CHANCE)
-                    elif result == GOES_ON:
-                        result = self.playout(ply, count)
-            payoff = result / self.stake if self.stake else float((result > 0) - (result < 0))
-            root.visits += 1
-            for step in range(ply):
-                node = self.nodes[self.trail[step]]
-                node.payoff, node.visits = node.payoff + payoff, node.visits + 1
-            self.deepest = max(self.deepest, ply)
-            if self.limits.spend(1):
-                break
+    @inline
+    def outcome(self, state: State, count: int) -> int:
+        """The index in `moves` of an outcome that is drawn by its probability."""
+        self.rules.chances(state, self.moves, count, self.probabilities)
+        return self.random.pick(self.probabilities, count)
+
+    @inline
+    def back_up(self, plies: int, result: float) -> None:
+        payoff = result / self.stake if self.stake else float((result > 0) - (result < 0))
+        self.nodes[0].visits += 1
+        for ply in range(plies):
+            node = self.nodes[self.trail[ply]]
+            node.payoff += payoff
+            node.visits += 1

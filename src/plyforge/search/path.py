@@ -1,25 +1,30 @@
-"""The line that a search is exploring, on top of the game so far; and the rules that depend on that line."""
+"""The line that a search is exploring, on top of the game so far, and the rules that depend on that line.
+
+Every search holds a `Path`, and asks its `ending` whether a position needs searching at all.
+"""
 
 from __future__ import annotations
 
 import functools
 import logging
-from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.chance import Random
-from plyforge.core.limits import Limits
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
-from plyforge.jit import Int8s, Ints, Struct, Words, entry, inline, program_of
-from plyforge.search.agent import Agent
+from plyforge.jit import Int8s, Ints, Struct, Words, entry, inline
+from plyforge.jit.primitives import view
 from plyforge.search.scores import INFINITY
 
 MAX_PLY = 250
 MAX_HISTORY = 1024  # earlier positions that count for repetition
 FILTER_MASK = (1 << 14) - 1
-GOES_ON = INFINITY
+GOES_ON = INFINITY  # stands for the result of a game that is not over
+
+
+def move_stack(rules: Rules, dtype: type) -> np.ndarray:
+    """Room for an item for every move of every ply. The system provides only the pages that are touched."""
+    return np.zeros((MAX_PLY + 4) * rules.max_moves, dtype)
 
 
 @functools.cache
@@ -31,39 +36,30 @@ def _warn_of_chance(rules: Rules) -> None:
     )
 
 
-class PathSearch(Struct, Agent):
-    """The base of every search. Ply 0 is the root; the game's earlier positions lie at negative plies."""
+class Path(Struct):
+    """Ply 0 is the root. The game's earlier positions lie at negative plies."""
 
     rules: Rules
-    limits: Limits
-    random: Random
     states: Words  # points at the root's
-    keys: Ints  # likewise
+    words: int  # the size of a state, copied from the rules to spare every node a load
+    keys: Ints  # points at the root's
     earlier: int  # how many positions lie before the root
-    earlier_filter: Int8s  # marks their keys' low bits
+    earlier_filter: Int8s  # marks the low bits of their keys
     plies_allowed: int  # before the game is drawn by its length
-    moves: Ints  # a stack: each ply's moves follow its parent's
-    met_chance: bool  # in a game that was taken to have none
-
-    handles_chance: ClassVar[bool] = False
+    inner_repetitions: int  # the occurrence that ends the game when the cycle lies wholly after the root
+    met_chance: bool  # a search has met a chance node in a game that was taken to have none
 
     def __init__(self, rules: Rules) -> None:
-        self.rules, self.limits, self.random = rules, Limits(), Random(0)
+        self.rules = rules
         self.all_states = rules.new_states(MAX_HISTORY + MAX_PLY + 4)
         self.all_keys = np.zeros(MAX_HISTORY + MAX_PLY + 4, np.int64)
-        self.states, self.keys = self.all_states[MAX_HISTORY:], self.all_keys[MAX_HISTORY:]
+        self.states = self.all_states[MAX_HISTORY:]
+        self.words = rules.words
+        self.keys = self.all_keys[MAX_HISTORY:]
         self.earlier_filter = np.zeros(FILTER_MASK + 1, np.int8)
-        self.moves = self.move_stack(np.int64)
+        self.inner_repetitions = rules.repetitions
 
-    def move_stack(self, dtype: type) -> np.ndarray:
-        """Room for the worst case. The system provides only the pages that are touched."""
-        return np.zeros((MAX_PLY + 4) * self.rules.max_moves, dtype)
-
-    def warm_up(self) -> None:
-        program_of(type(self))
-
-    def new_game(self, seed: int) -> None:
-        self.random = Random(seed)
+    # For Python
 
     def place(self, position: Position) -> None:
         """Make `position` the root."""
@@ -72,75 +68,77 @@ class PathSearch(Struct, Agent):
         self.all_states[MAX_HISTORY + 1 - len(line) : MAX_HISTORY + 1] = states.reshape(len(line), -1)
         self.index_history(len(line) - 1, self.rules.max_plies - position.ply)
 
+    def has_repeated(self) -> bool:
+        """Whether any position has come twice in the game up to the root."""
+        keys = self.all_keys[MAX_HISTORY - self.earlier : MAX_HISTORY + 1].tolist()
+        return len(set(keys)) < len(keys)
+
+    def report_chance(self) -> None:
+        if self.met_chance:
+            _warn_of_chance(self.rules)
+
+    # For compiled code
+
     @entry
     def index_history(self, earlier: int, plies_allowed: int) -> None:
         for ply in range(-self.earlier, 0):
             self.earlier_filter[self.keys[ply] & FILTER_MASK] = 0
-        self.earlier, self.plies_allowed = earlier, plies_allowed
+        self.earlier = earlier
+        self.plies_allowed = plies_allowed
         for ply in range(-earlier, 1):
             self.keys[ply] = self.rules.key(self.state(ply))
         for ply in range(-earlier, 0):
             self.earlier_filter[self.keys[ply] & FILTER_MASK] = 1
 
     def start_from(self, start: State) -> None:
-        """Begin a game in compiled code."""
+        """Begin a game."""
         self.rules.copy(start, self.state(0))
         self.index_history(0, self.rules.max_plies)
 
     def play_at_root(self, move: int) -> None:
-        """Move the root on by one ply, in compiled code."""
-        self.rules.make(self.state(0), move, self.state(1))
+        """Move the root on by one ply."""
+        self.make(0, move)
         kept = min(self.earlier + 1, MAX_HISTORY) if self.rules.repetitions else 0
-        self.keys[1] = self.rules.key(self.state(1))
         self.earlier_filter[self.keys[0] & FILTER_MASK] = kept > 0
         for ply in range(-kept, 1):
             self.rules.copy(self.state(ply + 1), self.state(ply))
             self.keys[ply] = self.keys[ply + 1]
-        self.earlier, self.plies_allowed = kept, self.plies_allowed - 1
+        self.earlier = kept
+        self.plies_allowed -= 1
 
     @inline
     def state(self, ply: int) -> State:
-        return self.rules.at(self.states, ply)
+        state: State = view(State, self.states[ply * self.words :])
+        return state
 
     @inline
     def make(self, ply: int, move: int) -> State:
         """Put the position after `move` at the next ply."""
+        rules = self.rules
         child = self.state(ply + 1)
-        self.rules.make(self.state(ply), move, child)
-        self.keys[ply + 1] = self.rules.key(child)
+        rules.make(self.state(ply), move, child)
+        self.keys[ply + 1] = rules.key(child)
         return child
-
-    @inline
-    def repetitions_within(self) -> int:
-        """Which occurrence ends the game when the cycle lies wholly after the root."""
-        return self.rules.repetitions
-
-    @inline
-    def ending_by_history(self, ply: int) -> float:
-        """Player 0's result if a draw rule or a repetition ends a position that has moves, else GOES_ON."""
-        rules, state = self.rules, self.state(ply)
-        if ply >= self.plies_allowed or (rules.has_drawn and rules.drawn(state)):
-            return 0.0
-        if rules.repetitions:
-            key, occurrences = self.keys[ply], 1
-            oldest = -self.earlier if self.earlier_filter[key & FILTER_MASK] else 0
-            for before in range(ply - 1, oldest - 1, -1):
-                if self.keys[before] == key:
-                    occurrences += 1
-                    if occurrences >= (self.repetitions_within() if before > 0 else rules.repetitions):
-                        return rules.repeated(state, self.state(before), ply - before)
-        return GOES_ON
 
     @inline
     def ending(self, ply: int, can_move: bool) -> float:
         """Player 0's result if the game is over at this ply, else GOES_ON."""
         return self.ending_by_history(ply) if can_move else self.rules.result(self.state(ply))
 
-    def report_chance(self) -> None:
-        if self.met_chance:
-            _warn_of_chance(self.rules)
-
-    def why_stopped(self) -> str:
-        """Which limit was reached."""
-        limits = self.limits
-        return "node limit" if limits.nodes >= limits.max_nodes else "time limit" if limits.late else "stopped"
+    @inline
+    def ending_by_history(self, ply: int) -> float:
+        """Player 0's result if a draw rule or a repetition ends a position that has moves, else GOES_ON."""
+        rules = self.rules
+        if ply >= self.plies_allowed or (rules.has_drawn and rules.drawn(self.state(ply))):
+            return 0.0
+        if rules.repetitions:
+            keys = self.keys
+            key = keys[ply]
+            occurrences = 1
+            oldest = -self.earlier if self.earlier_filter[key & FILTER_MASK] else 0
+            for before in range(ply - 1, oldest - 1, -1):
+                if keys[before] == key:
+                    occurrences += 1
+                    if occurrences >= (self.inner_repetitions if before > 0 else rules.repetitions):
+                        return rules.repeated(self.state(ply), self.state(before), ply - before)
+        return GOES_ON

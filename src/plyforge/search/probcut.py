@@ -20,19 +20,19 @@ METHOD = 1  # names the cache entry
 POSITIONS = 120
 REQUEST = Request(depth=7, nodes=15_000, always_search=True)
 RANDOM_SHARE = 0.15
-OPEN = 3.0  # logits; beyond, the game is decided and its errors say little
+OPEN = 3.0  # logits; beyond them the game is decided and its errors say little
 FEWEST_SAMPLES = 15
-GROWTH = 1.03  # a ply, beyond the depths that were measured
+GROWTH = 1.03  # of the deviation for each ply beyond the depths that were measured
 
 
 @inline
 def shallow_depth(depth: int) -> int:
-    """About half, and with the same side moving last."""
+    """The depth that predicts this one: about half of it, with the same side moving last."""
     return depth // 4 * 2 + (depth & 1) if depth > 3 else max(depth - 2, 0)
 
 
 def _logits_by_depth(search: AlphaBeta, position: Position) -> tuple[list[float], int]:
-    """The values at depths 0, 1, ... for as long as they are estimates; and the best move."""
+    """The values at depths 0, 1, ... for as long as they are estimates, and the best move."""
     found: list[Analysis] = []
     best = search.think(position, dataclasses.replace(REQUEST, report=found.append)).code
     values = [search.root_estimate()]
@@ -44,7 +44,8 @@ def _logits_by_depth(search: AlphaBeta, position: Position) -> tuple[list[float]
 
 
 def _measure(model: Model) -> list[float]:
-    search, generator = AlphaBeta(model.rules, model, hash=1), random.Random(0)
+    search = AlphaBeta(model.rules, model, hash=1)
+    generator = random.Random(0)
     errors: dict[int, list[float]] = {}
     position = start = Position(model.rules)
     for _ in range(0 if start.over else POSITIONS):

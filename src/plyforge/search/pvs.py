@@ -1,4 +1,4 @@
-"""The tournament search: principal variation search with aspiration windows, reductions and forward pruning.
+"""Principal variation search (Marsland and Campbell, 1982), with aspiration windows, reductions and forward pruning.
 
 Scores are whole numbers, in units that mean the same chance of winning in every game (about a centipawn), so
 one set of margins serves all. A game with `null_move` also opts into futility and late-move pruning, and one
@@ -9,183 +9,307 @@ measured from the evaluator. A position that recurs within the search counts as 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
-from plyforge.core.rules import TACTICAL, Rules
+from plyforge.core.rules import TACTICAL, Rules, State
 from plyforge.evaluation import Model
-from plyforge.jit import Floats, Int8s, Int32s, Ints, entry, inline
-from plyforge.search.agent import Line, Request
-from plyforge.search.alphabeta import (
-    HINT_WEIGHT,
-    HISTORY_BITS,
-    KILLER_RANK,
-    TACTICAL_RANK,
-    AlphaBeta,
-    move_hash,
-    nudge,
-)
-from plyforge.search.deepening import ESTIMATED, LINE_LENGTH, MAX_DEPTH, NO_MOVE, DeepeningSearch
+from plyforge.jit import Floats, Int8s, Ints, entry, inline
+from plyforge.search.agent import Request
+from plyforge.search.deepening import MAX_DEPTH, every_depth
+from plyforge.search.depth_first import DepthFirst
+from plyforge.search.ordering import KILLER_RANK, NO_MOVE, TACTICAL_RANK, ContinuationOrdering, is_quiet
 from plyforge.search.path import GOES_ON, MAX_PLY
 from plyforge.search.probcut import shallow_depth
+from plyforge.search.proofs import ESTIMATED, PROVEN
 from plyforge.search.scores import DECISIVE, INFINITY, moved_away
-from plyforge.search.table import DEFAULT_MEGABYTES, EXACT, LOWER, PROVEN_DEPTH, UPPER
+from plyforge.search.table import DEFAULT_MEGABYTES, LOWER, NO_BOUND, PROVEN_DEPTH, UPPER, Table, bound_of, flags_at
 
 UNITS_PER_LOGIT = 174.0  # the usual scale of centipawns: 400 of them are odds of 10 to 1
 MOST_UNITS = 30_000.0
-UNKNOWN = -40_000.0  # no estimate: the side to move must respond
-FOLLOW_BITS = 17
-BAD_TACTICAL_RANK = -(1 << 20)
+UNKNOWN = -40_000.0  # stands for no score, such as the estimate of a position whose mover must respond
 
-# Margins, in units and plies. They start from values usual in chess engines.
+# Margins are in units, and depths in plies. They start from values that are usual in chess engines.
 ASPIRATION = 20.0
-REVERSE_FUTILITY, REVERSE_FUTILITY_DEPTH = 75.0, 8
-FUTILITY_BASE, FUTILITY, FUTILITY_DEPTH = 120.0, 90.0, 7
-QUIET_EXCHANGE, TACTICAL_EXCHANGE, CHECK_EXCHANGE = -0.6, -1.0, -2.0  # pawns a ply
+ASPIRATION_DEPTH = 4
+WIDEST_ASPIRATION = 400.0
+REVERSE_FUTILITY = 75.0
+REVERSE_FUTILITY_DEPTH = 8
+NULL_MOVE_DEPTH = 2
+NULL_MOVE_UNITS_PER_PLY = 200
+UNKNOWN_NODE_DEPTH = 4  # from here, a node without a move in the table is searched a ply less deep
+SINGULAR_DEPTH = 7
+SINGULAR_SHORTFALL = 3  # the table's score may come from a search that was so much shallower
+FUTILITY_BASE = 120.0
+FUTILITY = 90.0
+FUTILITY_DEPTH = 7
+BAD_HISTORY_PER_PLY = -4000
+BAD_HISTORY_DEPTH = 4
 PROMISING_RANK = 4000
-HASTE_DEPTH = 4
-HISTORY_PER_PLY = 10_000
+QUICKER_WIN_DEPTH = 4
+
+# The material, in pawns for each ply of depth, that a move may lose and still be searched.
+QUIET_EXCHANGE = -0.6
+TACTICAL_EXCHANGE = -1.0
+CHECK_EXCHANGE = -2.0
+EXCHANGE_DEPTH = 8
+
+# Late-move reductions, by depth and by the move's place in the order.
 REDUCTIONS = np.array([[0.75 + math.log(d or 1) * math.log(n or 1) / 2.3 for n in range(64)] for d in range(64)])
+REDUCTION_DEPTH = 3
+HISTORY_PER_PLY = 10_000
+CAUTIOUS_REDUCTIONS = 0.7  # their weight in a game that has not opted into pruning
 
 
-class PrincipalVariation(AlphaBeta):
-    grain: float  # units to one of the evaluator's
+class PrincipalVariation(DepthFirst):
+    table: Table
+    ordering: ContinuationOrdering
+    units_per_value: float  # of the evaluator
     prunes: bool
     weighs_exchanges: bool
     reduction_weight: float
     probcut_margins: Floats  # by depth; zero where there is no ProbCut
-    follow_ups: Int32s  # history of a move after the one or two before it
-    estimates: Floats  # by ply, like the three below
-    played: Ints
+    last_score: float  # of the last whole iteration
+
+    # By ply.
+    estimates: Floats  # from -2
     expects_cut: Int8s
-    excluded: Ints
-    last_score: float
+    excluded: Ints  # the move that a test for a singular extension leaves out
 
     def __init__(self, rules: Rules, model: Model, hash: float = DEFAULT_MEGABYTES) -> None:
-        super().__init__(rules, model, hash=hash)
-        self.grain = UNITS_PER_LOGIT / model.scale
-        self.prunes, self.weighs_exchanges = rules.has("null_move"), rules.has("exchange_value")
-        self.reduction_weight = 1.0 if self.prunes else 0.7
+        super().__init__(rules, model)
+        self.path.inner_repetitions = 2
+        self.table = Table(hash)
+        self.ordering = ContinuationOrdering(rules)
+        self.units_per_value = UNITS_PER_LOGIT / model.scale
+        self.prunes = rules.has("null_move")
+        self.weighs_exchanges = rules.has("exchange_value")
+        self.reduction_weight = 1.0 if self.prunes else CAUTIOUS_REDUCTIONS
         self.probcut_margins = np.zeros(MAX_PLY)
-        self.follow_ups = np.zeros(1 << FOLLOW_BITS, np.int32)
-        self.estimates, self.expects_cut = np.zeros(MAX_PLY + 4)[2:], np.zeros(MAX_PLY + 2, np.int8)
-        self.played = np.zeros(MAX_PLY + 4, np.int64)[2:]
+        self.estimates = np.zeros(MAX_PLY + 4)[2:]
+        self.expects_cut = np.zeros(MAX_PLY + 2, np.int8)
         self.excluded = np.full(MAX_PLY + 2, NO_MOVE, np.int64)
+
+    # In Python
 
     def new_game(self, seed: int) -> None:
         super().new_game(seed)
-        self.follow_ups[:], self.estimates[:], self.expects_cut[:], self.played[:], self.last_score = 0, 0, 0, 0, 0
+        self.table.forget()
+        self.ordering.clear()
+        self.estimates[:] = 0
+        self.expects_cut[:] = 0
+        self.last_score = 0
+
+    def reserve(self, request: Request) -> None:
+        self.table.fit(request)
+
+    def prepare(self, position: Position, request: Request) -> None:
+        self.table.next_search()
+        super().prepare(position, request)
+
+    def depths(self, request: Request) -> Iterable[int]:
+        return every_depth(request)
+
+    def full_width_depth(self, depth: int) -> int:
+        """Reductions may hide a quicker win for a while."""
+        return depth // 2 - 1
+
+    def to_estimate(self, score: float) -> float:
+        return score if abs(score) >= DECISIVE else score / self.units_per_value
 
     def assist(self, position: Position, among: tuple[int, ...], nodes: int | None, control: Control) -> None:
-        """Search until stopped, to fill a table that another thread's search shares."""
+        """Search until stopped, to fill a table that another thread's search shares, and which that search ages."""
         with self.limits.running(nodes, None, control):
-            DeepeningSearch.prepare(self, position, Request(among=among))
+            super().prepare(position, Request(among=among))
             self.deepen_quietly()
+
+    # The root
 
     @entry
     def deepen_quietly(self) -> None:
         for depth in range(1, MAX_DEPTH + 1):
-            if self.iterate(depth) < self.root_count:
+            if self.iterate(depth) < self.root.count:
                 break
-
-    def is_solved(self, lines: tuple[Line, ...], depth: int) -> bool:
-        """Reductions may hide a quicker win for a while."""
-        return super().is_solved(lines, depth // 2 - 1)
-
-    def to_estimate(self, score: float) -> float:
-        return score if abs(score) >= DECISIVE else score / self.grain
-
-    @inline
-    def repetitions_within(self) -> int:
-        return 2
-
-    @inline
-    def estimate(self, ply: int, side: int) -> float:
-        self.doubts = ESTIMATED
-        units = min(max(self.evaluator.value(self.state(ply)) * self.grain, -MOST_UNITS), MOST_UNITS)
-        return float(int(units))
-
-    # The root
 
     @entry
     def iterate(self, depth: int) -> int:
         """Search in a narrow window around the last score, and widen it until the score falls inside."""
         self.estimates[0] = UNKNOWN if self.rules.must_respond(self.state(0)) else self.root_estimate()
-        narrow = depth >= 4 and self.wanted == 1 and abs(self.last_score) < DECISIVE
+        narrow = depth >= ASPIRATION_DEPTH and self.root.wanted == 1 and abs(self.last_score) < DECISIVE
         width = ASPIRATION if narrow else INFINITY
-        alpha, beta = self.last_score - width, self.last_score + width
+        alpha = self.last_score - width
+        beta = self.last_score + width
         while True:
             searched = self.search_root(depth, alpha, beta)
-            score = self.root[0].score
-            if searched < self.root_count:
+            score = self.root.moves[0].score
+            if searched < self.root.count:
                 return searched if score > alpha else 0
             if alpha < score < beta:
                 self.last_score = score
                 return searched
-            width = 2 * width if width < 400 and abs(score) < DECISIVE else INFINITY
-            alpha, beta = (score - width, beta) if score <= alpha else (alpha, score + width)
+            width = 2 * width if width < WIDEST_ASPIRATION and abs(score) < DECISIVE else INFINITY
+            if score <= alpha:
+                alpha = score - width
+            else:
+                beta = score + width
 
     def visit_root_move(self, index: int, side: int, depth: int, alpha: float, beta: float) -> float:
-        move = self.played[0] = self.root[index].move
-        if index < self.wanted:
+        move = self.root.moves[index].move
+        self.ordering.played[0] = move
+        if index < self.root.wanted:
             return self.visit(0, move, side, depth - 1, alpha, beta, 0)
-        reduction = int(REDUCTIONS[min(depth, 63), min(index, 63)] * self.reduction_weight) - 1
-        return self.scout(0, move, side, depth - 1, reduction, alpha, beta, 0)
+        return self.scout(0, move, side, depth - 1, self.usual_reduction(depth, index) - 1, alpha, beta, 0)
 
-    # Ordering
-
-    @inline
-    def follow_index(self, earlier: int, slot: int) -> int:
-        """The moves that follow one move lie together, in few cache lines."""
-        return move_hash(earlier, 0, FOLLOW_BITS) ^ slot >> HISTORY_BITS - 9
-
-    @inline
-    def standing(self, ply: int, side: int, move: int) -> int:
-        slot = move_hash(move, side, HISTORY_BITS)
-        after_theirs = self.follow_ups[self.follow_index(self.played[ply - 1], slot)]
-        return self.history[slot] + after_theirs + self.follow_ups[self.follow_index(~self.played[ply - 2], slot)]
-
-    @inline
-    def credit(self, ply: int, side: int, move: int, bonus: int) -> None:
-        slot = move_hash(move, side, HISTORY_BITS)
-        nudge(self.history, slot, bonus)
-        nudge(self.follow_ups, self.follow_index(self.played[ply - 1], slot), bonus)
-        nudge(self.follow_ups, self.follow_index(~self.played[ply - 2], slot), bonus)
-
-    def arrange(self, ply: int, side: int, first: int, top: int) -> int:
-        """Generate and rank the moves, with `first` in front. Gives their number."""
-        state, moves, ranks = self.state(ply), self.moves[top:], self.priorities[top:]
-        count = self.rules.moves(state, moves)
-        self.rank(ply, top, count)
-        found = 0
-        for index in range(count):
-            move, hint = moves[index], ranks[index]
-            found = index if move == first else found
-            if hint >= TACTICAL:
-                loses = self.weighs_exchanges and self.rules.exchange(state, move) < -0.5
-                ranks[index] = (BAD_TACTICAL_RANK if loses else TACTICAL_RANK) + hint
-            elif move == self.killers[ply] and not hint:
-                ranks[index] = KILLER_RANK
-            else:
-                ranks[index] = HINT_WEIGHT * hint + self.standing(ply, side, move)
-        moves[0], moves[found], ranks[0], ranks[found] = moves[found], moves[0], ranks[found], ranks[0]
-        return count
-
-    @inline
-    def is_quiet(self, rank: int) -> bool:
-        return BAD_TACTICAL_RANK // 2 < rank < TACTICAL_RANK
-
-    def reward(self, ply: int, side: int, depth: int, top: int, index: int) -> None:
-        if self.is_quiet(self.priorities[top + index]):
-            self.killers[ply], bonus = self.moves[top + index], min(150 * depth - 50, 1600)
-            self.credit(ply, side, self.moves[top + index], bonus)
-            for earlier in range(top, top + index):
-                if self.is_quiet(self.priorities[earlier]):
-                    self.credit(ply, side, self.moves[earlier], -bonus)
+    @entry
+    def score_move(self, ply: int, move: int, depth: int, top: int) -> float:
+        """The score of one move from a position on the path, for a caller that shares the path and the move stack."""
+        self.ordering.played[ply] = move
+        return self.visit(ply, move, self.state(ply).turn, depth, -INFINITY, INFINITY, top)
 
     # The tree
+
+    def search(self, ply: int, side: int, depth: int, alpha: float, beta: float, top: int) -> float:
+        # 1. Stop at the horizon, and at the end of the game.
+        if depth <= 0 or ply >= MAX_PLY:
+            return self.leaf(ply, side, alpha, beta, top)
+        rules = self.rules
+        state = self.state(ply)
+        can_move = rules.can_move(state, self.moves[top:])
+        result = self.path.ending(ply, can_move)
+        if result != GOES_ON:
+            return self.finished(ply, side, result, can_move)
+        on_main_line = beta - alpha > 1
+        excluded = self.excluded[ply]
+
+        # 2. Look in the table, which may settle a position off the main line.
+        key = self.path.keys[ply]
+        slot = self.table.find(key)
+        table_move = slot.move
+        known = moved_away(slot.score, ply)
+        known_depth = slot.depth
+        bound = slot.bound
+        hit = self.table.holds(slot, key, table_move) and excluded == NO_MOVE
+        if not hit:
+            table_move = NO_MOVE
+            bound = NO_BOUND
+        if not on_main_line and known_depth >= depth and bound & (LOWER if known >= beta else UPPER):
+            self.flags = flags_at(known_depth)
+            return known
+
+        # 3. Find the static estimate, and whether it has risen since this side's last move.
+        forced = rules.must_respond(state)
+        estimate = self.estimates[ply] if excluded != NO_MOVE else slot.estimate
+        if excluded == NO_MOVE and not hit:
+            estimate = UNKNOWN if forced else self.estimate(ply, side)
+        self.estimates[ply] = estimate
+        self.ordering.killers[ply + 1] = NO_MOVE
+        improving = not forced and estimate > self.estimates[ply - 2]
+
+        # 4. Prune the whole position, by reverse futility, a null move or ProbCut.
+        if not on_main_line and not forced and excluded == NO_MOVE and abs(beta) < DECISIVE:
+            knows_better = bound & (LOWER if known > estimate else UPPER) and abs(known) < DECISIVE
+            value = self.prune_position(ply, side, depth, beta, known if knows_better else estimate, improving, top)
+            if value != UNKNOWN or self.limits.stopped:
+                self.flags = ESTIMATED
+                return value
+
+        # 5. Reduce a position of which nothing is known, and extend the table's move if it is singular.
+        extension = 0
+        if self.prunes and table_move == NO_MOVE:
+            if depth >= UNKNOWN_NODE_DEPTH and excluded == NO_MOVE:
+                depth -= 1
+        elif self.prunes and depth >= SINGULAR_DEPTH:
+            if bound & LOWER and known_depth >= depth - SINGULAR_SHORTFALL and abs(known) < DECISIVE:
+                extension = self.singular_extension(ply, side, depth, table_move, known, beta, top)
+        if self.limits.stopped:
+            return 0.0
+
+        # 6. Generate the moves. If the table has one, it is tried before the others are even generated.
+        moves = self.moves[top:]
+        ranks = self.priorities[top:]
+        count = 1
+        if table_move == NO_MOVE:
+            count = self.ordering.generate(state, ply, table_move, moves, ranks)
+        else:
+            moves[0] = table_move
+            self.rank(ply, top, 1)
+            ranks[0] = TACTICAL_RANK if ranks[0] >= TACTICAL else 0
+        quiet_limit = (3 + depth * depth) // (2 - improving)
+        self.lines.clear(ply)
+
+        best = -INFINITY
+        best_move = table_move
+        flags = PROVEN
+        index = 0
+        while index < count:
+            move = table_move if index == 0 and table_move != NO_MOVE else self.pick(top, index, count)
+            if move == excluded:
+                index += 1
+                continue
+            rank = ranks[index]
+            floor = max(alpha, best)
+            reduction = self.usual_reduction(depth, index + 1)
+            seeks_quicker_win = floor >= DECISIVE and depth <= QUICKER_WIN_DEPTH  # which may begin with any move
+
+            # 7. Prune late quiet moves, futile moves, and moves that lose material.
+            if self.prunes and not forced and best > -DECISIVE and not seeks_quicker_win:
+                if index >= quiet_limit and rank < KILLER_RANK:
+                    quiet_limit = count
+                    count = self.drop_quiet_moves(ply, top, index, count)
+                    flags |= ESTIMATED
+                    continue
+                if self.is_hopeless(ply, index, depth, max(depth - 1 - reduction, 0), floor, top):
+                    index += 1
+                    flags |= ESTIMATED
+                    continue
+
+            # 8. Search the first move with the full window. The only answer to a threat is extended.
+            self.ordering.played[ply] = move
+            if best == -INFINITY:
+                if forced and count == 1 and (table_move == NO_MOVE or rules.count(state, moves[1:]) == 1):
+                    extension = 1
+                self.expects_cut[ply + 1] = not on_main_line and not self.expects_cut[ply]
+                value = self.visit(ply, move, side, depth - 1 + extension, floor, beta, top + count)
+
+            # 9. Search a later move with a null window, and less deep the less it promises.
+            else:
+                if depth < REDUCTION_DEPTH or seeks_quicker_win or rank >= TACTICAL_RANK or index < 1 + on_main_line:
+                    reduction = 0
+                elif self.prunes:
+                    reduction += self.expects_cut[ply] + (not improving) - on_main_line - forced
+                    reduction -= 1 if rank == KILLER_RANK or not is_quiet(rank) else int(rank / HISTORY_PER_PLY)
+                else:
+                    reduction -= on_main_line
+                value = self.scout(ply, move, side, depth - 1, reduction, floor, beta, top + count)
+            if self.limits.stopped:
+                return 0.0
+
+            # 10. Keep the best move, and stop at one that is too good for the opponent to allow.
+            flags |= self.flags
+            if value > best:
+                best = value
+                if value >= beta:
+                    best_move = move
+                    flags = self.flags  # one refutation is proof enough
+                    self.ordering.reward(ply, side, depth, moves, ranks, index)
+                    break
+                if value > alpha:
+                    best_move = move
+                    self.lines.adopt(ply, move)
+            if index == 0 and table_move != NO_MOVE:
+                count = self.ordering.generate(state, ply, table_move, moves, ranks)
+            index += 1
+
+        # 11. Remember the result, unless a move was left out.
+        self.flags = flags
+        if excluded != NO_MOVE:
+            return max(best, alpha - MOST_UNITS)
+        bound = bound_of(best, alpha, beta)
+        self.table.remember(key, ply, best_move, best, estimate, min(depth, PROVEN_DEPTH - 1), bound, flags)
+        return best
 
     @inline
     def scout(
@@ -203,30 +327,75 @@ class PrincipalVariation(AlphaBeta):
             value = self.visit(ply, move, side, depth, alpha, beta, top)
         return value
 
-    def cut_early(self, ply: int, side: int, depth: int, beta: float, guess: float, improving: bool, top: int) -> float:
+    @inline
+    def make(self, ply: int, move: int) -> State:
+        path = self.path
+        child = path.make(ply, move)
+        self.table.prefetch(path.keys[ply + 1])
+        return child
+
+    @inline
+    def estimate(self, ply: int, side: int) -> float:
+        self.flags = ESTIMATED
+        units = min(max(self.evaluator.value(self.state(ply)) * self.units_per_value, -MOST_UNITS), MOST_UNITS)
+        return float(int(units))
+
+    @inline
+    def wants_line(self, alpha: float, beta: float) -> bool:
+        return beta - alpha > 1
+
+    # Extensions and reductions
+
+    @inline
+    def usual_reduction(self, depth: int, place: int) -> int:
+        return int(REDUCTIONS[min(depth, 63), min(place, 63)] * self.reduction_weight)
+
+    def singular_extension(
+        self, ply: int, side: int, depth: int, move: int, known: float, beta: float, top: int
+    ) -> int:
+        """The plies to add for the table's move if no other comes near it. They are negative if another cuts too."""
+        bar = known - 2 * depth
+        self.excluded[ply] = move
+        others = self.search(ply, side, (depth - 1) // 2, bar - 1, bar, top)
+        self.excluded[ply] = NO_MOVE
+        if others < bar:
+            return 1
+        return -2 if bar >= beta else -1 if known >= beta else 0
+
+    # Forward pruning
+
+    def prune_position(
+        self, ply: int, side: int, depth: int, beta: float, guess: float, improving: bool, top: int
+    ) -> float:
         """A bound that makes searching the moves needless, or UNKNOWN. The window is null."""
         if self.prunes:
             if depth <= REVERSE_FUTILITY_DEPTH and guess - REVERSE_FUTILITY * (depth - improving) >= beta:
                 return (guess + beta) // 2
-            if depth >= 2 and guess >= beta and self.played[ply - 1] != NO_MOVE:
-                return self.try_passing(ply, depth - 4 - depth // 4 - min(int(guess - beta) // 200, 3), beta, top)
+            if depth >= NULL_MOVE_DEPTH and guess >= beta and self.ordering.played[ply - 1] != NO_MOVE:
+                reduction = 4 + depth // 4 + min(int(guess - beta) // NULL_MOVE_UNITS_PER_PLY, 3)
+                return self.try_null_move(ply, depth - reduction, beta, top)
         elif margin := self.probcut_margins[depth]:
-            shallow, high, low = shallow_depth(depth), beta + margin, beta - 1 - margin
-            if guess >= beta and self.search(ply, side, shallow, high - 1, high, top) >= high:
+            high = beta + margin
+            if guess >= beta and self.search(ply, side, shallow_depth(depth), high - 1, high, top) >= high:
                 return beta
-            if guess < beta and self.search(ply, side, shallow, low, low + 1, top) <= low:
+            low = beta - 1 - margin
+            if guess < beta and self.search(ply, side, shallow_depth(depth), low, low + 1, top) <= low:
                 return beta - 1
         return UNKNOWN
 
-    def try_passing(self, ply: int, depth: int, beta: float, top: int) -> float:
+    def try_null_move(self, ply: int, depth: int, beta: float, top: int) -> float:
+        """A lower bound of at least beta if the mover could pass and still reach it, or else UNKNOWN."""
         child = self.state(ply + 1)
         if not self.rules.skip(self.state(ply), child) or self.limits.spend(1):
             return UNKNOWN
-        self.keys[ply + 1], self.played[ply] = self.rules.key(child), NO_MOVE
+        keys = self.path.keys
+        keys[ply + 1] = self.rules.key(child)
+        self.ordering.played[ply] = NO_MOVE
         self.expects_cut[ply + 1] = not self.expects_cut[ply]
-        key, self.keys[ply] = self.keys[ply], 0
+        key = keys[ply]
+        keys[ply] = 0  # a return to this position by way of a pass is no repetition
         value = -self.search(ply + 1, child.turn, depth, -beta, 1 - beta, top)
-        self.keys[ply] = key
+        keys[ply] = key
         return UNKNOWN if value < beta else value if value < DECISIVE else beta
 
     @inline
@@ -235,155 +404,36 @@ class PrincipalVariation(AlphaBeta):
         return self.rules.must_respond(self.state(ply + 1))
 
     def drop_quiet_moves(self, ply: int, top: int, index: int, count: int) -> int:
-        """Of the moves from `index` on, keep only sacrifices and promising checks. Gives the new count."""
+        """Of the moves from `index` on, keep only sacrifices and promising checks. Return the new count."""
         kept = top + index
         for late in range(top + index, top + count):
-            move, rank = self.moves[late], self.priorities[late]
-            self.moves[kept], self.priorities[kept] = move, rank
-            kept += not self.is_quiet(rank) or (rank > PROMISING_RANK and self.forces_a_reply(ply, move))
+            move = self.moves[late]
+            rank = self.priorities[late]
+            self.moves[kept] = move
+            self.priorities[kept] = rank
+            kept += not is_quiet(rank) or (rank > PROMISING_RANK and self.forces_a_reply(ply, move))
         return kept - top
 
-    def is_hopeless(self, ply: int, index: int, depth: int, shortened: int, alpha: float, top: int) -> bool:
-        """Whether a game that opts into pruning may skip the move."""
-        move, rank = self.moves[top + index], self.priorities[top + index]
-        least = TACTICAL_EXCHANGE * depth
-        if self.is_quiet(rank):
-            futile = shortened <= FUTILITY_DEPTH and self.estimates[ply] + FUTILITY_BASE + FUTILITY * shortened <= alpha
-            if not futile and not (depth <= 4 and rank < -4000 * depth):
-                least = QUIET_EXCHANGE * max(shortened, 1)
+    def is_hopeless(self, ply: int, index: int, depth: int, reduced: int, alpha: float, top: int) -> bool:
+        """Whether a game that opts into pruning may skip the move, which would be searched to the depth `reduced`."""
+        move = self.moves[top + index]
+        rank = self.priorities[top + index]
+        least_exchange = TACTICAL_EXCHANGE * depth
+        if is_quiet(rank):
+            futile = reduced <= FUTILITY_DEPTH and self.estimates[ply] + FUTILITY_BASE + FUTILITY * reduced <= alpha
+            has_bad_history = depth <= BAD_HISTORY_DEPTH and rank < BAD_HISTORY_PER_PLY * depth
+            if not futile and not has_bad_history:
+                least_exchange = QUIET_EXCHANGE * max(reduced, 1)
             elif self.forces_a_reply(ply, move):
-                least = CHECK_EXCHANGE * depth
+                least_exchange = CHECK_EXCHANGE * depth
             else:
                 return True
-        if not self.weighs_exchanges or depth > 8 or rank >= KILLER_RANK:
+        if not self.weighs_exchanges or depth > EXCHANGE_DEPTH or rank >= KILLER_RANK:
             return False
-        return self.rules.exchange(self.state(ply), move) < least
-
-    def extension(self, ply: int, side: int, depth: int, move: int, known: float, beta: float, top: int) -> int:
-        """Plies to add for the table's move if no other comes near it; negative if another cuts off too."""
-        bar, self.excluded[ply] = known - 2 * depth, move
-        others = self.search(ply, side, (depth - 1) // 2, bar - 1, bar, top)
-        self.excluded[ply] = NO_MOVE
-        return 1 if others < bar else -2 if bar >= beta else -1 if known >= beta else 0
-
-    def search(self, ply: int, side: int, depth: int, alpha: float, beta: float, top: int) -> float:
-        if depth <= 0 or ply >= MAX_PLY:
-            return self.leaf(ply, side, alpha, beta, top)
-        rules, state, key, excluded = self.rules, self.state(ply), self.keys[ply], self.excluded[ply]
-        can_move = rules.can_move(state, self.moves[top:])
-        result = self.ending(ply, can_move)
-        if result != GOES_ON:
-            return self.finished(ply, side, result, can_move)
-        on_main_line = beta - alpha > 1
-
-        # 1. The table.
-        slot = self.table.find(key)
-        first, known, known_depth, bound = slot.move, moved_away(slot.score, ply), slot.depth, slot.bound
-        hit = self.table.holds(slot, key, first) and excluded == NO_MOVE
-        if not hit:
-            first, bound = NO_MOVE, 0
-        if not on_main_line and known_depth >= depth and bound & (LOWER if known >= beta else UPPER):
-            self.doubts = 0 if known_depth == PROVEN_DEPTH else ESTIMATED
-            return known
-
-        # 2. The static estimate, and whether it has risen since this side's last move.
-        forced = rules.must_respond(state)
-        estimate = self.estimates[ply] if excluded != NO_MOVE else slot.estimate
-        if excluded == NO_MOVE and not hit:
-            estimate = UNKNOWN if forced else self.estimate(ply, side)
-        self.estimates[ply], self.killers[ply + 1] = estimate, NO_MOVE
-        improving = not forced and estimate > self.estimates[ply - 2]
-
-        # 3. Forward pruning of the whole position.
-        if not on_main_line and not forced and excluded == NO_MOVE and abs(beta) < DECISIVE:
-            better = bound & (LOWER if known > estimate else UPPER) and abs(known) < DECISIVE
-            value = self.cut_early(ply, side, depth, beta, known if better else estimate, improving, top)
-            if value != UNKNOWN or self.limits.stopped:
-                self.doubts = ESTIMATED
-                return value
-        if first == NO_MOVE and depth >= 4 and excluded == NO_MOVE and self.prunes:
-            depth -= 1  # nothing is known here, so it is probably unimportant
-        extension = 0
-        if self.prunes and depth >= 7 and bound & LOWER and known_depth >= depth - 3 and abs(known) < DECISIVE:
-            extension = self.extension(ply, side, depth, first, known, beta, top) if first != NO_MOVE else 0
-
-        if self.limits.stopped:
-            return 0.0
-
-        # 4. The moves. The table's is tried before the others are even generated.
-        best, best_move, doubts, index, count = -INFINITY, first, 0, 0, 1
-        if first == NO_MOVE:
-            count = self.arrange(ply, side, first, top)
-        else:
-            self.moves[top] = first
-            self.rank(ply, top, 1)
-            self.priorities[top] = TACTICAL_RANK if self.priorities[top] >= TACTICAL else 0
-        quiet_limit = (3 + depth * depth) // (2 - improving) if self.prunes and not forced else count + 100_000
-        self.lines[ply * LINE_LENGTH] = 0
-        while index < count:
-            move = first if index == 0 and first != NO_MOVE else self.pick(top, index, count)
-            rank, floor = self.priorities[top + index], max(alpha, best)
-            reduction = int(REDUCTIONS[min(depth, 63), min(index + 1, 63)] * self.reduction_weight)
-            if move == excluded:
-                index += 1
-                continue
-            hastens = floor >= DECISIVE and depth <= HASTE_DEPTH  # a quicker win may begin with any move
-            if self.prunes and not forced and best > -DECISIVE and not hastens:
-                if index >= quiet_limit and rank < KILLER_RANK:
-                    count, quiet_limit = self.drop_quiet_moves(ply, top, index, count), count
-                    doubts |= ESTIMATED
-                    continue
-                if self.is_hopeless(ply, index, depth, max(depth - 1 - reduction, 0), floor, top):
-                    index, doubts = index + 1, doubts | ESTIMATED
-                    continue
-
-            self.played[ply] = move
-            if best == -INFINITY:
-                only = (
-                    count == 1 and (first == NO_MOVE or rules.count(state, self.moves[top + 1 :]) == 1)
-                    if forced
-                    else False
-                )
-                self.expects_cut[ply + 1] = not on_main_line and not self.expects_cut[ply]
-                value = self.visit(ply, move, side, depth - 1 + (1 if only else extension), floor, beta, top + count)
-            else:
-                if depth < 3 or hastens or rank >= TACTICAL_RANK or index < 1 + on_main_line:
-                    reduction = 0
-                elif self.prunes:
-                    reduction += self.expects_cut[ply] + (not improving) - on_main_line - forced
-                    reduction -= 1 if rank == KILLER_RANK or not self.is_quiet(rank) else int(rank / HISTORY_PER_PLY)
-                else:
-                    reduction -= on_main_line
-                value = self.scout(ply, move, side, depth - 1, reduction, floor, beta, top + count)
-            if self.limits.stopped:
-                return 0.0
-            doubts |= self.doubts
-            if value > best:
-                best = value
-                if value >= beta:
-                    best_move, doubts = move, self.doubts
-                    self.reward(ply, side, depth, top, index)
-                    break
-                if value > alpha:
-                    best_move = move
-                    self.adopt_line(ply, move)
-            if index == 0 and first != NO_MOVE:
-                count = self.arrange(ply, side, first, top)
-            index += 1
-
-        self.doubts = doubts
-        if excluded != NO_MOVE:
-            return max(best, alpha - MOST_UNITS)
-        bound = LOWER if best >= beta else EXACT if best > alpha else UPPER
-        self.remember(ply, best_move, best, estimate, min(depth, PROVEN_DEPTH - 1), bound)
-        return best
+        return self.rules.exchange(self.state(ply), move) < least_exchange
 
     @inline
     def skips_noisy(self, ply: int, move: int, hint: int, best: float) -> bool:
         if not self.weighs_exchanges or best <= -DECISIVE:
             return False
         return hint < TACTICAL or self.rules.exchange(self.state(ply), move) < 0
-
-    @inline
-    def wants_line(self, alpha: float, beta: float) -> bool:
-        return beta - alpha > 1

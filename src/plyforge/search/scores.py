@@ -5,7 +5,6 @@ A won game scores above every estimate: first by the size of the result, then by
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 import math
 
@@ -14,22 +13,28 @@ from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.jit import inline
 from plyforge.search.agent import Line
+from plyforge.search.proofs import is_greatest
 
 INFINITY = math.inf
 DECISIVE = 2.0**50  # estimates lie below
-WIN = 2.0**51
-PLY_ROOM = 4096
-RESULT_GRAIN = 2.0**20
+WIN = 2.0**51  # the least score of a won game
+PLY_ROOM = 4096  # scores that each result has for its distances in plies
+RESULT_STEPS = 2.0**20  # to a unit of result
 CENTIPAWNS = 170  # the advantage in chess at which the odds of winning are e to 1
 SUREST = 0.9999  # an estimate stays below a result
 
 
+def largest_estimate(rules: Rules) -> float:
+    """The size to which a search cuts estimates down. With chance they share the scale of results."""
+    return rules.facts.max_result if rules.facts.linear else DECISIVE / 2
+
+
 @inline
 def result_score(result: float, ply: int) -> float:
-    """Of a game that ends `ply` plies from the root, for the player whose result it is."""
+    """The score of a game that ends `ply` plies from the root, for the player whose result it is."""
     if result == 0:
         return 0.0
-    size = WIN + math.floor(abs(result) * RESULT_GRAIN + 0.5) * PLY_ROOM + (PLY_ROOM - 1 - ply)
+    size = WIN + math.floor(abs(result) * RESULT_STEPS + 0.5) * PLY_ROOM + (PLY_ROOM - 1 - ply)
     return size if result > 0 else -size
 
 
@@ -44,7 +49,7 @@ def moved_away(score: float, plies: int) -> float:
 @inline
 def result_of(score: float) -> float:
     """The result behind a decisive score."""
-    return math.copysign((abs(score) - WIN) // PLY_ROOM / RESULT_GRAIN, score)
+    return math.copysign((abs(score) - WIN) // PLY_ROOM / RESULT_STEPS, score)
 
 
 def decode(score: float) -> tuple[float, int]:
@@ -59,23 +64,15 @@ def centipawns(chance: float) -> float:
 
 
 def whole(value: float) -> float:
+    """The value as an integer if it is one, so that it prints without a point."""
     return int(value) if value.is_integer() else value
 
 
 def line_of(model: Model, codes: tuple[int, ...], score: float, proven: bool) -> Line:
     """A search's score in users' terms. `proven` says that no estimate went into it."""
-    facts = model.rules.facts
-    if facts.linear or (abs(score) < DECISIVE and not proven):
+    if model.rules.facts.linear or (abs(score) < DECISIVE and not proven):
         value = whole(model.in_game_units(score + 0.0))
         return Line(codes, value, proven, score, chance=functools.partial(model.win_chance, score))
     result, plies = decode(score) if score else (0.0, None)
-    unbeatable = math.isclose(abs(result), model.rules.result_bound)
+    unbeatable = is_greatest(model.rules, abs(result))
     return Line(codes, whole(result), proven or unbeatable, None, plies, lambda: game_score(result))
-
-
-def with_open_rivals(rules: Rules, lines: tuple[Line, ...]) -> tuple[Line, ...]:
-    """The lines of a position in which another move may yet prove better. Only the greatest win is then exact."""
-    best = lines[0]
-    if best.exact and not math.isclose(best.value or 0, rules.result_bound):
-        return dataclasses.replace(best, exact=False), *lines[1:]
-    return lines

@@ -6,19 +6,39 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.jit import Struct, Vector, f32, i8, i16, inline
 from plyforge.jit.primitives import prefetch
 from plyforge.search.agent import Request
+from plyforge.search.proofs import ESTIMATED, PATH_DEPENDENT, PROVEN
+from plyforge.search.scores import DECISIVE, moved_away
 
-LOWER, UPPER = 1, 2  # which bounds a score is; an exact one is both
+# Which bounds on the true value a score is. An exact score is both.
+NO_BOUND = 0
+LOWER = 1
+UPPER = 2
 EXACT = LOWER | UPPER
-PROVEN_DEPTH = 127
+
+PROVEN_DEPTH = 127  # stands for the depth of a score that holds at every depth
 DEFAULT_MEGABYTES = 64
+MOST_MEGABYTES = 65_536
 SLOT_BYTES = 32
 PAGE_SLOTS = 128
-MOST_MEGABYTES = 65_536
+FEWEST_SLOTS = 1 << 14
 FASTEST_RATE = 8e6  # stores a second, to size the table for a short search
+REFRESH_MARGIN = 3  # a position's own slot gives way to a search that is up to so many plies shallower
+
+
+@inline
+def bound_of(score: float, alpha: float, beta: float) -> int:
+    """What a fail-soft search in this window has shown of the true value."""
+    return LOWER if score >= beta else EXACT if score > alpha else UPPER
+
+
+@inline
+def flags_at(depth: int) -> int:
+    """What a stored score of this depth rests on."""
+    return PROVEN if depth == PROVEN_DEPTH else ESTIMATED
 
 
 class Slot(Struct):
-    check: int  # key ^ salt ^ move: a slot that two threads wrote at once matches no position
+    check: int  # key ^ salt ^ move, so a slot that two threads wrote at once matches no position
     move: int
     score: float  # a decisive one counts its plies from this position
     estimate: f32
@@ -28,7 +48,7 @@ class Slot(Struct):
 
 
 class Table(Struct):
-    """Two slots to a cache line: one keeps the deeper search, the other the later."""
+    """Two slots share a cache line. The first keeps the deeper search, and the second the later one."""
 
     slots: Vector[Slot]
     mask: int
@@ -38,7 +58,7 @@ class Table(Struct):
     def __init__(self, megabytes: float = DEFAULT_MEGABYTES) -> None:
         if megabytes > MOST_MEGABYTES:
             raise PlyforgeError(f"hash is in megabytes, and may be at most {MOST_MEGABYTES}, not {megabytes:g}.")
-        self.most = max(int(megabytes * 2**20) // SLOT_BYTES, 2)
+        self.most_slots = max(int(megabytes * 2**20) // SLOT_BYTES, 2)
         self.salt = 1
         self._resize(2)
 
@@ -48,18 +68,21 @@ class Table(Struct):
         self.mask = slots - 2
 
     def fit(self, request: Request) -> None:
-        """Grow to suit the search, since a small table stays in the processor's cache."""
-        limits = (
+        """Grow only as far as the search needs, since a small table stays in the processor's cache."""
+        expected_stores = (
             request.nodes,
             request.time and request.time * FASTEST_RATE,
             request.depth and 8 ** min(request.depth, 20),
         )
-        wanted = min([self.most, *(max(4 * limit, 1 << 14) for limit in limits if limit)])
-        if (slots := 1 << int(wanted).bit_length() - 1) > len(self.slots):
+        wanted = min([self.most_slots, *(max(4 * stores, FEWEST_SLOTS) for stores in expected_stores if stores)])
+        slots = 1 << int(wanted).bit_length() - 1
+        if slots > len(self.slots):
             self._resize(slots)
 
     def clear(self) -> None:
-        self.slots.memory[:], self.salt, self.age = 0, 1, 0
+        self.slots.memory[:] = 0
+        self.salt = 1
+        self.age = 0
 
     @inline
     def next_search(self) -> None:
@@ -67,29 +90,43 @@ class Table(Struct):
 
     @inline
     def forget(self) -> None:
-        """Make every slot a stranger, which is quicker than clearing them."""
+        """Change the salt, so that no slot matches its position. That is quicker than clearing them."""
         self.salt = (self.salt * 48271 + 1) % ((1 << 47) - 115)
         self.next_search()
 
     @inline
-    def expect(self, key: int) -> None:
+    def prefetch(self, key: int) -> None:
         prefetch(self.slots[key & self.mask])
 
     @inline
     def find(self, key: int) -> Slot:
-        """The position's slot if it has one; see `holds`."""
+        """The position's slot, if it has one. `holds` tells whether it does."""
         first = self.slots[key & self.mask]
-        return first if first.check ^ first.move == key ^ self.salt else self.slots[(key & self.mask) + 1]
+        return first if self.holds(first, key, first.move) else self.slots[(key & self.mask) + 1]
 
     @inline
     def holds(self, slot: Slot, key: int, move: int) -> bool:
-        """`move` is the slot's, read once."""
+        """`move` is the slot's. The caller reads it only once, since another thread may change it."""
         return slot.check ^ move == key ^ self.salt
 
     @inline
     def store(self, key: int, move: int, score: float, estimate: float, depth: int, bound: int) -> None:
         slot = self.slots[key & self.mask]
-        if slot.age == self.age and slot.depth > depth + (3 if self.holds(slot, key, slot.move) else 0):
+        if slot.age == self.age and slot.depth > depth + (REFRESH_MARGIN if self.holds(slot, key, slot.move) else 0):
             slot = self.slots[(key & self.mask) + 1]
-        slot.check, slot.move, slot.score, slot.estimate = key ^ self.salt ^ move, move, score, estimate
-        slot.age, slot.depth, slot.bound = self.age, depth, bound
+        slot.check = key ^ self.salt ^ move
+        slot.move = move
+        slot.score = score
+        slot.estimate = estimate
+        slot.age = self.age
+        slot.depth = depth
+        slot.bound = bound
+
+    @inline
+    def remember(
+        self, key: int, ply: int, move: int, score: float, estimate: float, depth: int, bound: int, flags: int
+    ) -> None:
+        """Store what a search found at this ply. What holds on one path only is never kept as proven."""
+        if flags & PATH_DEPENDENT and abs(score) >= DECISIVE:
+            bound = NO_BOUND
+        self.store(key, move, moved_away(score, -ply), estimate, PROVEN_DEPTH if flags == PROVEN else depth, bound)

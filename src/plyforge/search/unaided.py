@@ -16,9 +16,12 @@ PROVING_SHARE = 0.4
 
 
 def _part(request: Request, share: float) -> Request:
-    nodes, time, aim = request.nodes, request.time, request.aim
+    """The request with a share of each limit."""
     return dataclasses.replace(
-        request, nodes=nodes and max(int(nodes * share), 1), time=time and time * share, aim=aim and aim * share
+        request,
+        nodes=request.nodes and max(int(request.nodes * share), 1),
+        time=request.time and request.time * share,
+        aim=request.aim and request.aim * share,
     )
 
 
@@ -40,17 +43,22 @@ class Unaided(Agent):
         if len(codes) == 1 or not (request.nodes or request.time):
             return self.search.think(position, request)
         self.warm_up()
-        proven = self.search.think(position, dataclasses.replace(_part(request, PROVING_SHARE), lines=ALL_MOVES))
-        best = proven.lines[0]
-        if best.plies_to_result or all(line.exact for line in proven.lines):
-            return dataclasses.replace(proven, lines=proven.lines[: request.lines])
-        losing = {line.codes[0]: line for line in proven.lines if line.plies_to_result}
+
+        # 1. Search every move. That is the answer if it finds a forced result, or proves every value.
+        searched = self.search.think(position, dataclasses.replace(_part(request, PROVING_SHARE), lines=ALL_MOVES))
+        if searched.lines[0].plies_to_result or all(line.exact for line in searched.lines):
+            return dataclasses.replace(searched, lines=searched.lines[: request.lines])
+
+        # 2. Let UCT choose among the moves that are not known to lose.
+        losing = {line.codes[0]: line for line in searched.lines if line.plies_to_result}
         among = tuple(code for code in codes if code not in losing)
         rest = dataclasses.replace(_part(request, 1 - PROVING_SHARE), among=among, depth=None, always_search=True)
         sampled = self.sampler.think(position, rest)
-        known = {line.codes[0]: line for line in proven.lines if line.exact}
-        lines = [*(known.get(line.codes[0], line) for line in sampled.lines), *losing.values()][: request.lines]
-        if lines[0].exact:  # its own value is proven, but another move's might be better
-            lines[0] = dataclasses.replace(lines[0], exact=False)
-        nodes, seconds = proven.nodes + sampled.nodes, proven.seconds + sampled.seconds
-        return Analysis(position, tuple(lines), proven.depth, nodes, seconds, sampled.reason)
+
+        # 3. Keep its order, but report a proven value where there is one.
+        proven = {line.codes[0]: line for line in searched.lines if line.exact}
+        lines = [*(proven.get(line.codes[0], line) for line in sampled.lines), *losing.values()][: request.lines]
+        lines[0] = dataclasses.replace(lines[0], exact=False)  # another move may be better
+        nodes = searched.nodes + sampled.nodes
+        seconds = searched.seconds + sampled.seconds
+        return Analysis(position, tuple(lines), searched.depth, nodes, seconds, sampled.reason)

@@ -11,8 +11,7 @@ from plyforge.jit import Ints
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.episodes.replay_actor import Task
 from plyforge.learning.learner import Budget
-from plyforge.search.deepening import NO_MOVE
-from plyforge.search.path import PathSearch
+from plyforge.search.ordering import NO_MOVE
 
 FINISHED, TRUNCATED, ABANDONED = 1, 2, 3
 
@@ -24,8 +23,8 @@ class Recorder(Actor):
     result: float
 
     def __init__(self, game, seed=0):
-        super().__init__(PathSearch(position(game).rules))
-        self.path.new_game(seed)
+        super().__init__(position(game).rules)
+        self.reseed(seed)
         self.codes = np.zeros(self.longest, np.int64)
         self.gives_up_at = -1
 

@@ -10,7 +10,7 @@ from plyforge.learning.temporal.actors import LeafActor, PositionActor, TreeActo
 from plyforge.learning.temporal.sparring import SparringActor
 from plyforge.players.player import player
 from plyforge.search.agent import Request
-from plyforge.search.deepening import NO_MOVE
+from plyforge.search.ordering import NO_MOVE
 
 SETTINGS = {"trace": 0.7, "exploration": 0.0, "opening": 0, "root_only": False}
 
@@ -27,7 +27,7 @@ def actor_of(kind, game, **settings):
 def step_from(actor, *positions):
     """As if they followed one another in a game, whatever the actor would play."""
     for each in positions:
-        actor.search.place(each)
+        actor.search.path.place(each)
         actor.step()
 
 

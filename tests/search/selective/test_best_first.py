@@ -111,7 +111,7 @@ def test_a_full_tree_returns_its_best_move(spec):
     start = position("othello", moves="f5 d6 c3 d3")
     seat = player(spec, hash=0.02).start(start.rules)
     analysis = seat.think(start, Request(nodes=10**7))
-    assert analysis.reason == "memory limit" and seat.agent.used <= seat.agent.capacity < 300
+    assert analysis.reason == "memory limit" and seat.agent.tree.used <= seat.agent.tree.capacity < 300
     assert analysis.code == think(spec, start, nodes=analysis.nodes).code
 
 
@@ -131,10 +131,10 @@ def test_a_reused_tree_is_the_game_tree_with_minimax_values(game):
             continue
         analysis = seat.think(now)
         if analysis.nodes or analysis.reason != "only move":
-            reused += seat.agent.used > analysis.nodes + 1
+            reused += seat.agent.tree.used > analysis.nodes + 1
             pending = [(snapshot(seat.agent), now)]
             for node, there in pending:
-                assert seat.agent.stored[node.index].tobytes() == there.state
+                assert seat.agent.tree.stored[node.index].tobytes() == there.state
                 assert node.value == pytest.approx(node.backed_up({}))
                 pending += [(child, there.play(child.move)) for child in node.children]
         now = now.play(analysis.code)
@@ -158,7 +158,7 @@ def test_the_work_of_choosing_stays_in_proportion_to_the_tree(spec):
     start = position("othello", moves="f5 d6 c3 d3")
     seat = player(spec, nodes=400_000).start(start.rules)
     assert seat.think(start).nodes > 390_000
-    assert seat.agent.rework < 4 * 400_000
+    assert seat.agent.freshness.rework < 4 * 400_000
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from plyforge.core.chance import Random
 from plyforge.core.limits import Control, Limits
 from plyforge.core.rules import Rules, State
-from plyforge.jit import Struct, entry, inline
-from plyforge.search.deepening import NO_MOVE
-from plyforge.search.path import GOES_ON, PathSearch
+from plyforge.jit import Ints, Struct, entry, inline
+from plyforge.search.depth_first import DepthFirst
+from plyforge.search.ordering import NO_MOVE
+from plyforge.search.path import GOES_ON, Path, move_stack
 
 LONGEST_GAME = 400  # plies, after which an actor may truncate a game that could go round in circles
 
@@ -15,19 +19,26 @@ class Actor(Struct):
     """Plays games from the start. The loop applies the rules, and the hooks choose the moves and learn."""
 
     rules: Rules
-    path: PathSearch  # its root is the position in play
+    path: Path  # its root is the position in play
+    moves: Ints
     limits: Limits
+    random: Random
     start: State
     longest: int  # the plies after which an episode is truncated
     ply: int
 
-    def __init__(self, path: PathSearch) -> None:
-        """An actor that searches passes its search's path, so that the search knows the game so far."""
-        self.rules = path.rules
-        self.path = path
-        self.limits = path.limits
+    def __init__(self, rules: Rules, search: DepthFirst | None = None) -> None:
+        """An actor that searches shares the parts of its search, so that the search knows the game so far."""
+        self.rules = rules
+        self.path = search.path if search else Path(rules)
+        self.moves = search.moves if search else move_stack(rules, np.int64)
+        self.limits = search.limits if search else Limits()
+        self.random = search.random if search else Random(0)
         self.start = self.rules.record(self.rules.start)
         self.longest = self.rules.max_plies + 1
+
+    def reseed(self, seed: int) -> None:
+        self.random.state = Random(seed).state
 
     # The hooks. Each episode ends with exactly one of `finish`, `truncate` and `abandon`.
 
@@ -35,7 +46,7 @@ class Actor(Struct):
         """An episode begins."""
 
     def choose(self, count: int) -> int:
-        """Return one of the `count` moves or outcomes in `path.moves`, or NO_MOVE to truncate the episode.
+        """Return one of the `count` moves or outcomes in `moves`, or NO_MOVE to truncate the episode.
 
         It must count its work with `limits.spend`, which is how the loop learns that it must stop.
         """
@@ -67,7 +78,7 @@ class Actor(Struct):
         if self.ply == self.longest:
             self.truncate()
             return False
-        count = self.rules.moves(self.position(), self.path.moves)
+        count = self.rules.moves(self.position(), self.moves)
         result = self.path.ending(0, count > 0)
         if result != GOES_ON:
             self.finish(result)
@@ -107,8 +118,8 @@ class Actor(Struct):
 
     @inline
     def random_move(self, count: int) -> int:
-        return self.path.moves[self.path.random.below(count)]
+        return self.moves[self.random.below(count)]
 
     @inline
     def happens(self, probability: float) -> bool:
-        return self.path.random.uniform() < probability
+        return self.random.uniform() < probability

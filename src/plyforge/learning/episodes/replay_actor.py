@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from plyforge.core.limits import Control
+from plyforge.core.rules import Rules
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.episodes.examples import Examples, TargetScale
 from plyforge.learning.episodes.trajectory import Trajectory
-from plyforge.search.path import PathSearch
+from plyforge.search.depth_first import DepthFirst
 
 
 class Task(NamedTuple):
@@ -42,8 +43,10 @@ class ReplayActor(Actor):
     opening: int  # the random plies that open it
     first_example: int
 
-    def __init__(self, path: PathSearch, settings: Mapping[str, Any], looks_ahead: bool = True) -> None:
-        super().__init__(path)
+    def __init__(
+        self, rules: Rules, settings: Mapping[str, Any], search: DepthFirst | None = None, looks_ahead: bool = True
+    ) -> None:
+        super().__init__(rules, search)
         self.settings = settings
         self.examples = Examples(self.rules)
         self.trajectory = Trajectory(self.examples, looks_ahead)
@@ -64,7 +67,7 @@ class ReplayActor(Actor):
         return Batch(self.examples.take(), games, self.limits.nodes, self.limits.seconds)
 
     def begin(self) -> None:
-        self.opening = self.path.random.below(self.longest_opening + 1)
+        self.opening = self.random.below(self.longest_opening + 1)
         self.first_example = self.examples.count
 
     def finish(self, result: float) -> None:

@@ -12,7 +12,6 @@ from plyforge.core.rules import Rules, State
 from plyforge.evaluation import load_model
 from plyforge.jit import Float32s, Floats, Int32s, Ints, Struct, Words, entry, program_of
 from plyforge.learning.trainable import has_fixed_material
-from plyforge.search.deepening import LINE_LENGTH
 from plyforge.search.driver import Driver, plain_driver
 
 ROOM_BYTES = 16 << 20
@@ -100,7 +99,7 @@ class _Expander(Struct):
         """Follow a root move's line to its end."""
         rules, search, before = self.rules, self.driver.search, self.filled
         line, state, child = (
-            search.root_lines[search.root[index].line * LINE_LENGTH :],
+            search.root.line(index),
             self.spare,
             self.spare[rules.words :],
         )
@@ -120,14 +119,14 @@ class _Expander(Struct):
         for taken in range(length):
             if 2 * self.filled > self.room:
                 return taken
-            search.start_from(self.rules.at(states, order[taken]))
+            search.path.start_from(self.rules.at(states, order[taken]))
             count, added = driver.legal(), 0
             if count and driver.think(count, count):
                 for index in range(count):
-                    if search.root[index].move == moves[order[taken]]:
+                    if search.root.moves[index].move == moves[order[taken]]:
                         added += self.add_move(index, 0)
                 for index in range(count if added else 0):
-                    if search.root[index].move != moves[order[taken]]:
+                    if search.root.moves[index].move != moves[order[taken]]:
                         added += self.add_move(index, added)
             if added > 1:
                 out.count += 1

@@ -14,8 +14,8 @@ import numpy as np
 from plyforge.evaluation import Evaluator, Model
 from plyforge.jit import Ints, Struct, Vector, i32, inline
 from plyforge.learning.episodes.replay_actor import ReplayActor, Task
-from plyforge.search.deepening import NO_MOVE
-from plyforge.search.path import GOES_ON, MAX_PLY, PathSearch
+from plyforge.search.ordering import NO_MOVE
+from plyforge.search.path import GOES_ON, MAX_PLY
 
 CAPACITY = 1_000_000
 DESCENTS = 2  # before each move
@@ -41,31 +41,31 @@ class DescentActor(ReplayActor):
     current: int  # that position's place in `played`
 
     def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
-        super().__init__(PathSearch(model.rules), settings)
+        super().__init__(model.rules, settings)
         self.nodes = Vector(Node, CAPACITY + self.rules.max_moves)
         self.descended = np.zeros(MAX_PLY + 2, np.int64)
         self.played = np.zeros(self.rules.max_plies + 2, np.int64)
 
     def prepare(self, task: Task) -> None:
         self.evaluator = task.model.evaluator()
-        self.path.new_game(task.seed)
+        self.reseed(task.seed)
 
     # The tree
 
     def expand(self, node: Node, ply: int) -> None:
         path = self.path
         state = path.state(ply)
-        count = self.rules.moves(state, path.moves)
+        count = self.rules.moves(state, self.moves)
         node.first = self.used
         node.count = count
         node.mover = state.turn
         node.example = self.examples.keep(state)
         for index in range(count):
             child = self.nodes[self.used + index]
-            child.move = path.moves[index]
+            child.move = self.moves[index]
             child.count = 0
             after = path.make(ply, child.move)
-            result = path.ending(ply + 1, self.rules.can_move(after, path.moves[count:]))
+            result = path.ending(ply + 1, self.rules.can_move(after, self.moves[count:]))
             child.solved = result != GOES_ON
             if child.solved:
                 child.value = math.atanh(SUREST * self.scale.of_result(result))
@@ -134,7 +134,7 @@ class DescentActor(ReplayActor):
         while self.opening > 0:
             self.opening -= 1
             move = self.random_move(count)
-            if path.ending(1, self.rules.can_move(path.make(0, move), path.moves[count:])) == GOES_ON:
+            if path.ending(1, self.rules.can_move(path.make(0, move), self.moves[count:])) == GOES_ON:
                 return move
         return NO_MOVE
 
@@ -149,7 +149,7 @@ class DescentActor(ReplayActor):
             if not node.solved and self.used < CAPACITY:
                 self.descend(self.played[self.current])
         if self.happens(self.exploration):
-            child = node.first + self.path.random.below(node.count)
+            child = node.first + self.random.below(node.count)
         else:
             child = self.best_child(node, False)
         self.current += 1

@@ -11,7 +11,6 @@ from plyforge.evaluation.greedy import Greedy
 from plyforge.learning.episodes.examples import NOT_KEPT
 from plyforge.learning.episodes.replay_actor import ReplayActor, Task
 from plyforge.learning.selfplay.schedules import trace_after
-from plyforge.search.path import PathSearch
 
 
 class GreedyActor(ReplayActor):
@@ -20,17 +19,17 @@ class GreedyActor(ReplayActor):
     after_dice: bool
 
     def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
-        super().__init__(PathSearch(model.rules), settings)
+        super().__init__(model.rules, settings)
         self.longest = self.rules.max_plies
         self.sees_dice = "fields" in model.settings()["inputs"]
         self.greedy = Greedy(model.evaluator())
-        self.greedy.moves = self.path.moves
+        self.greedy.moves = self.moves
         self.greedy.limits = self.limits
 
     def prepare(self, task: Task) -> None:
         self.trace = trace_after(task.positions, self.settings["trace"])
-        self.path.new_game(task.seed)
-        self.greedy.random = self.path.random
+        self.reseed(task.seed)
+        self.greedy.random = self.random
         self.greedy.evaluator = task.model.evaluator()
 
     def begin(self) -> None:

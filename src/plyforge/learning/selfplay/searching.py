@@ -14,7 +14,9 @@ from plyforge.learning.episodes.examples import NOT_KEPT
 from plyforge.learning.episodes.replay_actor import ReplayActor, Task
 from plyforge.learning.selfplay.schedules import nodes_after, trace_after
 from plyforge.search.agent import Request
-from plyforge.search.deepening import ESTIMATED, MAX_DEPTH, NO_MOVE
+from plyforge.search.deepening import MAX_DEPTH
+from plyforge.search.ordering import NO_MOVE
+from plyforge.search.proofs import ESTIMATED
 from plyforge.search.pvs import UNITS_PER_LOGIT, PrincipalVariation
 from plyforge.search.scores import DECISIVE
 
@@ -39,9 +41,9 @@ class SearchActor(ReplayActor):
 
     def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
         self.search = PrincipalVariation(model.rules, Zero(model.rules), hash=8)
-        self.search.grain = UNITS_PER_OUTPUT
+        self.search.units_per_value = UNITS_PER_OUTPUT
         self.search.table.fit(Request(nodes=TABLE_NODES))
-        super().__init__(self.search, settings)
+        super().__init__(model.rules, settings, self.search)
         self.limits = Limits()  # the search's own stop it at every move
         self.longest = LONGEST_GAME
 
@@ -62,7 +64,7 @@ class SearchActor(ReplayActor):
         self.may_resign = not self.happens(PLAYED_OUT)
 
     def deepen(self, count: int) -> bool:
-        """Search the `count` moves in `path.moves`, and say whether any depth was finished."""
+        """Search the `count` moves in `moves`, and say whether any depth was finished."""
         search = self.search
         limits = search.limits
         began = limits.nodes
@@ -72,7 +74,7 @@ class SearchActor(ReplayActor):
         depth = 0
         while depth < MAX_DEPTH and limits.nodes - began < self.nodes and search.iterate(depth + 1) == count:
             depth += 1
-            if abs(search.last_score) >= DECISIVE or not search.root[0].doubts & ESTIMATED:
+            if abs(search.last_score) >= DECISIVE or not search.root.moves[0].flags & ESTIMATED:
                 break
         limits.max_nodes = UNLIMITED
         limits.stopped = False
@@ -90,7 +92,7 @@ class SearchActor(ReplayActor):
         if self.ply < self.opening or count == 1 or not self.deepen(count):
             return random_move
         state = self.position()
-        best = self.search.root[0].move
+        best = self.search.root.moves[0].move
         score = self.search.last_score
         output = score if abs(score) >= DECISIVE else score / UNITS_PER_OUTPUT
         self.last_value = self.scale.of_score(output) * (1 - 2 * state.turn)

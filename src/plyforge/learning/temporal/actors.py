@@ -23,7 +23,7 @@ class TemporalActor(ReplayActor):
 
     def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
         self.search = self.search_class(model, settings.get("depth", 1), settings.get("quiescence", True))
-        super().__init__(self.search, settings, looks_ahead=False)
+        super().__init__(model.rules, settings, self.search, looks_ahead=False)
         if self.rules.facts.cycles and not self.rules.facts.has_chance:
             self.longest = LONGEST_GAME
 

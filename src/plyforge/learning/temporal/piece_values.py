@@ -81,7 +81,7 @@ class PieceValueActor(Actor):
     def __init__(self, rules: Rules, counts: Sequence[int], depth: int, quiescence: bool, squashed: bool) -> None:
         model = MaterialPolynomial(rules)
         self.search = FixedDepthSearch(model, depth, quiescence)
-        super().__init__(self.search)
+        super().__init__(self.search.rules, self.search)
         self.first = Side(len(counts), squashed)
         self.second = Side(len(counts), squashed)
         self.terms = model.terms

@@ -11,7 +11,7 @@ from plyforge.core.game import CHANCE
 from plyforge.core.rules import TACTICAL
 from plyforge.evaluation import Model
 from plyforge.jit import Ints, inline
-from plyforge.search.deepening import LINE_LENGTH, NO_MOVE
+from plyforge.search.ordering import NO_MOVE
 from plyforge.search.path import GOES_ON, MAX_PLY
 from plyforge.search.scores import INFINITY
 from plyforge.search.star import Star1
@@ -29,7 +29,6 @@ class FixedDepthSearch(Star1):
     def __init__(self, model: Model, depth: int, quiescence: bool = True) -> None:
         super().__init__(model.rules, model, quiescence)
         self.depth = depth
-        self.probing = -1
         self.weighs_exchanges = self.rules.has("exchange_value")
         self.killers = np.zeros(MAX_PLY + 2, np.int64)
 
@@ -79,7 +78,7 @@ class FixedDepthSearch(Star1):
 
     def score_from(self, ply: int, depth: int) -> float:
         side = self.rules.viewer(self.state(ply))
-        self.lines[ply * LINE_LENGTH] = 0
+        self.lines.clear(ply)
         return self.search(ply, side, depth, -INFINITY, INFINITY, 0) * (1 - 2 * side)
 
     def static_score(self, ply: int) -> float:
@@ -88,7 +87,7 @@ class FixedDepthSearch(Star1):
 
     @inline
     def best_move(self, ply: int) -> int:
-        return self.lines[ply * LINE_LENGTH + 1]
+        return self.lines.at(ply)[1]
 
     def is_quiet(self, ply: int, top: int) -> bool:
         """Whether quiescence search would leave alone the decision that has just been searched."""
@@ -99,7 +98,7 @@ class FixedDepthSearch(Star1):
         return self.priorities[top] < TACTICAL and not self.rules.must_respond(self.state(ply))
 
     def is_over(self, ply: int) -> bool:
-        return self.ending(ply, self.rules.can_move(self.state(ply), self.moves)) != GOES_ON
+        return self.path.ending(ply, self.rules.can_move(self.state(ply), self.moves)) != GOES_ON
 
     def draw_outcome(self, ply: int) -> int:
         count = self.rules.moves(self.state(ply), self.moves)
@@ -119,13 +118,13 @@ class FixedDepthSearch(Star1):
         ply = 0
         self.foreseen = 0
         while True:
-            line = self.lines[ply * LINE_LENGTH :]
+            line = self.lines.at(ply)
             for index in range(1, line[0] + 1):
                 child = self.make(ply, line[index])
                 ply += 1
                 depth -= 1
                 if child.turn == side and not self.foreseen:
-                    self.foreseen = self.keys[ply]
+                    self.foreseen = self.path.keys[ply]
             if not self.is_inner_chance(ply, depth):
                 return ply
             while self.is_inner_chance(ply, depth):

@@ -15,7 +15,7 @@ from plyforge.learning.episodes.replay_actor import Batch
 from plyforge.learning.temporal.actors import LeafActor
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, ForfeitError
-from plyforge.search.deepening import NO_MOVE
+from plyforge.search.ordering import NO_MOVE
 from plyforge.search.scores import DECISIVE
 
 MOST_FORFEITS = 5  # in a row

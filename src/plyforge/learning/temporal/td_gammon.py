@@ -29,7 +29,6 @@ from plyforge.jit import Float32s, Floats, aligned_zeros, entry, program_of
 from plyforge.jit.primitives import lanes, store
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.learner import Budget, Learner, Recipe
-from plyforge.search.path import PathSearch
 from plyforge.settings import check_limits
 
 GAMES_A_STEP = 20  # between looks at the budget
@@ -54,11 +53,11 @@ class GammonActor(Actor):
     updates: int
 
     def __init__(self, model: TDGammonNetwork) -> None:
-        super().__init__(PathSearch(model.rules))
+        super().__init__(model.rules)
         self.longest = self.rules.max_plies
         self.network = model.evaluator()
         self.greedy = Greedy(self.network)
-        self.greedy.moves = self.path.moves
+        self.greedy.moves = self.moves
         self.greedy.limits = self.limits
         self.size = model.parameters.size
         self.traces = aligned_zeros((OUTPUTS, self.size), np.float32)
@@ -86,7 +85,7 @@ class GammonActor(Actor):
         """Move the outputs for `earlier` towards those for `later`, or towards its result."""
         network = self.network
         errors = self.errors
-        if self.rules.can_move(later, self.path.moves):
+        if self.rules.can_move(later, self.moves):
             network.evaluate(later)
             for output in range(OUTPUTS):
                 errors[output] = network.outputs[output]

@@ -1,6 +1,7 @@
-"""What the best-first searches share: the loop that picks a leaf and expands it, and the answer that it gives.
+"""The frame of every best-first search: the loop that picks a leaf and expands it, and the answer that it gives.
 
-A subclass writes `select`, and keeps its notes up to date in `revise`.
+A search extends it by writing `select`, and keeps its notes up to date in `revise`. The frame joins the parts that they
+all use: the tree, the measured errors of the evaluator, and the proof search.
 """
 
 from __future__ import annotations
@@ -11,73 +12,74 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from plyforge.core.chance import Random
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.limits import UNLIMITED
+from plyforge.core.limits import UNLIMITED, Limits
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
-from plyforge.jit import Floats, Vector, entry, inline
+from plyforge.jit import Floats, Vector, entry, inline, program_of
 from plyforge.jit.kinds import layout_of
-from plyforge.search.agent import Analysis, Line, Request
-from plyforge.search.path import MAX_PLY
-from plyforge.search.scores import DECISIVE, INFINITY, line_of, with_open_rivals
+from plyforge.search.agent import Agent, Analysis, Line, Request, why_stopped
+from plyforge.search.path import MAX_PLY, Path
+from plyforge.search.proofs import with_open_rivals
+from plyforge.search.scores import DECISIVE, line_of
 from plyforge.search.selective.errors import Errors
-from plyforge.search.selective.growth import ALL, CLOSED, NOWHERE, SOLVED, Node
-from plyforge.search.selective.proofs import ProvingTree
+from plyforge.search.selective.freshness import Freshness
+from plyforge.search.selective.growth import ALL, GrowingTree
+from plyforge.search.selective.nodes import CLOSED, NOWHERE, Node, NoteKeeper, is_solved
+from plyforge.search.selective.proofs import ProofSearch
 from plyforge.search.selective.sampling import calibration_of
-from plyforge.settings import positive
+from plyforge.settings import Declaration, between, positive
 
 DEFAULT_MEGABYTES = 512
 MOST_PROBE_DEPTH = 12
 FIRST_REPORT = 1000  # nodes; each later report comes after twice as many
 ONLY_MOVE_NODES = 2000  # to value a move that needs no choosing
 
-# Sums that depend on a threshold are worked out again when it moves. Past this much of such work, counted in
-# children looked at, they are kept while the threshold is near: so a step costs what the depth does, not the size.
-FREE_REWORK, REWORK_PER_NODE = 50_000, 2.0
-
-REASONS = (
-    "",
-    "limit",
-    "solved",
-    "depth limit",
-    "only move",
-    "no leaf can change the move",
-    "no leaf is worth its cost",
-    "one move is shown to be best",
-    "no other move is likely to be better",
-    "the value is settled",
-    "the winner is known",
-)
-GOING, LIMIT, PROVEN, EXHAUSTED, ONLY_MOVE, BARRIER, NOT_WORTH_IT, SEPARATED, UNLIKELY, SETTLED, DECIDED = range(
-    len(REASONS)
-)
+# Why a search has stopped.
+GOING, LIMIT, PROVEN, DECIDED, EXHAUSTED, ONLY_MOVE, BARRIER, NOT_WORTH_IT, SEPARATED, UNLIKELY, SETTLED = range(11)
+REASONS = {
+    GOING: "",
+    PROVEN: "solved",
+    DECIDED: "the winner is known",
+    EXHAUSTED: "depth limit",
+    ONLY_MOVE: "only move",
+    BARRIER: "no leaf can change the move",
+    NOT_WORTH_IT: "no leaf is worth its cost",
+    SEPARATED: "one move is shown to be best",
+    UNLIKELY: "no other move is likely to be better",
+    SETTLED: "the value is settled",
+}
 
 
-def within(name: str, value: float, low: float, high: float = INFINITY) -> float:
-    if not low <= value <= high:
-        allowed = f"{low:g} or more" if high == INFINITY else f"from {low:g} to {high:g}"
-        raise PlyforgeError(f"A search's {name} cannot be {value:g}. Make it {allowed}.")
-    return value
+class BestFirst(NoteKeeper, Agent):
+    tree: GrowingTree
+    nodes: Vector[Node]  # the tree's
+    limits: Limits  # the tree's
+    random: Random
+    proofs: ProofSearch
+    freshness: Freshness
 
-
-class BestFirst(ProvingTree):
+    step_size: int  # children that are made in a step
     reason: int
     chosen: int  # the node that was last expanded
-    worth: float  # and the figure for which it was chosen
-    step_size: int  # children made in a step
-    deviation: float  # the usual error of an estimate
-    timed: bool  # whether to add up the nanoseconds spent on the two halves of a step
+    worth: float  # the figure for which it was chosen
+    timed: bool  # whether to add up the nanoseconds that are spent on the two halves of a step
     choosing: int
     growing: int
-    rework: int
-    slack: float  # how far a threshold may move before what rests on it is worked out again
 
-    options: ClassVar[Mapping[str, type]] = {"quiescence": bool, "probe": int, "tempo": bool, "hash": positive(float)}
-    note: ClassVar[type]  # a record, of which each expanded node has `notes_each`
+    options: ClassVar[Mapping[str, Declaration]] = {
+        "quiescence": bool,
+        "probe": between(int, 0, MOST_PROBE_DEPTH),
+        "tempo": bool,
+        "hash": positive(float),
+    }
+    handles_chance: ClassVar[bool] = False
+    note: ClassVar[type]  # a record, of which each expanded node has `notes_each` in the search's field `notes`
     notes_each: ClassVar[int] = 1
     extra_note_bytes: ClassVar[int] = 0  # that a search keeps elsewhere for each expanded node
-    worth_name: ClassVar[str] = ""
+    worth_name: ClassVar[str] = ""  # what a picture of the tree calls `worth`
 
     def __init__(
         self,
@@ -90,25 +92,39 @@ class BestFirst(ProvingTree):
         replies: bool = True,
         reuse: bool = False,
     ) -> None:
-        within("probe", probe, 0, MOST_PROBE_DEPTH)
         note_bytes = self.notes_each * layout_of(self.note).size + self.extra_note_bytes
         try:
-            super().__init__(rules, model, within("hash", hash, 0), note_bytes, quiescence, probe, replies)
-            setattr(self, "notes", Vector(self.note, self.notes_each * (self.capacity // 2 + 2)))  # noqa: B010
+            tree = GrowingTree(rules, model, hash, note_bytes, quiescence, probe, replies)
+            notes = Vector[Any](self.note, self.notes_each * (tree.capacity // 2 + 2))
         except MemoryError:
             raise PlyforgeError(f"There is no memory for a tree of {hash:g} MB. Give a smaller hash.") from None
+        super().__init__(tree=tree, notes=notes, nodes=tree.nodes, limits=tree.limits)
+        self.model = model
+        self.random = Random(0)
         self.measured = calibration_of(model, quiescence, probe, replies)
-        self.deviation, self.tempo = self.measured.deviation, self.measured.mean / 2 if tempo else 0
-        self.errors = Errors(rules, self.measured, -2 * self.tempo)
-        self.step_size, self.proof_nodes, self.reuse = ALL, UNLIMITED, reuse
+        tree.tempo = self.measured.mean / 2 if tempo else 0
+        tree.errors = Errors(rules, self.measured, -2 * tree.tempo)
+        self.proofs = ProofSearch(tree)
+        self.freshness = Freshness(deviation=self.measured.deviation)
+        self.step_size = ALL
+        self.reuse = reuse
         self.merits = np.zeros(rules.max_moves)
         self.last_root: Position | None = None
         self.watcher: Callable[[], bool] | None = None  # hears of each step, for as long as it returns true
 
-    def in_own_units(self, amount: float) -> float:
-        """A difference in the game's units as one in the evaluator's, near an even position."""
-        small = self.deviation / 1000
-        return amount * 2 * small / (self.model.in_game_units(small) - self.model.in_game_units(-small))
+    # What a search writes
+
+    def prepare(self, request: Request) -> None:
+        """Set up whatever lasts for one search."""
+
+    def select(self) -> int:
+        """Return the node to expand and set `worth`, or `halt`. The root has several moves, and is not closed."""
+        raise NotImplementedError
+
+    @inline
+    def merit(self, move: Node) -> float:
+        """The root move with the most merit is played."""
+        return move.value
 
     def describe(self, index: int) -> dict[str, float]:
         """A node's scores, for a picture of the tree."""
@@ -117,37 +133,57 @@ class BestFirst(ProvingTree):
     def shown_worth(self) -> float:
         return self.worth
 
-    # Python
+    # What it may use
+
+    @inline
+    def halt(self, reason: int) -> int:
+        self.reason = reason
+        return NOWHERE
+
+    def in_own_units(self, amount: float) -> float:
+        """Convert a difference in the game's units to one in the evaluator's, near an even position."""
+        small = self.measured.deviation / 1000
+        return amount * 2 * small / (self.model.in_game_units(small) - self.model.in_game_units(-small))
+
+    # In Python
+
+    def warm_up(self) -> None:
+        program_of(type(self))
+        program_of(Path)
 
     def new_game(self, seed: int) -> None:
-        super().new_game(seed)
+        self.random = Random(seed)
         self.last_root = None
-        if self.probe_depth >= 0:
-            self.prober.new_game(seed)
-
-    def prepare(self, request: Request) -> None:
-        """Set up whatever lasts for one search."""
+        if self.tree.probes:
+            self.tree.prober.search.new_game(seed)
 
     def think(self, position: Position, request: Request) -> Analysis:
         self.warm_up()
+        tree = self.tree
         codes = request.among or position.codes
         with self.limits.running(request.nodes, request.aim or request.time, request.control):
-            self.place(position)
-            if len(codes) == 1 and request.lines == 1 and not request.always_search:
+            tree.path.place(position)
+            if request.leaves_no_choice(position):
                 return self.unsearched(position, codes[0], REASONS[ONLY_MOVE])
-            self.max_depth = min(request.depth or MAX_PLY, MAX_PLY)
+            tree.max_depth = min(request.depth or MAX_PLY, MAX_PLY)
             self.prepare(request)
+
+            # 1. Keep what still holds of the last tree, or plant a new one.
             reusable = self.reuse and not (request.among or request.depth)
             played = self.played_since(position) if reusable and not self.watcher else []
-            self.moves[: len(played) + len(codes)], self.last_root = [*played, *codes], None
+            tree.moves[: len(played) + len(codes)] = [*played, *codes]
+            self.last_root = None
             self.begin(len(played), len(codes))
-            self.last_root = position if reusable and self.nodes[0].count == len(codes) else None
+            if reusable and self.nodes[0].count == len(codes):
+                self.last_root = position
+
+            # 2. Grow it, with a pause for each report.
             self.watch()
             pause = FIRST_REPORT if request.report else UNLIMITED
             while self.grow(pause, UNLIMITED) == GOING and request.report:
                 request.report(self.answer(position, request))
                 pause *= 2
-            self.report_chance()
+            tree.path.report_chance()
             return self.answer(position, request)
 
     def played_since(self, position: Position) -> list[int]:
@@ -163,10 +199,11 @@ class BestFirst(ProvingTree):
     def watch(self) -> None:
         """Take one step at a time for a watcher, whose own time is off the clock."""
         while self.watcher:
-            before, steps = time.perf_counter_ns(), self.limits.nodes
+            began = time.perf_counter_ns()
+            nodes_before = self.limits.nodes
             wants_more = self.watcher()
-            self.limits.deadline += time.perf_counter_ns() - before
-            if not wants_more or self.grow(UNLIMITED, 1) != GOING or self.limits.nodes == steps:
+            self.limits.deadline += time.perf_counter_ns() - began
+            if not wants_more or self.grow(UNLIMITED, 1) != GOING or self.limits.nodes == nodes_before:
                 break
 
     def unsearched(self, position: Position, code: int, reason: str) -> Analysis:
@@ -176,97 +213,86 @@ class BestFirst(ProvingTree):
     def why(self) -> str:
         if self.reason != LIMIT:
             return REASONS[self.reason]
-        return "memory limit" if self.full else self.why_stopped() if self.limits.stopped else "node limit"
+        if self.tree.full:
+            return "memory limit"
+        return why_stopped(self.limits) if self.limits.stopped else "node limit"
 
     def answer(self, position: Position, request: Request) -> Analysis:
-        root, array = self.nodes[0], self.nodes.array
+        root = self.nodes[0]
         if not root.count:
             return self.unsearched(position, self.nodes[1].move, self.why())
         self.rate_moves(self.merits)
+        ranking = root.first + np.argsort(-self.merits[: root.count], kind="stable")
         lines: list[Line] = []
-        for index in (root.first + np.argsort(-self.merits[: root.count], kind="stable")[: request.lines]).tolist():
-            value, flags = float(array["value"][index]), array["flags"][index if lines else 0]
-            codes = tuple(self.moves[: self.write_line(index)].tolist())
-            lines.append(
-                line_of(self.model, codes, value, bool(flags & SOLVED == SOLVED and (lines or value == root.value)))
-            )
-        found = tuple(lines) if root.flags & SOLVED == SOLVED else with_open_rivals(self.rules, tuple(lines))
-        return Analysis(position, found, self.deepest, self.limits.nodes, self.limits.seconds, self.why())
-
-    # What a search says
-
-    def select(self) -> int:
-        """The node to expand, with `worth` set; or `halt`. The root has several moves, and is not closed."""
-        raise NotImplementedError
-
-    @inline
-    def merit(self, move: Node) -> float:
-        """The root move with the most is played."""
-        return move.value
-
-    @inline
-    def halt(self, reason: int) -> int:
-        self.reason = reason
-        return NOWHERE
-
-    @inline
-    def is_fresh(self, known: float, wanted: float) -> bool:
-        """Whether a sum made for one threshold will do for another. A void one has NaN."""
-        return known == wanted or abs(known - wanted) <= self.slack
-
-    def principal_leaf(self) -> int:
-        """The first unfinished node on the expected line, unless that ends in a closed one."""
-        index, node = 0, self.nodes[0]
-        while node.count == node.moves and not node.flags & CLOSED:
-            index = self.best_child(node, NOWHERE)
-            node = self.nodes[index]
-        return NOWHERE if node.flags & CLOSED else index
+        for index in ranking[: request.lines].tolist():
+            move = self.nodes[index]
+            proven = is_solved(move) if lines else is_solved(root) and move.value == root.value
+            codes = tuple(self.tree.moves[: self.write_line(index)].tolist())
+            lines.append(line_of(self.model, codes, move.value, proven))
+        found = tuple(lines) if is_solved(root) else with_open_rivals(self.tree.rules, tuple(lines))
+        return Analysis(position, found, self.tree.deepest, self.limits.nodes, self.limits.seconds, self.why())
 
     # The loop
 
     @entry
     def root_estimate(self) -> float:
-        return min(max(self.evaluator.value(self.state(0)), -self.bound), self.bound)
+        return self.tree.estimate(self.tree.path.state(0))
 
     @entry
     def begin(self, played: int, moves: int) -> None:
-        """`moves` holds so many that were played since the last root, and then so many of the new root's."""
-        self.reason, self.rework, self.slack, self.chosen = GOING, 0, 0.0, 0
-        if played == 0 or not self.keep_only(played):
+        """The tree's `moves` holds so many that were played since the last root, and then so many of the new root's."""
+        tree = self.tree
+        self.reason = GOING
+        self.chosen = 0
+        self.freshness.reset()
+        if played == 0 or not tree.keep_only(self, played):
             for index in range(moves):
-                self.moves[index] = self.moves[played + index]
-            self.reason = GOING if self.plant(moves) else LIMIT
+                tree.moves[index] = tree.moves[played + index]
+            self.reason = GOING if tree.plant(self, moves) else LIMIT
 
     @entry
     def grow(self, pause: int, steps: int) -> int:
-        """Expand until a reason to stop, which is returned, or until `pause` nodes or so many steps."""
-        root, limits = self.nodes[0], self.limits
+        """Expand until there is a reason to stop, which is returned, or until `pause` nodes or so many steps."""
+        limits = self.limits
         while self.reason == GOING and limits.nodes < pause and steps > 0:
-            index, steps, began = NOWHERE, steps - 1, limits.host.now() if self.timed else 0
-            if abs(root.value) >= DECISIVE:
-                self.perfect()
-                self.reason = PROVEN if root.flags & SOLVED == SOLVED else DECIDED
-            elif root.flags & CLOSED:
-                self.reason = PROVEN if root.flags & SOLVED == SOLVED else EXHAUSTED
-            elif root.moves == 1:
-                index, self.worth = self.principal_leaf() if limits.nodes < ONLY_MOVE_NODES else NOWHERE, 0.0
-                self.reason = ONLY_MOVE if index == NOWHERE else GOING
-            else:
-                self.slack = self.deviation * max((self.rework - FREE_REWORK) / self.used - REWORK_PER_NODE, 0.0)
-                index = self.select()
-                if index == NOWHERE and self.loses_sooner():
-                    self.reason = GOING
-            if index != NOWHERE:
-                self.chosen, node, chosen_at = index, self.nodes[index], limits.host.now() if self.timed else 0
-                affordable = limits.nodes + min(self.step_size, node.moves - node.count) <= limits.max_nodes
-                if not (affordable and self.expand(index, self.step_size)):
-                    self.reason = LIMIT
-                if self.timed:
-                    self.choosing, self.growing = (
-                        self.choosing + chosen_at - began,
-                        self.growing + limits.host.now() - chosen_at,
-                    )
+            steps -= 1
+
+            # 1. Choose a leaf.
+            began = limits.host.now() if self.timed else 0
+            index = self.next_leaf()
+            if index == NOWHERE:
+                continue
+            self.chosen = index
+            chosen_at = limits.host.now() if self.timed else 0
+
+            # 2. Expand it, if the budget allows the whole step.
+            node = self.nodes[index]
+            affordable = limits.nodes + min(self.step_size, node.moves - node.count) <= limits.max_nodes
+            if not (affordable and self.tree.expand(self, index, self.step_size)):
+                self.reason = LIMIT
+            if self.timed:
+                self.choosing += chosen_at - began
+                self.growing += limits.host.now() - chosen_at
         return self.reason
+
+    @inline
+    def next_leaf(self) -> int:
+        """The node to expand, or NOWHERE. The search is asked only while there is a choice to make."""
+        root = self.nodes[0]
+        if abs(root.value) >= DECISIVE:
+            self.proofs.improve_root(self)
+            return self.halt(PROVEN if is_solved(root) else DECIDED)
+        if root.flags & CLOSED:
+            return self.halt(PROVEN if is_solved(root) else EXHAUSTED)
+        if root.moves == 1:
+            self.worth = 0.0
+            index = self.tree.principal_leaf() if self.limits.nodes < ONLY_MOVE_NODES else NOWHERE
+            return self.halt(ONLY_MOVE) if index == NOWHERE else index
+        self.freshness.adjust(self.tree.used)
+        index = self.select()
+        if index == NOWHERE and self.proofs.loses_sooner(self):
+            self.reason = GOING
+        return index
 
     @entry
     def rate_moves(self, merits: Floats) -> None:
@@ -277,21 +303,22 @@ class BestFirst(ProvingTree):
 
     @entry
     def write_line(self, index: int) -> int:
-        """Put the expected line through a root move in `moves`, up to the next chance node. Gives its length."""
+        """Put the expected line through a root move in the tree's `moves`, up to chance. Return its length."""
+        tree = self.tree
         node = self.nodes[index]
-        self.moves[0] = node.move
+        tree.moves[0] = node.move
         while node.count and node.sign:
-            node = self.nodes[self.best_child(node, NOWHERE)]
-            self.moves[node.ply - 1] = node.move
+            node = self.nodes[tree.best_child(node, NOWHERE)]
+            tree.moves[node.ply - 1] = node.move
         return node.ply
 
     @entry
     def count_nodes(self, first: int, count: int) -> int:
-        """In the subtrees of so many siblings."""
+        """The number of nodes in the subtrees of so many siblings."""
         total = count
         for index in range(first, first + count):
             total += self.count_nodes(self.nodes[index].first, self.nodes[index].count)
         return total
 
 
-Shared = Any  # the options of `BestFirst`, which a subclass passes on
+Shared = Any  # the options of `BestFirst`, which a search passes on

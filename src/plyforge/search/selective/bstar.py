@@ -13,8 +13,9 @@ from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.jit import Struct, Vector, entry, inline
 from plyforge.search.scores import INFINITY
-from plyforge.search.selective.best_first import SEPARATED, BestFirst, Shared, within
-from plyforge.search.selective.growth import CLOSED, NOWHERE, Node
+from plyforge.search.selective.best_first import SEPARATED, BestFirst, Shared
+from plyforge.search.selective.nodes import CLOSED, NOWHERE, Node
+from plyforge.settings import Declaration, between
 
 WIDTH = 2.0
 
@@ -27,17 +28,17 @@ class Interval(Struct):
 
 
 class Bounded(BestFirst):
-    """A tree of intervals."""
+    """A search whose notes are intervals, as B* and PB* need."""
 
     notes: Vector[Interval]
     width: float
 
-    options: ClassVar[Mapping[str, type]] = {**BestFirst.options, "width": float}
+    options: ClassVar[Mapping[str, Declaration]] = {**BestFirst.options, "width": between(float, 0, 1000)}
     note: ClassVar[type] = Interval
 
     def __init__(self, rules: Rules, model: Model, width: float = WIDTH, **shared: Shared) -> None:
         super().__init__(rules, model, **shared)
-        self.width = within("width", width, 0, 1000)
+        self.width = width
 
     def describe(self, index: int) -> dict[str, float]:
         return super().describe(index) | {"low": -self.hope_of(index, -1), "high": self.hope_of(index, 1)}
@@ -53,27 +54,33 @@ class Bounded(BestFirst):
             return way * node.value
         if node.count:
             return self.notes[node.note].high if way > 0 else -self.notes[node.note].low
-        return max(
-            way * self.expected(node) + self.width * self.errors.buckets[node.bucket].deviation, way * node.value
-        )
+        deviation = self.tree.errors.buckets[node.bucket].deviation
+        return max(way * self.tree.expected(node) + self.width * deviation, way * node.value)
 
     @inline
     def high_depth(self, node: Node) -> int:
         return self.notes[node.note].high_depth if node.count else node.depth
 
     def revise(self, node: Node) -> bool:
-        note, sign = self.notes[node.note], node.sign
+        note = self.notes[node.note]
+        sign = node.sign
         before = note.low, note.high, note.high_depth
-        low, high, best_hope = -sign * INFINITY, -sign * INFINITY, -INFINITY
+        low = high = -sign * INFINITY
+        best_hope = -INFINITY
         for index in range(node.first, node.first + node.count):
             child = self.nodes[index]
-            child_low, child_high = -self.hope(child, -1), self.hope(child, 1)
-            low, hope = sign * max(sign * low, sign * child_low), child_high if sign > 0 else -child_low
+            child_low = -self.hope(child, -1)
+            child_high = self.hope(child, 1)
+            low = sign * max(sign * low, sign * child_low)
             if sign * child_high > sign * high:
-                high, note.high_depth = child_high, self.high_depth(child)
+                high = child_high
+                note.high_depth = self.high_depth(child)
+            hope = child_high if sign > 0 else -child_low
             if hope > best_hope and child_low < child_high:
-                best_hope, note.prospect = hope, index
-        note.low, note.high = low, high
+                best_hope = hope
+                note.prospect = index
+        note.low = low
+        note.high = high
         return before != (low, high, note.high_depth)
 
 
@@ -81,7 +88,7 @@ class BStar(Bounded):
     alternate: bool
     disproved_last: bool
 
-    options: ClassVar[Mapping[str, type]] = {**Bounded.options, "alternate": bool}
+    options: ClassVar[Mapping[str, Declaration]] = {**Bounded.options, "alternate": bool}
 
     def __init__(self, rules: Rules, model: Model, alternate: bool = False, **shared: Shared) -> None:
         super().__init__(rules, model, **shared)
@@ -96,24 +103,36 @@ class BStar(Bounded):
         return (self.hope(move, 1) - self.hope(move, -1)) / 2
 
     def select(self) -> int:
+        # 1. The leader is the move with the highest upper bound.
         root = self.nodes[0]
-        leader, high, low = NOWHERE, -INFINITY, -INFINITY
+        leader = NOWHERE
+        high = low = -INFINITY
         for index in range(root.first, root.first + root.count):
-            bounds = self.hope(self.nodes[index], 1), -self.hope(self.nodes[index], -1)
-            if bounds[0] > high or (bounds[0] == high and bounds[1] > low):
-                leader, high, low = index, bounds[0], bounds[1]
-        rival, rival_high, rival_depths = NOWHERE, low, 0
+            move_high = self.hope(self.nodes[index], 1)
+            move_low = -self.hope(self.nodes[index], -1)
+            if move_high > high or (move_high == high and move_low > low):
+                leader = index
+                low, high = move_low, move_high
+
+        # 2. Its rivals are the moves whose intervals reach into its own. Without any, it is shown to be best.
+        rival = NOWHERE
+        rival_high = low
+        rival_depths = 0
         for index in range(root.first, root.first + root.count):
-            if index != leader and self.hope(self.nodes[index], 1) > low:
+            move_high = self.hope(self.nodes[index], 1)
+            if index != leader and move_high > low:
                 rival_depths += self.high_depth(self.nodes[index]) ** 2
-                if self.hope(self.nodes[index], 1) > rival_high:
-                    rival, rival_high = index, self.hope(self.nodes[index], 1)
+                if move_high > rival_high:
+                    rival = index
+                    rival_high = move_high
         if rival == NOWHERE:
             return self.halt(SEPARATED)
 
-        # The rest can be disproved only if the leader has the greatest lower bound too.
+        # 3. Prove the best, or disprove the rest. That can be done only if the leader has the highest lower bound too.
         cheaper = not self.disproved_last if self.alternate else rival_depths < self.high_depth(self.nodes[leader]) ** 2
         self.disproved_last = cheaper and low >= -self.hope(root, -1)
+
+        # 4. Follow each mover's best prospect down to a leaf.
         index = rival if self.disproved_last else leader
         while self.nodes[index].count:
             index = self.notes[self.nodes[index].note].prospect

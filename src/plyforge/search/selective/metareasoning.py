@@ -10,12 +10,14 @@ from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.jit import inline
 from plyforge.search.agent import Request
-from plyforge.search.selective.best_first import BARRIER, NOT_WORTH_IT, BestFirst, Shared, within
-from plyforge.search.selective.growth import NOWHERE, Node
+from plyforge.search.selective.best_first import BARRIER, NOT_WORTH_IT, BestFirst, Shared
+from plyforge.search.selective.nodes import NOWHERE, Node
+from plyforge.settings import Declaration, between
 
 NODES_A_SECOND = 1e7  # more than any game allows, since time that is saved is lost
 UNLIMITED_BUDGET = 100_000  # the cost of a search that has only a depth is that for so many nodes
-LEAST_PROOF_NODES, PROOF_SHARE = 256, 0.05
+LEAST_PROOF_NODES = 256
+PROOF_SHARE = 0.05  # of the budget
 
 
 def cost_for(budget: float) -> float:
@@ -30,9 +32,10 @@ def cost_for(budget: float) -> float:
 class Metareasoner(BestFirst):
     cost: float  # of a step, in the evaluator's units
     fallback: bool
-    pick: int  # the node that the last call of `weigh` would expand
+    replies_each: float  # the nodes that an outcome of chance costs
+    pick: int  # the node that the last call of `weigh_move` would expand
 
-    options: ClassVar[Mapping[str, type]] = {**BestFirst.options, "cost": float, "fallback": bool}
+    options: ClassVar[Mapping[str, Declaration]] = {**BestFirst.options, "cost": between(float, 0), "fallback": bool}
     notes_each: ClassVar[int] = 2  # for rising and for falling, since the best move changes often
     worth_name: ClassVar[str] = "gain"
 
@@ -40,15 +43,16 @@ class Metareasoner(BestFirst):
         self, rules: Rules, model: Model, cost: float | None = None, fallback: bool = False, **shared: Shared
     ) -> None:
         super().__init__(rules, model, **shared)
-        self.stated_cost = None if cost is None else self.in_own_units(within("cost", cost, 0))
+        self.stated_cost = None if cost is None else self.in_own_units(cost)
         self.fallback = fallback
+        self.replies_each = 1 + self.tree.replies * rules.facts.typical_moves
 
     def prepare(self, request: Request) -> None:
         seconds = request.aim or request.time
         budgets = [budget for budget in (request.nodes, seconds and seconds * NODES_A_SECOND) if budget]
         budget = min(budgets, default=UNLIMITED_BUDGET)
-        self.cost = self.deviation * cost_for(budget) if self.stated_cost is None else self.stated_cost
-        self.proof_nodes = max(int(min(budget, 1e15) * PROOF_SHARE), LEAST_PROOF_NODES)
+        self.cost = self.measured.deviation * cost_for(budget) if self.stated_cost is None else self.stated_cost
+        self.proofs.budget = max(int(min(budget, 1e15) * PROOF_SHARE), LEAST_PROOF_NODES)
 
     def shown_worth(self) -> float:
         return self.worth / self.in_own_units(1)
@@ -58,21 +62,36 @@ class Metareasoner(BestFirst):
         raise NotImplementedError
 
     @inline
+    def work(self, leaf: Node) -> float:
+        """The nodes that expanding a leaf would cost."""
+        return leaf.moves * (1.0 if leaf.sign else self.replies_each)
+
+    @inline
     def note_index(self, node: Node, way: int) -> int:
         return 2 * node.note + (way < 0)
 
     def select(self) -> int:
-        """Another move must rise above the best, or the best must fall below the second."""
+        # 1. The move changes if another rises above the best, or if the best falls below the second.
+        tree = self.tree
         root = self.nodes[0]
-        best = self.best_child(root, NOWHERE)
-        alpha, beta = self.nodes[best].value, self.nodes[self.best_child(root, best)].value
-        chosen, self.worth = NOWHERE, 0.0
+        best = tree.best_child(root, NOWHERE)
+        best_value = self.nodes[best].value
+        second_value = self.nodes[tree.best_child(root, best)].value
+
+        # 2. Find the step that is expected to gain most.
+        chosen = NOWHERE
+        self.worth = 0.0
         for index in range(root.first, root.first + root.count):
-            gain = self.weigh_move(index, -1 if index == best else 1, -beta if index == best else alpha)
+            way = -1 if index == best else 1
+            gain = self.weigh_move(index, way, -second_value if index == best else best_value)
             if gain > self.worth:
-                chosen, self.worth = self.pick, gain
+                chosen = self.pick
+                self.worth = gain
+
+        # 3. Take it if it repays its cost. Otherwise stop, or fall back on the expected line.
         if self.worth > self.cost:
             return chosen
         reason = BARRIER if chosen == NOWHERE else NOT_WORTH_IT
-        chosen, self.worth = self.principal_leaf() if self.fallback else NOWHERE, 0.0
+        self.worth = 0.0
+        chosen = tree.principal_leaf() if self.fallback else NOWHERE
         return self.halt(reason) if chosen == NOWHERE else chosen

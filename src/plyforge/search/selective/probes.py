@@ -1,44 +1,42 @@
-"""Values a leaf by a short depth-first search: quiescence search at depth 0."""
+"""Values a leaf by a short depth-first search, which at depth 0 is quiescence search."""
 
 from __future__ import annotations
 
-import functools
-from typing import Any
+from collections.abc import Callable
 
+from plyforge.core.limits import Limits
+from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
-from plyforge.jit import entry
+from plyforge.jit import Struct, inline
 from plyforge.search.agent import Request
 from plyforge.search.alphabeta import AlphaBeta
-from plyforge.search.deepening import DeepeningSearch
-from plyforge.search.path import PathSearch
-from plyforge.search.scores import INFINITY
+from plyforge.search.depth_first import DepthFirst
+from plyforge.search.path import Path
+from plyforge.search.proofs import ESTIMATED
 from plyforge.search.star import Star1
 
 TABLE_NODES = 1 << 15
 
 
-@functools.cache
-def _probing(has_chance: bool) -> Any:
-    kind: Any = Star1 if has_chance else AlphaBeta
+class Prober(Struct):
+    """It works on a tree's own path and spends its budget. It calls the search by address, which is compiled once."""
 
-    class Probing(kind):
-        @entry
-        def probe_leaf(self, ply: int, side: int, depth: int) -> float:
-            value: float = self.search(ply, side, depth, -INFINITY, INFINITY, 0)
-            return value
+    search: DepthFirst
+    value_at: Callable[[DepthFirst, int, int, int], float]
+    depth: int
 
-    return Probing
+    def __init__(self, rules: Rules, model: Model, path: Path, limits: Limits, depth: int, quiescence: bool) -> None:
+        kind = Star1 if rules.facts.has_chance else AlphaBeta
+        search = kind(rules, model, quiescence=quiescence, table=depth > 1)
+        search.path = path
+        search.limits = limits
+        search.reserve(Request(nodes=TABLE_NODES))
+        super().__init__(search=search, value_at=search.value_at, depth=depth)
 
+    @inline
+    def value(self, ply: int, side: int) -> float:
+        return self.value_at(self.search, ply, side, self.depth)
 
-def prober_for(tree: PathSearch, model: Model, depth: int, quiescence: bool) -> DeepeningSearch:
-    """A search that works on the tree's own line of play and spends its budget. It is compiled once for all trees."""
-    has_chance = tree.rules.facts.has_chance
-    prober = _probing(has_chance)(tree.rules, model, quiescence=quiescence, table=depth > 1)
-    for shared in ("limits", "all_states", "all_keys", "states", "keys", "earlier_filter"):
-        setattr(prober, shared, getattr(tree, shared))
-    if has_chance:
-        prober.probing = -1
-    elif depth > 1:
-        prober.table.fit(Request(nodes=TABLE_NODES))
-    found: DeepeningSearch = prober
-    return found
+    @inline
+    def was_proven(self) -> bool:
+        return not self.search.flags & ESTIMATED

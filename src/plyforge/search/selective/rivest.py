@@ -15,16 +15,19 @@ from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.jit import Struct, Vector, inline
 from plyforge.search.scores import INFINITY
-from plyforge.search.selective.best_first import BestFirst, Shared, within
-from plyforge.search.selective.growth import CLOSED, Node
+from plyforge.search.selective.best_first import BestFirst, Shared
+from plyforge.search.selective.nodes import CLOSED, Node
+from plyforge.settings import Declaration, between
 
 EDGE_WEIGHT = 0.05
-MIDDLE, HALF_RANGE = 512.0, 511.0
+MIDDLE = 512.0
+HALF_RANGE = 511.0
+LARGEST_SETTING = 10**12
 
 
 class Penalty(Struct):
     penalty: float  # the least weight of a path to an open leaf
-    pick: int
+    pick: int  # that leaf
 
 
 class Rivest(BestFirst):
@@ -33,7 +36,11 @@ class Rivest(BestFirst):
     edge: float
     scale: float
 
-    options: ClassVar[Mapping[str, type]] = {**BestFirst.options, "power": float, "edge": float}
+    options: ClassVar[Mapping[str, Declaration]] = {
+        **BestFirst.options,
+        "power": between(float, 1, LARGEST_SETTING),
+        "edge": between(float, 0, LARGEST_SETTING),
+    }
     handles_chance: ClassVar[bool] = True
     note: ClassVar[type] = Penalty
     worth_name: ClassVar[str] = "penalty"
@@ -42,16 +49,20 @@ class Rivest(BestFirst):
         self, rules: Rules, model: Model, power: float | None = None, edge: float = EDGE_WEIGHT, **shared: Shared
     ) -> None:
         super().__init__(rules, model, **shared)
-        self.power = 0 if power is None else within("power", power, 1, 1e12)
-        self.edge, self.scale = within("edge", edge, 0, 1e12), HALF_RANGE / self.measured.reach
+        self.power = 0 if power is None else power
+        self.edge = edge
+        self.scale = HALF_RANGE / self.measured.reach
 
     @inline
     def positive(self, value: float) -> float:
         return MIDDLE + min(max(value * self.scale, -HALF_RANGE), HALF_RANGE)
 
     def revise(self, node: Node) -> bool:
-        note, best = self.notes[node.note], self.positive(node.value)
-        base, factor = (math.log(node.count), self.power - 1) if self.power else (self.edge, 1.0)
+        """Find the lightest path from the node to an open leaf. An edge weighs `base`, and more for its shortfall."""
+        note = self.notes[node.note]
+        best = self.positive(node.value)
+        base = math.log(node.count) if self.power else self.edge
+        factor = self.power - 1 if self.power else 1.0
         note.penalty = INFINITY
         for index in range(node.first, node.first + node.count):
             child = self.nodes[index]
@@ -67,7 +78,8 @@ class Rivest(BestFirst):
             else:
                 penalty = below - math.log(child.probability)
             if penalty < note.penalty:
-                note.penalty, note.pick = penalty, self.notes[child.note].pick if child.count else index
+                note.penalty = penalty
+                note.pick = self.notes[child.note].pick if child.count else index
         return True
 
     def select(self) -> int:

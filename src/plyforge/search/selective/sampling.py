@@ -16,53 +16,70 @@ from plyforge.core.storage import read_cache, write_cache
 from plyforge.evaluation import Model
 from plyforge.jit import Vector, entry
 from plyforge.jit.digest import digest_of
-from plyforge.search.path import GOES_ON, MAX_PLY
+from plyforge.search.path import GOES_ON
 from plyforge.search.scores import DECISIVE
 from plyforge.search.selective.errors import Calibration, Errors, Sample, fit
-from plyforge.search.selective.growth import ALL, CLOSED, NOWHERE, GrowingTree, Node
+from plyforge.search.selective.growth import ALL, GrowingTree
+from plyforge.search.selective.nodes import CLOSED, NOWHERE, Node, NoteKeeper
 
-FORMAT = 2
-SAMPLES, MOST_NODES, MOST_POSITIONS = 40_000, 4_000_000, 200_000
-RANDOM_SHARE = 0.1
+FORMAT = 2  # names the cache entry
+SAMPLES = 40_000
+MOST_NODES = 4_000_000
+MOST_POSITIONS = 200_000
+RANDOM_SHARE = 0.1  # of the moves of the games
 MEGABYTES = 64
 
 
-class _Sampler(GrowingTree):
+class _Sampler(NoteKeeper):
+    tree: GrowingTree
+    random: Random
     samples: Vector[Sample]
     taken: int
 
     def random_leaf(self, index: int) -> int:
-        while self.nodes[index].count:
-            index = self.nodes[index].first + self.random.below(self.nodes[index].count)
-        return NOWHERE if self.nodes[index].flags & CLOSED else index
+        nodes = self.tree.nodes
+        while nodes[index].count:
+            index = nodes[index].first + self.random.below(nodes[index].count)
+        return NOWHERE if nodes[index].flags & CLOSED else index
 
     def spread(self, node: Node) -> float:
-        count, total, squares = 0, 0.0, 0.0
+        """The standard deviation of the children's estimates, or -1 if they are too few."""
+        count = 0
+        total = squares = 0.0
         for index in range(node.first, node.first + node.count):
-            value = self.nodes[index].value
+            value = self.tree.nodes[index].value
             if abs(value) < DECISIVE:
-                count, total, squares = count + 1, total + value, squares + value * value
+                count += 1
+                total += value
+                squares += value * value
         return math.sqrt(max(squares - total * total / count, 0.0) / (count - 1)) if count > 1 else -1.0
 
     def measure(self, index: int) -> None:
-        node, sample, state = self.nodes[index], self.samples[self.taken], self.stored_state(index)
-        sample.phase, sample.kind, sample.moves = self.errors.phase(state), self.errors.kind(state), node.moves
+        tree = self.tree
+        node = tree.nodes[index]
+        sample = self.samples[self.taken]
+        sample.phase = tree.errors.phase(tree.stored_state(index))
+        sample.kind = tree.errors.kind(tree.stored_state(index))
+        sample.moves = node.moves
         sample.value = node.view * node.value
-        if self.expand(index, ALL):
-            sample.after, sample.spread = node.view * node.value, self.spread(node)
+        if tree.expand(self, index, ALL):
+            sample.after = node.view * node.value
+            sample.spread = self.spread(node)
             if sample.spread < 0:
                 sample.spread = abs(sample.after - sample.value)
             self.taken += 1
 
     def next_move(self, moves: int) -> int:
         """Measure a leaf and one below it, and choose how the game goes on."""
-        if self.state(0).turn == CHANCE:
-            self.rules.chances(self.state(0), self.moves, moves, self.probabilities)
-            return self.moves[self.random.pick(self.probabilities, moves)]
-        move = self.moves[self.random.below(moves)]
-        if self.plant(moves):
+        tree = self.tree
+        state = tree.path.state(0)
+        if state.turn == CHANCE:
+            tree.rules.chances(state, tree.moves, moves, tree.probabilities)
+            return tree.moves[self.random.pick(tree.probabilities, moves)]
+        move = tree.moves[self.random.below(moves)]
+        if tree.plant(self, moves):
             if self.random.uniform() >= RANDOM_SHARE:
-                move = self.nodes[self.best_child(self.nodes[0], NOWHERE)].move
+                move = tree.nodes[tree.best_child(tree.nodes[0], NOWHERE)].move
             leaf = 0
             for _ in range(2):
                 leaf = self.random_leaf(leaf)
@@ -73,30 +90,32 @@ class _Sampler(GrowingTree):
 
     @entry
     def sample(self, start: State) -> None:
-        self.start_from(start)
+        tree = self.tree
+        path = tree.path
+        path.start_from(start)
         for _ in range(MOST_POSITIONS):
-            if self.taken >= SAMPLES or self.limits.stopped:
+            if self.taken >= SAMPLES or tree.limits.stopped:
                 break
-            moves = self.rules.moves(self.state(0), self.moves)
-            if self.ending(0, moves > 0) == GOES_ON:
-                self.play_at_root(self.next_move(moves))
+            moves = tree.rules.moves(path.state(0), tree.moves)
+            if path.ending(0, moves > 0) == GOES_ON:
+                path.play_at_root(self.next_move(moves))
             else:
-                self.start_from(start)
+                path.start_from(start)
 
 
 def sample_errors(model: Model, quiescence: bool = True, probe: int = 0, replies: bool = True) -> NDArray[Any]:
-    """Records of `Sample`, the same on every call."""
+    """Records of `Sample`, which are the same on every call."""
     rules = model.rules
-    sampler = _Sampler(rules, model, MEGABYTES, 0, quiescence, probe, replies)
-    sampler.errors, sampler.max_depth = Errors(rules, Calibration.stated((1.0,), 1.0)), MAX_PLY
-    sampler.random, sampler.samples = Random("errors"), Vector(Sample, SAMPLES + 2)
-    with sampler.limits.running(MOST_NODES):
+    tree = GrowingTree(rules, model, MEGABYTES, 0, quiescence, probe, replies)
+    tree.errors = Errors(rules, Calibration.stated((1.0,), 1.0))
+    sampler = _Sampler(tree=tree, random=Random("errors"), samples=Vector(Sample, SAMPLES + 2))
+    with tree.limits.running(MOST_NODES):
         sampler.sample(rules.record(rules.start))
     return sampler.samples.array[: sampler.taken]
 
 
 def calibration_of(model: Model, quiescence: bool = True, probe: int = 0, replies: bool = True) -> Calibration:
-    """Measured on first need, and cached under the evaluator's fingerprint."""
+    """The errors are measured when they are first needed, and cached under the evaluator's fingerprint."""
     rules = model.rules
     if stated := getattr(rules.facts, "stated_errors", None):
         return Calibration.stated(stated, rules.facts.max_result)

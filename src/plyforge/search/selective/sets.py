@@ -20,28 +20,37 @@ from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.jit import Struct, Vector, f32, i32, inline
 from plyforge.search.scores import INFINITY
-from plyforge.search.selective.best_first import Shared, within
-from plyforge.search.selective.growth import CLOSED, NOWHERE, Node
+from plyforge.search.selective.best_first import Shared
+from plyforge.search.selective.freshness import VOID
 from plyforge.search.selective.metareasoning import Metareasoner
+from plyforge.search.selective.nodes import CLOSED, NOWHERE, Node
 from plyforge.search.selective.normal import excess, tail
+from plyforge.settings import Declaration, between
 
-DISCOUNT, OPTIMISM = 0.6, 1.25  # from Othello matches of 200 games at 3,000 nodes; the optimum is broad
-EDGE, POINTS_PER_UNIT = 7.0, 16  # a leaf that must move more deviations than EDGE has no chance
+# These two come from Othello matches of 200 games at 3,000 nodes. The optimum is broad.
+DISCOUNT = 0.6
+OPTIMISM = 1.25
+
+EDGE = 7.0  # a leaf that must move by more deviations than this has no chance
+POINTS_PER_UNIT = 16
 LEAST_LOG = -700.0
 MOST_MOVES = 1023
+
+# Tables of the normal distribution, by how many deviations a leaf must move.
 GRID = np.arange(-EDGE * POINTS_PER_UNIT, EDGE * POINTS_PER_UNIT + 2) / POINTS_PER_UNIT
-LOG_TAILS, LOG_EXCESSES = np.log([tail(z) for z in GRID]), np.log([excess(z) for z in GRID])
+LOG_TAILS = np.log([tail(z) for z in GRID])
+LOG_EXCESSES = np.log([excess(z) for z in GRID])
 RATES = np.exp(LOG_TAILS - LOG_EXCESSES)
 LOGS = np.log(np.maximum(np.arange(MOST_MOVES + 1), 1))
 
 
 @inline
-def between(low: float, high: float, share: float) -> float:
+def interpolate(low: float, high: float, share: float) -> float:
     return low + share * (high - low)
 
 
 class LeafSet(Struct):
-    threshold: float  # NaN if the note is void
+    threshold: float  # VOID if the note holds nothing
     score: f32  # log(chance / (rate * work)); -inf if there is no such set
     log_chance: f32
     rate: f32  # 1 / the mean overshoot
@@ -52,14 +61,13 @@ class LeafSet(Struct):
 class MgssSets(Metareasoner):
     notes: Vector[LeafSet]
     lone: LeafSet  # the set of the leaf that was last looked at
-    replies_each: float  # the nodes that an outcome of chance costs
     caps: bool
     discount: float
 
-    options: ClassVar[Mapping[str, type]] = {
+    options: ClassVar[Mapping[str, Declaration]] = {
         **Metareasoner.options,
         **dict.fromkeys(("replies", "reuse", "caps"), bool),
-        **dict.fromkeys(("discount", "optimism"), float),
+        **dict.fromkeys(("discount", "optimism"), between(float, 0, 100)),
     }
     handles_chance: ClassVar[bool] = True
     note: ClassVar[type] = LeafSet
@@ -75,9 +83,10 @@ class MgssSets(Metareasoner):
         **shared: Shared,
     ) -> None:
         super().__init__(rules, model, reuse=reuse, **shared)
-        self.errors.buckets.array["mean"] *= within("optimism", optimism, 0, 100)
-        self.caps, self.discount = caps, within("discount", discount, 0, 100)
-        self.lone, self.replies_each = LeafSet(), 1 + self.replies * rules.facts.typical_moves
+        self.tree.errors.buckets.array["mean"] *= optimism
+        self.caps = caps
+        self.discount = discount
+        self.lone = LeafSet()
 
     @inline
     def start_note(self, node: Node) -> None:
@@ -85,7 +94,7 @@ class MgssSets(Metareasoner):
 
     @inline
     def revise(self, node: Node) -> bool:
-        self.notes[2 * node.note].threshold = self.notes[2 * node.note + 1].threshold = math.nan
+        self.notes[2 * node.note].threshold = self.notes[2 * node.note + 1].threshold = VOID
         return True
 
     def weigh_move(self, index: int, way: int, threshold: float) -> float:
@@ -97,34 +106,38 @@ class MgssSets(Metareasoner):
     @inline
     def refresh(self, index: int, way: int, threshold: float) -> None:
         node = self.nodes[index]
-        if node.count and not node.flags & CLOSED and threshold < self.bound:
+        if node.count and not node.flags & CLOSED and threshold < self.tree.largest_estimate:
             note = self.notes[self.note_index(node, way)]
-            if not self.is_fresh(note.threshold, threshold):
+            if not self.freshness.is_fresh(note.threshold, threshold):
                 self.gather(node, way, threshold, note)
 
     @inline
     def set_of(self, index: int, way: int, threshold: float) -> LeafSet:
         """The best set that could lift a node's value, times `way`, past the threshold. Call `refresh` first."""
-        node, found = self.nodes[index], self.lone
-        if node.flags & CLOSED or threshold >= self.bound:
+        node = self.nodes[index]
+        found = self.lone
+        if node.flags & CLOSED or threshold >= self.tree.largest_estimate:
             found.score = -INFINITY
         elif node.count:
             found = self.notes[self.note_index(node, way)]
         else:
-            bucket = self.errors.buckets[node.bucket]
-            z = (threshold - way * self.expected(node)) * bucket.precision
+            bucket = self.tree.errors.buckets[node.bucket]
+            z = (threshold - way * self.tree.expected(node)) * bucket.precision
             place = (min(max(z, -EDGE), EDGE) + EDGE) * POINTS_PER_UNIT
             at = int(place)
-            found.work = node.moves if node.sign else node.moves * self.replies_each
-            gain = between(LOG_EXCESSES[at], LOG_EXCESSES[at + 1], place - at) + bucket.log_deviation
+            found.work = self.work(node)
+            gain = interpolate(LOG_EXCESSES[at], LOG_EXCESSES[at + 1], place - at) + bucket.log_deviation
             found.score = gain - LOGS[min(int(found.work), MOST_MOVES)] if z < EDGE else -INFINITY
-            found.log_chance = between(LOG_TAILS[at], LOG_TAILS[at + 1], place - at)
-            found.rate, found.pick = between(RATES[at], RATES[at + 1], place - at) * bucket.precision, index
+            found.log_chance = interpolate(LOG_TAILS[at], LOG_TAILS[at + 1], place - at)
+            found.rate = interpolate(RATES[at], RATES[at + 1], place - at) * bucket.precision
+            found.pick = index
         return found
 
     def gather(self, node: Node, way: int, threshold: float, note: LeafSet) -> None:
-        self.rework += 0 if math.isnan(note.threshold) else node.count
-        note.threshold, note.score = threshold, -INFINITY
+        """Work out an expanded node's best set from those of its children."""
+        self.freshness.charge(note.threshold, node.count)
+        note.threshold = threshold
+        note.score = -INFINITY
         if node.sign == way:
             self.gather_any(node, way, threshold, note)
         elif node.sign:
@@ -134,43 +147,61 @@ class MgssSets(Metareasoner):
 
     @inline
     def gather_any(self, node: Node, way: int, threshold: float, note: LeafSet) -> None:
-        """The mover wants it: one child is enough."""
+        """The mover wants the change, so one child is enough."""
         for index in range(node.first, node.first + node.count):
             self.refresh(index, way, threshold)
             found = self.set_of(index, way, threshold)
             if found.score > note.score:
-                note.score, note.log_chance, note.pick = found.score, found.log_chance, found.pick
-                note.rate, note.work = found.rate, found.work
+                note.score = found.score
+                note.log_chance = found.log_chance
+                note.rate = found.rate
+                note.work = found.work
+                note.pick = found.pick
 
     @inline
     def gather_all(self, node: Node, way: int, threshold: float, note: LeafSet) -> None:
-        """The mover resists: every child that is not yet past the threshold must pass it."""
-        log_chance, rate, work, least, room = -self.discount, 0.0, 0.0, INFINITY, INFINITY
+        """The mover resists, so every child that is not yet past the threshold must pass it."""
+        log_chance = -self.discount
+        rate = 0.0
+        work = 0.0
+        least_log_chance = INFINITY
+        room = INFINITY  # between the threshold and the nearest child that is past it
         for index in range(node.first, node.first + node.count):
             if way * self.nodes[index].value > threshold:
                 room = min(room, way * self.nodes[index].value - threshold)
-            else:
-                self.refresh(index, way, threshold)
-                found = self.set_of(index, way, threshold)
-                if found.score == -INFINITY:
-                    return
-                log_chance, rate, work = log_chance + found.log_chance, rate + found.rate, work + found.work
-                if found.log_chance < least:
-                    least, note.pick = found.log_chance, found.pick
+                continue
+            self.refresh(index, way, threshold)
+            found = self.set_of(index, way, threshold)
+            if found.score == -INFINITY:
+                return
+            log_chance += found.log_chance
+            rate += found.rate
+            work += found.work
+            if found.log_chance < least_log_chance:
+                least_log_chance = found.log_chance
+                note.pick = found.pick
         if work:
             rate += 1 / room if self.caps else 0.0
-            note.score, note.log_chance = log_chance - math.log(rate * work), log_chance
-            note.rate, note.work = rate, work
+            note.score = log_chance - math.log(rate * work)
+            note.log_chance = log_chance
+            note.rate = rate
+            note.work = work
 
     def gather_average(self, node: Node, way: int, threshold: float, note: LeafSet) -> None:
-        """An average of independent outcomes moves `norm` times as far as one does. So it is about as likely to
-        close the gap as one outcome is to move by gap / norm."""
+        """The outcomes of a chance node make one set.
+
+        An average of independent outcomes moves `norm` times as far as one does. So it is about as likely to close a
+        gap as one outcome is to move by gap / norm.
+        """
         squares = 0.0
         for index in range(node.first, node.first + node.count):
             squares += 0.0 if self.nodes[index].flags & CLOSED else self.nodes[index].probability ** 2
         norm = max(math.sqrt(squares), 1e-150)
         stretch = max(threshold - way * node.value, 0.0) / norm
-        chance, gain, work, open_share, most, pick = 0.0, 0.0, 0.0, 0.0, -INFINITY, NOWHERE
+
+        chance = gain = work = open_share = 0.0
+        best_score = -INFINITY
+        pick = NOWHERE
         for index in range(node.first, node.first + node.count):
             child = self.nodes[index]
             open_share += 0.0 if child.flags & CLOSED else child.probability
@@ -178,9 +209,16 @@ class MgssSets(Metareasoner):
             found = self.set_of(index, way, way * child.value + stretch)
             if found.score > -INFINITY:
                 part = child.probability * math.exp(found.log_chance)
-                chance, gain, work = chance + part, gain + part / found.rate, work + found.work
-                if found.score + math.log(child.probability) > most:
-                    most, pick = found.score + math.log(child.probability), found.pick
+                chance += part
+                gain += part / found.rate
+                work += found.work
+                score = found.score + math.log(child.probability)
+                if score > best_score:
+                    best_score = score
+                    pick = found.pick
         if gain > 0:
-            note.log_chance, note.rate, note.work = math.log(chance / open_share), chance / (gain * norm), work
-            note.score, note.pick = note.log_chance - math.log(note.rate * work), pick
+            note.log_chance = math.log(chance / open_share)
+            note.rate = chance / (gain * norm)
+            note.work = work
+            note.score = note.log_chance - math.log(note.rate * work)
+            note.pick = pick

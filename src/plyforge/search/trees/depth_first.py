@@ -18,7 +18,7 @@ from plyforge.jit import Struct, Vector
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import copy_record
 from plyforge.search.agent import Analysis, Request
-from plyforge.search.deepening import DeepeningSearch
+from plyforge.search.depth_first import DepthFirst
 from plyforge.search.path import MAX_PLY
 from plyforge.search.scores import line_of
 from plyforge.search.trees.drawing import SIGNS, number
@@ -119,12 +119,12 @@ def _watching(kind: Any) -> Any:
                     self.logs.append((depth, self.visit_log))
                     yield depth
             finally:
-                self.visit_log = Log(capacity)  # what follows, such as an endgame solver, is no iteration
+                self.visit_log = Log(capacity)  # nothing that follows belongs to the last iteration
 
     return Watched
 
 
-def _watch(agent: DeepeningSearch, position: Position, request: Request, capacity: int) -> tuple[Analysis, Any]:
+def _watch(agent: DepthFirst, position: Position, request: Request, capacity: int) -> tuple[Analysis, Any]:
     """Search as a twin of the agent, which then takes over whatever the twin has learned."""
     plain: Any = type(agent)
     kind, size = _watching(plain), layout_of(plain).size
@@ -225,9 +225,7 @@ class _Replay:
         tree.step("cut" if skipped else "leave", node, f"{text}.", changes)
 
 
-def record_depth_first(
-    agent: DeepeningSearch, position: Position, request: Request, tree: Tree
-) -> tuple[Analysis, Ending]:
+def record_depth_first(agent: DepthFirst, position: Position, request: Request, tree: Tree) -> tuple[Analysis, Ending]:
     analysis, logs = _watch(agent, position, request, 2 * tree.most_nodes)
     iterations, plies = _worth_showing([_iteration(*pair) for pair in logs], analysis.depth, tree)
 

@@ -6,7 +6,7 @@ from plyforge.core.position import Position
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.scores import line_of
 from plyforge.search.selective.best_first import BestFirst
-from plyforge.search.selective.growth import NOWHERE
+from plyforge.search.selective.nodes import NOWHERE
 from plyforge.search.trees.drawing import number
 from plyforge.search.trees.tree import Ending, Fields, Tree, tidy
 

@@ -10,7 +10,7 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
 from plyforge.core.position import Position
 from plyforge.search.agent import Agent, Analysis, Request
-from plyforge.search.deepening import DeepeningSearch
+from plyforge.search.depth_first import DepthFirst
 from plyforge.search.mcts import MonteCarlo
 from plyforge.search.selective.best_first import BestFirst
 from plyforge.search.trees.depth_first import record_depth_first
@@ -39,7 +39,7 @@ def _blank_tree(root: Position, name: str, most_nodes: int) -> Tree:
 
 def _searches(agent: Agent) -> Iterator[Agent]:
     """Those that we can record, within a player that may wrap them in books, levels or threads."""
-    if isinstance(agent, DeepeningSearch | MonteCarlo | BestFirst):
+    if isinstance(agent, DepthFirst | MonteCarlo | BestFirst):
         yield agent
     else:
         for part in {id(part): part for part in vars(agent).values() if isinstance(part, Agent)}.values():
@@ -67,7 +67,7 @@ def traced(
     recorded: list[tuple[Tree, Ending]] = []
 
     def think(search: Any, asked: Position, wanted: Request) -> Analysis:
-        record: Any = record_depth_first if isinstance(search, DeepeningSearch) else record_playouts
+        record: Any = record_depth_first if isinstance(search, DepthFirst) else record_playouts
         record = record_best_first if isinstance(search, BestFirst) else record
         if asked is not position:
             return cast(Analysis, type(search).think(search, asked, wanted))

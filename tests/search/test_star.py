@@ -1,4 +1,4 @@
-"""Expectiminimax, Star1, Star2 and the move filter."""
+"""Expectiminimax, Star1 and Star2."""
 
 import pytest
 from search_support import plain_for_mover, think
@@ -8,8 +8,6 @@ import plyforge as pf
 from plyforge import CHANCE, Game, number
 from plyforge.evaluation import load_model
 from plyforge.evaluation.network import Network
-from plyforge.search.agent import Request
-from plyforge.search.filtered import HOPEFUL, Filtered
 
 LEAVES = (2, 3, 1, 4)  # move 0 leads to the first two, and move 1 to the others
 
@@ -81,33 +79,7 @@ def test_star2_needs_at_most_half_the_nodes_at_depth_three():
     assert 0 < 2 * sum(each.nodes for each in pruned) <= sum(each.nodes for each in full)
 
 
-def test_the_filter_loses_little_for_far_fewer_nodes():
-    lost, nodes = 0.0, [0, 0]
-    for start in random_positions("backgammon", 30, seed=3, plies=60):
-        full = think("expectiminimax:eval=builtin", start, all_moves=True, depth=2)
-        filtered = think("best:eval=builtin", start, depth=2)
-        assert filtered.value == pytest.approx(full.values[filtered.move])
-        lost, nodes = lost + full.value - filtered.value, [nodes[0] + full.nodes, nodes[1] + filtered.nodes]
-    assert lost / 30 < 0.01 and nodes[1] < nodes[0] / 2
-
-
 @pytest.mark.parametrize("kind", ["alphabeta", "minimax", "pvs"])
 def test_a_search_without_chance_nodes_says_what_to_use(kind):
     with pytest.raises(pf.PlyforgeError, match="star2"):
         pf.analyse(position(PIG), kind)
-
-
-def test_the_filter_expects_about_the_nodes_that_its_next_depth_takes():
-    ratios = []
-    for start in random_positions("backgammon", 15):
-        search = Filtered(start.rules, load_model(start.rules, "shipped"))
-        search.think(start, Request(depth=2))
-        expected = search.next_nodes()
-        assert not search.is_enough(Request(time=600), 2) and search.is_enough(Request(time=1e-6), 2)
-        search.think(start, Request(depth=3))
-        ratios.append(search.root.array["nodes"][:2].sum() / expected)
-    assert HOPEFUL < sorted(ratios)[7] < 5  # too few only wastes time; too many loses a depth
-
-
-def test_uct_banks_a_large_lead():
-    assert think("mcts", position(PIG, "turn=0 banked=60,0 at_risk=35 roller=0"), nodes=20_000).move == "hold"

@@ -1,0 +1,1 @@
+"""Exact values: searches that prove a result, and never guess."""
