@@ -67,7 +67,8 @@ class Doomed(Game):
 
     def play(self, move):
         self.left = 1 + 4 * move if not self.begun else self.left - 1
-        self.begun, self.turn = 1, 1 - self.turn
+        self.begun = 1
+        self.turn = 1 - self.turn
 
     def result(self):
         return -1

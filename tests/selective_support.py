@@ -82,7 +82,8 @@ def snapshot(agent, index=0):
     node = agent.nodes[index]
     bucket = agent.tree.errors.buckets[node.bucket]
     children = [snapshot(agent, child) for child in range(node.first, node.first + node.count)]
-    mean, closed = node.value + node.view * bucket.mean, bool(node.flags & CLOSED)
+    mean = node.value + node.view * bucket.mean
+    closed = bool(node.flags & CLOSED)
     return Seen(
         index, node.move, node.value, node.sign, node.moves, node.probability, closed, mean, bucket.deviation, children
     )
@@ -98,7 +99,9 @@ def steps(spec, text, each=None, nodes=10_000):
     `each(agent, tree)` sees the search between steps.
     """
     position, _ = typed(text)
-    agent, trees, chosen = agent_for(spec, position), [], []
+    agent = agent_for(spec, position)
+    trees = []
+    chosen = []
 
     def watch():
         trees.append(snapshot(agent))

@@ -18,7 +18,8 @@ GAMES = [CONNECT_FOUR, KALAH, PIG, "checkers", "othello", "chess", "xiangqi", "b
 
 
 def plain_output(network, start):
-    words, tensors = np.zeros(network.encoder.words, np.uint64), network.tensors()
+    words = np.zeros(network.encoder.words, np.uint64)
+    tensors = network.tensors()
     head = network.encoder.bits_of(start.rules.record(start.state), words)
     inputs = np.unpackbits(words.view(np.uint8), bitorder="little")
     hidden = np.clip(inputs @ tensors["weights"] + tensors["bias"], 0, 1) ** 2
@@ -30,9 +31,11 @@ def test_updates_equal_a_fresh_start_and_floats_agree(game):
     line = random_line(game, 0, 150)[:-1]
     rules = line[0].rules
     network = Network.untrained(rules, 256, 0)
-    evaluator, fitter = network.evaluator(), NetworkFitter(network, 0.0)
+    evaluator = network.evaluator()
+    fitter = NetworkFitter(network, 0.0)
     for start in [*line, *line[::-7]]:  # forwards, then back in jumps
-        value, output = evaluator.compute(evaluator, rules.record(start.state)), plain_output(network, start)
+        value = evaluator.compute(evaluator, rules.record(start.state))
+        output = plain_output(network, start)
         assert value == network.value_of(start)
         assert fitter.forward(rules.record(start.state)) == pytest.approx(output, abs=1e-5)
         most = rules.facts.max_result

@@ -18,7 +18,9 @@ def random_tables(game):
 
 def recomputed(model, position):
     """The output, from the uncompiled game's fields."""
-    tuples, settings, game = model.tuples, model.settings(), position.game
+    tuples = model.tuples
+    settings = model.settings()
+    game = position.game
     if "field" in settings:
         cells = np.asarray(getattr(game, settings["field"])).ravel().tolist()
     else:
@@ -47,7 +49,8 @@ def test_othello_has_the_tables_of_edax():
 
 def test_symmetric_boards_score_alike():
     model = random_tables("othello")
-    evaluator, values = model.evaluator(), []
+    evaluator = model.evaluator()
+    values = []
     for each in random_positions("othello", 10):
         states = [model.rules.record(each.state) for _ in range(8)]
         for symmetry, state in enumerate(states):
@@ -57,7 +60,8 @@ def test_symmetric_boards_score_alike():
 
 
 def test_a_saved_model_gives_the_same_values(tmp_path):
-    model, each = random_tables("checkers"), random_positions("checkers", 1)[0]
+    model = random_tables("checkers")
+    each = random_positions("checkers", 1)[0]
     write_model(model, tmp_path / "model.safetensors")
     assert read_model(model.rules, tmp_path / "model.safetensors").value_of(each) == model.value_of(each) != 0
 

@@ -52,7 +52,8 @@ def test_with_chance_values_stay_within_the_greatest_result():
 
 
 def test_weights_are_stored_by_name(tmp_path):
-    model, path = random_polynomial(KALAH), tmp_path / "model.safetensors"
+    model = random_polynomial(KALAH)
+    path = tmp_path / "model.safetensors"
     write_model(model, path)
     assert read_model(model.rules, path).weight_of == pickle.loads(pickle.dumps(model)).weight_of == model.weight_of
     model.settings = lambda: {"terms": ["gone", *model.terms.names[1:]], "scale": None}

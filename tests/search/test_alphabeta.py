@@ -18,7 +18,8 @@ def model_for(rules):
 @pytest.mark.parametrize("game", GAMES)
 def test_textbook_forms_give_the_plain_value(game):
     for start in random_positions(game, 5):
-        model, depth = model_for(start.rules), 2 if len(start.codes) > 12 else 3
+        model = model_for(start.rules)
+        depth = 2 if len(start.codes) > 12 else 3
         expected = pytest.approx(plain_for_mover(start, depth, model))
         for kind in ("minimax", "alphabeta"):
             searcher = pf.player(kind, quiescence=False, table=False, eval=model)
@@ -29,7 +30,8 @@ def test_textbook_forms_give_the_plain_value(game):
 def test_alpha_beta_gives_minimax_values_for_every_move_from_fewer_nodes(game):
     saved = 0
     for start in random_positions(game, 6, seed=1, plies=30):
-        model, depth = model_for(start.rules), 2 if game in ("chess", "xiangqi") else 4
+        model = model_for(start.rules)
+        depth = 2 if game in ("chess", "xiangqi") else 4
         full = think(pf.player("minimax", eval=model), start, all_moves=True, depth=depth)
         pruned = think(pf.player("alphabeta", table=False, eval=model), start, all_moves=True, depth=depth)
         assert pruned.values == pytest.approx(full.values)

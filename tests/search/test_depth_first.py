@@ -28,7 +28,8 @@ def test_a_lost_side_takes_the_longest_way(kind):
 def test_mate_distances_survive_in_the_table(kind):
     start = position("chess", "7k/8/5K2/8/8/8/8/R7 w - - 0 1")
     with pf.player(kind, depth=7).start(start.rules) as seat:
-        first, second = seat.think(start), seat.think(start.after("Kg6", "Kg8"))
+        first = seat.think(start)
+        second = seat.think(start.after("Kg6", "Kg8"))
     assert (first.lines[0].plies_to_result, first.exact) == (3, True)
     assert (second.lines[0].plies_to_result, second.move) == (1, "a1a8")
 
@@ -50,7 +51,8 @@ def test_limits(kind):
 
 @pytest.mark.parametrize("kind", ["minimax", "alphabeta", "mcts", "pvs:threads=2"])
 def test_another_thread_stops_a_search_without_limits(kind):
-    start, control = position("chess"), pf.Control()
+    start = position("chess")
+    control = pf.Control()
     with pf.player(kind).start(start.rules) as seat:
         seat.warm_up()
         threading.Timer(0.05, control.stop).start()

@@ -10,12 +10,14 @@ from plyforge.search.filtered import HOPEFUL, Filtered
 
 
 def test_the_filter_loses_little_for_far_fewer_nodes():
-    lost, nodes = 0.0, [0, 0]
+    lost = 0.0
+    nodes = [0, 0]
     for start in random_positions("backgammon", 30, seed=3, plies=60):
         full = think("expectiminimax:eval=builtin", start, all_moves=True, depth=2)
         filtered = think("best:eval=builtin", start, depth=2)
         assert filtered.value == pytest.approx(full.values[filtered.move])
-        lost, nodes = lost + full.value - filtered.value, [nodes[0] + full.nodes, nodes[1] + filtered.nodes]
+        lost = lost + full.value - filtered.value
+        nodes = [nodes[0] + full.nodes, nodes[1] + filtered.nodes]
     assert lost / 30 < 0.01 and nodes[1] < nodes[0] / 2
 
 

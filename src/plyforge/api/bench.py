@@ -33,7 +33,8 @@ class Bench:
 
 def _positions(start: Position) -> list[Position]:
     """Early positions of seeded random games."""
-    generator, found = random.Random(0), []
+    generator = random.Random(0)
+    found = []
     for attempt in range(20 * POSITIONS):
         position = start
         while not position.over and (position.ply < attempt % POSITIONS * 3 or not position.is_decision):

@@ -10,7 +10,8 @@ from typing import Any
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.evaluation.builtin import UNLEARNED
-from plyforge.evaluation.model import Evaluator, Model
+from plyforge.evaluation.evaluator import Evaluator
+from plyforge.evaluation.model import Model
 from plyforge.evaluation.model_file import MODEL_FILE, read_model
 
 __all__ = ["Evaluator", "Model", "load_model", "shipped_file"]
@@ -30,7 +31,7 @@ def _read(rules: Rules, path: Path, _stamp: tuple[int, ...]) -> Model:
 
 
 def load_model(rules: Rules, source: Any = None) -> Model:
-    """From `builtin`, `material`, `zero`, `shipped`, a model file or a run; by default `builtin`, else `zero`."""
+    """Load `builtin`, `material`, `zero`, `shipped`, a model file or a run. The default is `builtin`, else `zero`."""
     if isinstance(source, Model):
         return source
     if source is None:

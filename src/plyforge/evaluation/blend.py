@@ -10,7 +10,8 @@ from typing import Any, Self
 
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.model import Evaluator, Model, Tensors
+from plyforge.evaluation.evaluator import Evaluator
+from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.nested import inner_settings, inner_tensors, restore_inner
 from plyforge.evaluation.polynomial import bounded_sum, result_bound
 from plyforge.jit import entry
@@ -33,7 +34,9 @@ class Blend(Model):
 
     def __init__(self, inner: Model, factor: float, with_material: bool) -> None:
         super().__init__(inner.rules)
-        self.inner, self.factor, self.with_material = inner, factor, with_material
+        self.inner = inner
+        self.factor = factor
+        self.with_material = with_material
 
     @classmethod
     def restore(cls, rules: Rules, tensors: Tensors, settings: dict[str, Any]) -> Self:

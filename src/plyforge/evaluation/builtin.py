@@ -13,11 +13,13 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.core.facts import turn_of
 from plyforge.core.game import CHANCE
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.model import Evaluator, Model
+from plyforge.evaluation.evaluator import Evaluator
+from plyforge.evaluation.model import Model
 from plyforge.jit import entry
 
-PROBE_PLIES, LONGEST_PROBE = 1500, 250
-PROBE_GRAIN = 1000 * math.pi  # irrational, so that round values do not lie on the edge between two whole numbers
+PROBE_PLIES = 1500
+LONGEST_PROBE = 250
+PROBE_SCALE = 1000 * math.pi  # irrational, so that round values do not lie on the edge between two whole numbers
 
 
 @functools.lru_cache(maxsize=16)
@@ -27,14 +29,16 @@ def _opinions(rules: Rules, routine: str) -> str:
     Unlike a digest of the code, it outlasts a new Python, a new Plyforge and a rewrite that keeps the values.
     """
     state: Any = rules.start
-    values, began = [], 0
+    values = []
+    began = 0
     for ply in range(PROBE_PLIES):
         moves = sorted(rules.legal(state))
         if not moves or rules.drawn(state) or ply - began >= min(LONGEST_PROBE, rules.max_plies):
-            state, began = rules.start, ply
+            state = rules.start
+            began = ply
             continue
         if turn_of(state) != CHANCE:
-            values.append(f"{getattr(rules, routine)(state) * PROBE_GRAIN:z.0f}")
+            values.append(f"{getattr(rules, routine)(state) * PROBE_SCALE:z.0f}")
         state = rules.child(state, moves[derive_seed(ply) % len(moves)])
     return hashlib.blake2b(" ".join(values).encode(), digest_size=12).hexdigest()
 
@@ -65,7 +69,8 @@ class Zero(Model):
 
 class HandWritten(Model):
     kind: ClassVar[str] = "builtin"
-    method, routine = "evaluate", "evaluate"
+    method = "evaluate"
+    routine = "evaluate"
 
     def __init__(self, rules: Rules) -> None:
         if not rules.has(self.method):
@@ -92,7 +97,8 @@ class HandWritten(Model):
 
 class Material(HandWritten):
     kind = "material"
-    method, routine = "material_balance", "material"
+    method = "material_balance"
+    routine = "material"
 
 
 UNLEARNED: dict[str, type[Model]] = {"builtin": HandWritten, "material": Material, "zero": Zero}

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 
 import numpy as np
 
 from plyforge.core.game import CHANCE
-from plyforge.core.rules import State
+from plyforge.core.rules import Rules, State
 from plyforge.core.storage import read_cache, write_cache
+from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.greedy import Greedy
-from plyforge.evaluation.model import Model
 from plyforge.jit import Floats, entry
 
 SAMPLES = 20_000
@@ -20,10 +21,13 @@ RANDOM_SHARE = 0.1
 class _Sampler(Greedy):
     @entry
     def sample(self, start: State, values: Floats, scores: Floats, wanted: int) -> int:
-        """Values for player 0, each with player 0's score in its game."""
-        rules, state, filled = self.rules, self.rules.at(self.states, 0), 0
+        """Write values for player 0, each with player 0's score in its game, and return how many."""
+        rules = self.rules
+        state = self.rules.at(self.states, 0)
+        filled = 0
         for _ in range(wanted):
-            first, result = filled, 0.0
+            first = filled
+            result = 0.0
             rules.copy(start, state)
             for _ in range(rules.max_plies):
                 count = rules.moves(state, self.moves)
@@ -55,13 +59,15 @@ def logistic_scale(values: np.ndarray, scores: np.ndarray) -> float:
     return float(low)
 
 
-def fitted_scale(model: Model) -> float:
-    name = f"{model.fingerprint}-{model.rules.program.digest}.scale"
+def fitted_scale(rules: Rules, fingerprint: str, new_evaluator: Callable[[], Evaluator]) -> float:
+    """The scale of a model, which is cached under its fingerprint."""
+    name = f"{fingerprint}-{rules.program.digest}.scale"
     if stored := read_cache(name):
         return float(json.loads(stored))
-    sampler, (values, scores) = _Sampler(model.evaluator(), "calibration"), np.zeros((2, SAMPLES))
+    sampler = _Sampler(new_evaluator(), "calibration")
+    values, scores = np.zeros((2, SAMPLES))
     with sampler.limits.running():
-        count = sampler.sample(model.rules.record(model.rules.start), values, scores, SAMPLES)
+        count = sampler.sample(rules.record(rules.start), values, scores, SAMPLES)
     scale = logistic_scale(values[:count], scores[:count])
     write_cache(name, json.dumps(scale).encode())
     return scale

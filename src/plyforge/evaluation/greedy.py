@@ -8,7 +8,7 @@ from plyforge.core.chance import Random
 from plyforge.core.game import CHANCE
 from plyforge.core.limits import Limits
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.model import Evaluator
+from plyforge.evaluation.evaluator import Evaluator
 from plyforge.jit import Floats, Ints, Struct, Words
 
 HUGE = 1e30
@@ -30,8 +30,10 @@ class Greedy(Struct):
     def __init__(self, evaluator: Evaluator, *seed: object) -> None:
         rules = evaluator.rules
         super().__init__(rules=rules, evaluator=evaluator, random=Random(*seed), limits=Limits())
-        self.states, self.moves = rules.new_states(3), np.zeros(2 * rules.max_moves, np.int64)
-        self.probabilities, self.linear = np.zeros(rules.max_moves), rules.facts.has_chance
+        self.states = rules.new_states(3)
+        self.moves = np.zeros(2 * rules.max_moves, np.int64)
+        self.probabilities = np.zeros(rules.max_moves)
+        self.linear = rules.facts.has_chance
 
     def value_for(self, side: int, state: State, spare: Ints) -> float:
         rules = self.rules
@@ -47,18 +49,22 @@ class Greedy(Struct):
         if state.turn == CHANCE:
             self.rules.chances(state, self.moves, count, self.probabilities)
             return self.moves[self.random.pick(self.probabilities, count)]
-        child, first = self.rules.at(self.states, 1), self.random.below(count)
-        best, self.best_value = 0, -np.inf
+        child = self.rules.at(self.states, 1)
+        first = self.random.below(count)
+        best = 0
+        self.best_value = -np.inf
         for step in range(count):  # from a random start, so that ties vary
             move = self.moves[first + step - (count if first + step >= count else 0)]
             self.rules.make(state, move, child)
             value = self.value_for(state.turn, child, self.moves[count:])
             if value > self.best_value:
-                best, self.best_value = move, value
+                best = move
+                self.best_value = value
         self.limits.spend(count)
         return best
 
     def advance(self, move: int) -> None:
-        state, child = self.rules.at(self.states, 0), self.rules.at(self.states, 1)
+        state = self.rules.at(self.states, 0)
+        child = self.rules.at(self.states, 1)
         self.rules.make(state, move, child)
         self.rules.copy(child, state)

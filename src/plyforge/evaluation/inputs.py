@@ -6,7 +6,6 @@ thermometer: as many bits as its size, so that near values look alike.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,12 @@ import numpy as np
 from plyforge.core.errors import GameError
 from plyforge.core.game import fields_of
 from plyforge.core.rules import Rules, State
+from plyforge.evaluation.term_inputs import TermWriter
+from plyforge.evaluation.terms import MOST_PLANES
 from plyforge.jit import Int8s, Int16s, Ints, Struct, Words, entry, inline
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import equal_mask, view
 
-MOST_PLANES = 32  # cells of more kinds are counts rather than pieces
 MOST_STEPS = 63
 MARGIN = 1.25  # good play goes further than the random games that a range was sampled from
 FIXED_POINT = 16
@@ -63,15 +63,9 @@ def _groups(rules: Rules, name: str, stored: dict[str, Any]) -> list[tuple[int, 
     return groups
 
 
-class InputWriter(Struct):
-    """Another source of bits. A subclass sets `write` to one of its entries, which returns the head."""
-
-    write: Callable[[InputWriter, State, Words], int]
-
-
 class Encoder(Struct):
     rules: Rules
-    writer: InputWriter
+    writer: TermWriter
     has_writer: bool
     plan: Ints
     rows: int  # 0 if the game writes its own inputs
@@ -81,25 +75,29 @@ class Encoder(Struct):
     def __init__(self, rules: Rules, description: dict[str, Any]) -> None:
         self.rules = rules
         if "terms" in description:
-            from plyforge.evaluation.term_inputs import TermWriter
-
             self.writer = writer = TermWriter(rules, description["terms"])
-            self.has_writer, self.words, self.heads = True, -(-writer.count // 64), 2
+            self.has_writer = True
+            self.words = -(-writer.count // 64)
+            self.heads = 2
             return
         if "fields" not in description:
             if description != describe_inputs(rules):
                 raise ValueError("the game's network inputs have changed since the model was trained")
-            self.words, self.heads = description["words"], description["heads"]
+            self.words = description["words"]
+            self.heads = description["heads"]
             return
-        plan, place = [], 0
+        plan = []
+        place = 0
         for name, stored in sorted(description["fields"].items()):
             for group in _groups(rules, name, stored):
                 if place % 64 + group[WIDTH] > 64:  # no group straddles two words
                     place += -place % 64
                 plan.append((*group, place))
                 place += group[WIDTH]
-        self.plan, self.rows = np.array(plan, np.int64), len(plan)
-        self.words, self.heads = -(-place // 64), 3
+        self.plan = np.array(plan, np.int64)
+        self.rows = len(plan)
+        self.words = -(-place // 64)
+        self.heads = 3
 
     def families(self) -> np.ndarray:
         """For each input, a number that those of one kind share, or -1. By default a word of bits is a family."""
@@ -128,7 +126,9 @@ class Encoder(Struct):
             return min(max(self.rules.inputs(state, out), 0), self.heads - 1)
         for index in range(self.rows):
             row = self.plan[index * COLUMNS :]
-            how, source, width = row[HOW], row[SOURCE], row[WIDTH]
+            how = row[HOW]
+            source = row[SOURCE]
+            width = row[WIDTH]
             if how == PLANE:
                 bits = equal_mask(view(Int8s, state)[source:], row[PARAMETER]) & 0xFFFFFFFFFFFFFFFF >> 64 - width
             elif how == BITBOARD:

@@ -16,8 +16,9 @@ from typing import Any, Self
 import numpy as np
 
 from plyforge.core.rules import Rules, State
+from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.inputs import Encoder, describe_inputs
-from plyforge.evaluation.model import Evaluator, Model, Tensors
+from plyforge.evaluation.model import Model, Tensors
 from plyforge.jit import Floats, Int16s, Ints, Words, aligned_zeros, entry
 from plyforge.jit.primitives import (
     clamp,
@@ -53,8 +54,12 @@ class NetworkEvaluator(Evaluator):
 
     @entry
     def evaluate(self, state: State) -> float:
-        words, hidden, side = self.encoder.words, self.hidden, state.turn
-        bits, known, sums = self.bits, self.known[side * words :], self.sums[side * hidden :]
+        words = self.encoder.words
+        hidden = self.hidden
+        side = state.turn
+        bits = self.bits
+        known = self.known[side * words :]
+        sums = self.sums[side * hidden :]
         head = self.encoder.encode(state, bits)
 
         # Start from the last position, unless starting afresh takes fewer rows.
@@ -67,7 +72,10 @@ class NetworkEvaluator(Evaluator):
             for word in range(words):
                 known[word] = 0
 
-        added, removed, additions, removals = self.added, self.removed, 0, 0
+        added = self.added
+        removed = self.removed
+        additions = 0
+        removals = 0
         for group in range(0, words, 64):
             differing = 0
             for word in range(group, min(group + 64, words)):
@@ -76,15 +84,19 @@ class NetworkEvaluator(Evaluator):
                 word = group + lowest_bit(differing)
                 differing &= differing - 1
                 now = bits[word]
-                changed, known[word] = now ^ known[word], now
+                changed = now ^ known[word]
+                known[word] = now
                 while changed:
                     bit = lowest_bit(changed)
                     changed &= changed - 1
                     added[additions] = removed[removals] = (64 * word + bit) * hidden
                     is_set = now >> bit & 1
-                    additions, removals = additions + is_set, removals + 1 - is_set
+                    additions = additions + is_set
+                    removals = removals + 1 - is_set
 
-        output, weights, reader = 0, self.weights, self.heads[head * hidden :]
+        output = 0
+        weights = self.weights
+        reader = self.heads[head * hidden :]
         for first in range(0, hidden, TILE):
             tile = lanes(start[first:], TILE)
             for index in range(additions):
@@ -113,14 +125,17 @@ class Network(Model):
         self, rules: Rules, tensors: Tensors, settings: dict[str, Any], encoder: Encoder | None = None
     ) -> None:
         super().__init__(rules)
-        self._tensors, self._settings = tensors, settings
+        self._tensors = tensors
+        self._settings = settings
         self.encoder = encoder or Encoder(rules, settings["inputs"])
         self.hidden = len(tensors["bias"])
 
     @classmethod
     def untrained(cls, rules: Rules, hidden: int, seed: int, inputs: dict[str, Any] | None = None) -> Self:
-        facts, inputs = rules.facts, inputs or describe_inputs(rules)
-        encoder, generator = Encoder(rules, inputs), np.random.default_rng(seed)
+        facts = rules.facts
+        inputs = inputs or describe_inputs(rules)
+        encoder = Encoder(rules, inputs)
+        generator = np.random.default_rng(seed)
         tensors = {
             "weights": generator.uniform(-0.07, 0.07, (64 * encoder.words, hidden)),
             "bias": np.full(hidden, 0.25),
@@ -133,7 +148,9 @@ class Network(Model):
     @classmethod
     def restore(cls, rules: Rules, tensors: Tensors, settings: dict[str, Any]) -> Self:
         network = cls(rules, tensors, settings)
-        hidden, inputs, heads = network.hidden, 64 * network.encoder.words, network.encoder.heads
+        hidden = network.hidden
+        inputs = 64 * network.encoder.words
+        heads = network.encoder.heads
         shapes = {"weights": (inputs, hidden), "bias": (hidden,), "heads": (heads, hidden), "head_bias": (heads,)}
         if not hidden or hidden % TILE or shapes != {name: tensor.shape for name, tensor in tensors.items()}:
             raise ValueError("its layers do not fit the game's inputs")
@@ -157,7 +174,8 @@ class Network(Model):
         return None if self.is_graded or self.rules.facts.has_chance else 0.5
 
     def in_game_units(self, value: float) -> float:
-        most, typical = self._settings["max_result"], self._settings["typical_result"]
+        most = self._settings["max_result"]
+        typical = self._settings["typical_result"]
         return value if self.rules.facts.has_chance else most * math.tanh(value * typical / most)
 
     @functools.cached_property

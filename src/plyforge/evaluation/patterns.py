@@ -15,7 +15,8 @@ import numpy as np
 
 from plyforge.core.game import fields_of
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.model import Evaluator, Model, Tensors
+from plyforge.evaluation.evaluator import Evaluator
+from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.polynomial import bounded_sum, result_bound
 from plyforge.evaluation.shapes import MOST_ENTRIES, Shape, bitboard_words, check_shapes, describe_patterns
 from plyforge.jit import Float32s, Int8s, Int32s, Ints, Struct, Words, aligned_zeros, entry, inline
@@ -59,8 +60,11 @@ class Tuples(Struct):
     own_stage: Callable[[State], int]
 
     def __init__(self, rules: Rules, description: dict[str, Any]) -> None:
-        self.rules, self.description = rules, description
-        self.cells, self.kinds, self.stages = description["cells"], description["kinds"], description["stages"]
+        self.rules = rules
+        self.description = description
+        self.cells = description["cells"]
+        self.kinds = description["kinds"]
+        self.stages = description["stages"]
         self._find_board()
         check_shapes(description["shapes"], self.cells)
         if not 0 < self.stages * sum(self.kinds ** len(shape[0]) for shape in description["shapes"]) <= MOST_ENTRIES:
@@ -74,7 +78,9 @@ class Tuples(Struct):
 
         self.placements: list[list[int]] = []
         shapes: list[Shape] = [*description["shapes"], [[]]]
-        starts, ties, size = [], [], 0
+        starts = []
+        ties = []
+        size = 0
         for shape in shapes:
             places, least = _folded(shape, self.kinds)
             self.placements += places
@@ -82,14 +88,18 @@ class Tuples(Struct):
             ties.append(size + least)
             size += len(least)
         distinct, weight_at = np.unique(np.concatenate(ties), return_inverse=True)
-        self.weight_at, self.weight_count = weight_at.astype(np.int32), len(distinct)  # for each entry, its weight
-        self.count, self.entries, self.starts = len(starts), size, np.array(starts, np.int32)
+        self.weight_at = weight_at.astype(np.int32)  # for each entry, its weight
+        self.weight_count = len(distinct)
+        self.count = len(starts)
+        self.entries = size
+        self.starts = np.array(starts, np.int32)
         uses = [(cell, at, self.kinds**n) for at, place in enumerate(self.placements) for n, cell in enumerate(place)]
         cells, self.used_by, self.powers = np.ascontiguousarray(np.array(sorted(uses), np.int32).T)
         self.first_use = np.searchsorted(cells, np.arange(self.cells + 1)).astype(np.int32)
 
     def _find_board(self) -> None:
-        description, fields = self.description, fields_of(self.rules.game)
+        description = self.description
+        fields = fields_of(self.rules.game)
         if "field" in description:
             field = fields.get(description["field"])
             if field and (field.count, field.kinds, field.width) == (self.cells, self.kinds, 1):
@@ -97,7 +107,8 @@ class Tuples(Struct):
                 return
         elif all(name in fields and fields[name].width == 8 for name in description["bitboards"]):
             self.words = np.array(bitboard_words(self.rules, description["bitboards"]), np.int64)
-            self.boards, self.kind_of = len(self.words), np.zeros(1 << len(self.words), np.int8)
+            self.boards = len(self.words)
+            self.kind_of = np.zeros(1 << len(self.words), np.int8)
             if self.boards and self.cells == 64 and max(description["codes"]) < len(self.kind_of):
                 self.kind_of[description["codes"]] = range(self.kinds)
                 return
@@ -109,7 +120,9 @@ class Tuples(Struct):
 
     @inline
     def change(self, cell: int, kind: int, kinds: Int8s, indices: Int32s) -> None:
-        step, used_by, powers = kind - kinds[cell], self.used_by, self.powers
+        step = kind - kinds[cell]
+        used_by = self.used_by
+        powers = self.powers
         kinds[cell] = kind
         for use in range(self.first_use[cell], self.first_use[cell + 1]):
             indices[used_by[use]] += step * powers[use]
@@ -118,12 +131,14 @@ class Tuples(Struct):
     def update(self, state: State, known: Words, kinds: Int8s, indices: Int32s) -> None:
         """Bring `indices` from the position that `known` and `kinds` describe to this one."""
         if self.boards:
-            changed, words = known[0] & 0, view(Words, state)
+            changed = known[0] & 0
+            words = view(Words, state)
             for board in range(self.boards):
                 changed |= known[board] ^ words[self.words[board]]
                 known[board] = words[self.words[board]]
             while changed:
-                cell, code = lowest_bit(changed), 0
+                cell = lowest_bit(changed)
+                code = 0
                 changed &= changed - 1
                 for board in range(self.boards):
                     code += (1 << board) * (known[board] >> cell & 1 != 0)
@@ -149,12 +164,15 @@ class Reader(Struct):
     indices: Int32s
 
     def __init__(self, tuples: Tuples) -> None:
-        self.tuples, self.known = tuples, np.zeros((3, max(tuples.boards, 1)), np.uint64)
-        self.kinds, self.indices = np.zeros((3, tuples.cells), np.int8), np.tile(tuples.starts, (3, 1))
+        self.tuples = tuples
+        self.known = np.zeros((3, max(tuples.boards, 1)), np.uint64)
+        self.kinds = np.zeros((3, tuples.cells), np.int8)
+        self.indices = np.tile(tuples.starts, (3, 1))
 
     @inline
     def read(self, state: State) -> Int32s:
-        tuples, turn = self.tuples, state.turn
+        tuples = self.tuples
+        turn = state.turn
         indices = self.indices[turn * tuples.count :]
         tuples.update(state, self.known[turn * tuples.boards :], self.kinds[turn * tuples.cells :], indices)
         return indices
@@ -167,10 +185,14 @@ class PatternEvaluator(Evaluator):
 
     @entry
     def evaluate(self, state: State) -> float:
-        tuples, indices = self.reader.tuples, self.reader.read(state)
-        table, even, odd = self.tables[tuples.stage(state) * tuples.entries :], 0.0, 0.0
+        tuples = self.reader.tuples
+        indices = self.reader.read(state)
+        table = self.tables[tuples.stage(state) * tuples.entries :]
+        even = 0.0
+        odd = 0.0
         for at in range(1, tuples.count, 2):  # two sums, since each addition waits for the last
-            even, odd = even + table[indices[at - 1]], odd + table[indices[at]]
+            even = even + table[indices[at - 1]]
+            odd = odd + table[indices[at]]
         output = even + odd + (table[indices[tuples.count - 1]] if tuples.count & 1 else 0.0)
         return bounded_sum(output * self.bound, self.bound) if self.bound else output
 
@@ -183,7 +205,8 @@ class Patterns(Model):
     def __init__(self, tuples: Tuples, weights: Float32s | None = None) -> None:
         super().__init__(tuples.rules)
         shape = tuples.stages, tuples.weight_count
-        self.tuples, self.weights = tuples, np.zeros(shape, np.float32) if weights is None else weights
+        self.tuples = tuples
+        self.weights = np.zeros(shape, np.float32) if weights is None else weights
         if self.weights.shape != shape or self.weights.dtype != np.float32:
             raise ValueError("its tables do not fit its patterns")
 

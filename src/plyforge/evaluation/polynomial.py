@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.model import Evaluator, Model, Tensors
+from plyforge.evaluation.evaluator import Evaluator
+from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.terms import Terms, sample_states, terms_of
 from plyforge.jit import Float32s, Floats, entry, inline
 
@@ -33,7 +34,9 @@ class PolynomialEvaluator(Evaluator):
 
     @entry
     def evaluate(self, state: State) -> float:
-        weights, values, total = self.weights, self.values, 0.0
+        weights = self.weights
+        values = self.values
+        total = 0.0
         self.terms.write(state, values)
         for index in range(self.terms.count):
             total += weights[index] * values[index]
@@ -48,17 +51,19 @@ class Polynomial(Model):
 
     def __init__(self, rules: Rules, weights: ArrayLike | None = None, scale: float | None = None) -> None:
         super().__init__(rules)
-        self.terms, self._scale = terms_of(rules, self.material_only), scale
+        self.terms = terms_of(rules, self.material_only)
+        self._scale = scale
         self.weights = np.zeros(self.terms.count) if weights is None else np.array(weights, np.float64)
         if self.weights.shape != (self.terms.count,):
             raise ValueError(f"it needs {self.terms.count} weights")
 
     @classmethod
     def from_material(cls, rules: Rules, scale: float | None = None) -> Self:
-        """The one that agrees with the game's `material_balance`; all zeros if there is none."""
+        """The polynomial that agrees with the game's `material_balance`, or all zeros if it has none."""
         model = cls(rules, scale=scale)
         if rules.has("material_balance"):
-            states, material = sample_states(rules), list(model.terms.material)
+            states = sample_states(rules)
+            material = list(model.terms.material)
             balances = [rules.material(rules.record(state.tobytes())) for state in states]
             model.weights[material] = np.linalg.lstsq(model.terms.sample[:, material], balances)[0].round(4)
         return model

@@ -14,7 +14,8 @@ def natural_cuts(sample: np.ndarray, levels: int) -> list[float]:
         places = np.setdiff1d(np.arange(1, len(values)), edges)
         above = np.searchsorted(edges, places)
         low, high = edges[above - 1], edges[above]
-        left, right = sizes[places] - sizes[low], sizes[high] - sizes[places]
+        left = sizes[places] - sizes[low]
+        right = sizes[high] - sizes[places]
         gap = (sums[high] - sums[places]) / right - (sums[places] - sums[low]) / left
         edges = np.union1d(edges, places[np.argmax(left * right / (left + right) * gap**2)])
     return [float(np.float32((values[edge - 1] + values[edge]) / 2)) for edge in edges[1:-1]]

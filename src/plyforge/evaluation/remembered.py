@@ -16,7 +16,8 @@ import numpy as np
 from plyforge.core.game import fields_of
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.model import Evaluator, Model, Tensors
+from plyforge.evaluation.evaluator import Evaluator
+from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.nested import inner_settings, inner_tensors, restore_inner
 from plyforge.jit import Ints, Struct, Vector, Words, entry, i8, i16, i32, inline
 from plyforge.jit.primitives import signed, unsigned, view
@@ -24,7 +25,10 @@ from plyforge.jit.primitives import signed, unsigned, view
 RECORD = np.dtype([("key", "i8"), ("value", "f8"), ("born", "i4"), ("depth", "i2")])
 COLUMNS: tuple[str, ...] = RECORD.names or ()
 FEWEST_SLOTS = 1 << 12
-WON, WON_BY_MOST = 100.0, 150.0  # a proven win's value, in the evaluator's scales
+
+# The values of the smallest and the greatest proven win, in multiples of the evaluator's scale.
+WON = 100.0
+WON_BY_MOST = 150.0
 
 log = logging.getLogger("plyforge")
 
@@ -38,7 +42,7 @@ class RoteSlot(Struct):
 
 
 class RoteTable(Struct):
-    """Open addressing, at most two thirds full. Threads may share it as long as none changes it."""
+    """A hash table with open addressing, at most two thirds full. Threads may share it as long as none changes it."""
 
     slots: Vector[RoteSlot]
     mask: int
@@ -52,8 +56,11 @@ class RoteTable(Struct):
 
     def replace(self, records: np.ndarray, room: int = 0) -> None:
         size = max(1 << (3 * (len(records) + room) // 2).bit_length(), FEWEST_SLOTS)
-        self.slots, self.changes = Vector(RoteSlot, size), np.zeros(size, np.int64)
-        self.mask, self.count, self.change_count = size - 1, 0, 0
+        self.slots = Vector(RoteSlot, size)
+        self.changes = np.zeros(size, np.int64)
+        self.mask = size - 1
+        self.count = 0
+        self.change_count = 0
         self.merge(records)
 
     def copy(self) -> RoteTable:
@@ -66,7 +73,7 @@ class RoteTable(Struct):
             self.merge(changed, as_changes=True)
 
     def merge(self, records: np.ndarray, as_changes: bool = False) -> None:
-        """The deeper of two records stays."""
+        """Add records. Of two for one position, the deeper stays."""
         self.make_room(0 if as_changes else len(records))
         given = Vector(RoteSlot, len(records) + 1)
         for name in COLUMNS:
@@ -81,12 +88,13 @@ class RoteTable(Struct):
         return records
 
     def records(self) -> np.ndarray:
-        """In the order of their keys."""
+        """All the records, in the order of their keys."""
         records = self._records(self.slots.array["depth"] > 0)
         return records[np.argsort(records["key"])]
 
     def take_changes(self) -> np.ndarray:
-        places, self.change_count = self.changes[: self.change_count], 0
+        places = self.changes[: self.change_count]
+        self.change_count = 0
         self.slots.array["changed"][places] = 0
         return self._records(places)
 
@@ -101,16 +109,19 @@ class RoteTable(Struct):
     @inline
     def mark(self, place: int) -> None:
         if not self.slots[place].changed:
-            self.slots[place].changed, self.changes[self.change_count] = 1, place
+            self.slots[place].changed = 1
+            self.changes[self.change_count] = place
             self.change_count += 1
 
     def put(self, key: int, value: float, depth: int, born: int, marked: bool) -> None:
         place = self.place_of(key)
         slot = self.slots[place]
         self.count += slot.depth == 0
-        slot.key, slot.born = key, max(slot.born, born) if slot.depth else born
+        slot.key = key
+        slot.born = max(slot.born, born) if slot.depth else born
         if depth >= slot.depth:
-            slot.value, slot.depth = value, depth
+            slot.value = value
+            slot.depth = depth
         if marked:
             self.mark(place)
 
@@ -134,7 +145,7 @@ class RememberingEvaluator(Evaluator):
 
     @inline
     def digest(self, state: State) -> int:
-        """Part of the rote file's format: SplitMix64's mixing of each word of the hashed fields in turn."""
+        """Mix each word of the hashed fields in turn, as SplitMix64 does. This is part of the rote file's format."""
         mixed = unsigned(0)
         for index in range(self.identity_words):
             mixed = unsigned((mixed ^ view(Words, state)[index]) + 0x9E3779B97F4A7C15)
@@ -146,7 +157,9 @@ class RememberingEvaluator(Evaluator):
     @entry
     def key_of(self, state: State) -> int:
         """The least digest of the position's equals in which player 0 is the viewer."""
-        rules, normal, turned = self.rules, state, self.rules.at(self.spare, 1)
+        rules = self.rules
+        normal = state
+        turned = self.rules.at(self.spare, 1)
         if self.swaps and rules.viewer(state) == 1:
             normal = rules.at(self.spare, 0)
             rules.copy(state, normal)
@@ -174,7 +187,7 @@ class RememberingEvaluator(Evaluator):
 
     @entry
     def depth_of(self, state: State) -> int:
-        """Of the position's record; 0 if it has none."""
+        """The depth of the position's record, or 0 if it has none."""
         return self.table.slots[self.table.place_of(self.key_of(state))].depth
 
 
@@ -185,7 +198,9 @@ class Remembered(Model):
 
     def __init__(self, inner: Model, table: RoteTable, refreshes: bool = False) -> None:
         super().__init__(inner.rules)
-        self.inner, self.table, self.refreshes = inner, table, refreshes
+        self.inner = inner
+        self.table = table
+        self.refreshes = refreshes
         self.evaluators: list[RememberingEvaluator] = []  # if it refreshes, all that were made
         if refreshes:  # it keeps changing, and what is calibrated for it need not be done again each time
             self.fingerprint = f"{inner.fingerprint}-rote"
@@ -209,7 +224,7 @@ class Remembered(Model):
         return self.inner.scale
 
     def value_of_result(self, result: float) -> float:
-        """Beyond every estimate. A larger win is worth more."""
+        """A proven result as a value beyond every estimate. A larger win is worth more."""
         share = min(abs(result) / self.rules.facts.max_result, 1.0)
         return math.copysign(self.scale * (WON + (WON_BY_MOST - WON) * share), result) if result else 0.0
 
@@ -221,7 +236,8 @@ class Remembered(Model):
         return math.copysign(facts.max_result * share, value)
 
     def evaluator(self) -> RememberingEvaluator:
-        rules, inner = self.rules, self.inner.evaluator()
+        rules = self.rules
+        inner = self.inner.evaluator()
         evaluator: Any = RememberingEvaluator(
             rules=rules,
             at_chance=inner.at_chance,

@@ -46,12 +46,13 @@ def has_board(rules: Rules) -> bool:
 
 def bitboard_words(rules: Rules, names: list[str]) -> list[int]:
     """Where in a state the fields' bitboards lie."""
-    places, fields = layout_of(rules.game).fields, fields_of(rules.game)
+    places = layout_of(rules.game).fields
+    fields = fields_of(rules.game)
     return [places[name][0] // 8 + index for name in names for index in range(fields[name].count)][:MOST_BITBOARDS]
 
 
 def _row_length(used: list[int]) -> int:
-    """Of a bitboard: the period of its unused bits, or the side of a square, or else 8."""
+    """The length of a bitboard's rows: the period of its unused bits, or the side of a square, or else 8."""
     gaps = sorted(set(range(used[-1])) - set(used))
     if gaps and gaps[0] and gaps == list(range(gaps[0], used[-1], gaps[0] + 1)):
         return gaps[0] + 1
@@ -101,11 +102,13 @@ def describe_patterns(rules: Rules) -> dict[str, Any]:
         raise PlyforgeError(
             f"Patterns need a board of `cells` or bitboards, which {rules.name} lacks. Use network or polynomial."
         )
-    game, board = rules.game, dict[str, Any]()
+    game = rules.game
+    board = dict[str, Any]()
     if name := _cells_field(rules):
         field = fields_of(game)[name]
         board |= {"field": name, "cells": field.count, "kinds": field.kinds}
-        used, width = list(range(field.count)), field.shape[-1]
+        used = list(range(field.count))
+        width = field.shape[-1]
     else:
         names = _bitboard_fields(rules)
         boards = sample_states(rules, 20_000)[:, bitboard_words(rules, names)]

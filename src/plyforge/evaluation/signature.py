@@ -12,8 +12,9 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from plyforge.core.rules import Rules, State
+from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.inputs import Encoder, describe_inputs
-from plyforge.evaluation.model import Evaluator, Model, Tensors
+from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.terms import Terms, terms_of
 from plyforge.jit import Float32s, Ints, Words, entry
 from plyforge.jit.primitives import popcount
@@ -40,7 +41,7 @@ class SignatureEvaluator(Evaluator):
     cells: Float32s
     stride: int  # cells in a phase
 
-    # Of the last position.
+    # These describe the last position.
     phase: int
     values: Float32s  # the terms, then the tables
     chosen: Ints  # each table's cell within the phase
@@ -55,22 +56,28 @@ class SignatureEvaluator(Evaluator):
 
     @entry
     def evaluate(self, state: State) -> float:
-        values, cuts, phase = self.values, self.cuts, 0
+        values = self.values
+        cuts = self.cuts
+        phase = 0
         if self.phases > 1:
             occupancy = self.occupancy(state)
             for index in range(self.phases - 1):
                 phase += occupancy > self.phase_cuts[index]
         self.phase = phase
         self.terms.write(state, values)
-        total, row, cut = 0.0, 0, 0
+        total = 0.0
+        row = 0
+        cut = 0
         for table in range(self.tables):
             cell = 0
             while row < self.input_ends[table]:
-                value, end = values[self.inputs[row * COLUMNS + SOURCE]], self.inputs[row * COLUMNS + CUTS_END]
+                value = values[self.inputs[row * COLUMNS + SOURCE]]
+                end = self.inputs[row * COLUMNS + CUTS_END]
                 cell *= end - cut + 1
                 for index in range(cut, end):
                     cell += value > cuts[index]
-                row, cut = row + 1, end
+                row = row + 1
+                cut = end
             self.chosen[table] = cell = self.starts[table] + cell
             values[self.terms.count + table] = found = self.cells[phase * self.stride + cell]
             total += found if table >= self.first_summed else 0.0
@@ -98,8 +105,11 @@ class Signature(Model):
 
     def __init__(self, rules: Rules, layers: list[Layer], phase_cuts: list[float], inputs: Any = None) -> None:
         super().__init__(rules)
-        self.layers, self.phase_cuts, self.inputs = layers, phase_cuts, inputs or describe_inputs(rules)
-        self.terms, self.encoder = terms_of(rules), Encoder(rules, self.inputs)
+        self.layers = layers
+        self.phase_cuts = phase_cuts
+        self.inputs = inputs or describe_inputs(rules)
+        self.terms = terms_of(rules)
+        self.encoder = Encoder(rules, self.inputs)
         self.tables = [table for layer in layers for table in layer]
         self.starts = np.cumsum([0, *(math.prod(shape_of(table)) for table in self.tables)])
         self.first_summed = sum(map(len, layers[:-1]))
@@ -160,6 +170,7 @@ class Signature(Model):
 
     def survey(self, states: Words) -> tuple[np.ndarray, np.ndarray]:
         """The states' occupancies, which decide their phases, and each table's values."""
-        occupancies, values = np.zeros(len(states), np.int64), np.zeros((len(states), len(self.tables)), np.float32)
+        occupancies = np.zeros(len(states), np.int64)
+        values = np.zeros((len(states), len(self.tables)), np.float32)
         self.evaluator().survey(states, len(states), occupancies, values)
         return occupancies, values

@@ -14,25 +14,28 @@ import numpy as np
 
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.model import Evaluator, Model, Tensors
+from plyforge.evaluation.evaluator import Evaluator
+from plyforge.evaluation.model import Model, Tensors
 from plyforge.jit import Float32s, Floats, Ints, aligned_zeros, entry, inline
 from plyforge.jit.primitives import clamp, lanes, store, total
 
-INPUTS, OUTPUTS = 198, 3
+INPUTS = 198
+OUTPUTS = 3
 WIN, GAMMON, LOST_GAMMON = range(OUTPUTS)
 TILE = 40  # the hidden layer is a multiple of it
 HOOK = "write_td_gammon_inputs"
 
 # The parameters have a column for each hidden unit. There is a row for each input and one for the hidden biases,
 # then one for each output, and a last that begins with the outputs' biases.
-BIAS_ROW, OUTPUT_ROW = INPUTS, INPUTS + 1
+BIAS_ROW = INPUTS
+OUTPUT_ROW = INPUTS + 1
 LAST_ROW = OUTPUT_ROW + OUTPUTS
 FIRST_SIZE = 0.1  # of the random weights
 
 
 @inline
 def _sigmoid(sums: Any) -> Any:
-    """Of lanes, to within 0.0001, by Lambert's continued fraction for tanh."""
+    """The sigmoid of each lane, to within 0.0001, by Lambert's continued fraction for tanh."""
     x = clamp(sums * 0.5, -4.9, 4.9)
     square = x * x
     above = ((square + 378.0) * square + 17325.0) * square + 135135.0
@@ -45,7 +48,7 @@ class TDGammonEvaluator(Evaluator):
     hidden: int
     parameters: Float32s
 
-    # Of the last position.
+    # These describe the last position.
     inputs: Float32s  # and a 1 for the biases
     active: Ints  # those that are not zero
     active_count: int
@@ -54,13 +57,11 @@ class TDGammonEvaluator(Evaluator):
 
     @entry
     def evaluate(self, state: State) -> float:
-        inputs, active, outputs, parameters, hidden = (
-            self.inputs,
-            self.active,
-            self.outputs,
-            self.parameters,
-            self.hidden,
-        )
+        inputs = self.inputs
+        active = self.active
+        outputs = self.outputs
+        parameters = self.parameters
+        hidden = self.hidden
         self.write_inputs(state, inputs)
         count = 0
         for row in range(INPUTS + 1):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,22 @@ import numpy as np
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import CHANCE
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.inputs import InputWriter
 from plyforge.evaluation.quantising import natural_cuts
 from plyforge.evaluation.terms import Terms, terms_of
-from plyforge.jit import Float32s, Ints, Words, entry, inline
+from plyforge.jit import Float32s, Ints, Struct, Words, entry, inline
 from plyforge.jit.primitives import scratch, view
 
 LEVELS = 12
-FEW_TERMS, MOST_TERMS = 128, 8192
-FEW_WORDS, MOST_WORDS = FEW_TERMS // 2, MOST_TERMS // 2
+FEW_TERMS = 128
+MOST_TERMS = 8192
+FEW_WORDS = FEW_TERMS // 2
+MOST_WORDS = MOST_TERMS // 2
 
 
 def describe_term_inputs(rules: Rules) -> dict[str, Any]:
-    """For each term that varies in random games: its usual value, and its cuts."""
-    terms, described = terms_of(rules), {}
+    """The usual value and the cuts of each term that varies in random games."""
+    terms = terms_of(rules)
+    described = {}
     for name, column in zip(terms.names, terms.sample.T, strict=True):
         if cuts := natural_cuts(column, LEVELS):
             described[name] = {"usual": float(np.median(column)), "cuts": cuts}
@@ -31,9 +34,10 @@ def describe_term_inputs(rules: Rules) -> dict[str, Any]:
     return {"terms": described}
 
 
-class TermWriter(InputWriter):
+class TermWriter(Struct):
     """Bits are set on the side of a cut away from the usual value, so few are set. Threads may share it."""
 
+    write: Callable[[TermWriter, State, Words], int]  # one of the entries below; it returns the network's head
     terms: Terms
     count: int
     sources: Ints
@@ -50,8 +54,10 @@ class TermWriter(InputWriter):
             for cut in each["cuts"]
         ]
         sources, signs, cuts = zip(*bits, strict=True)
-        self.count, self.sources = len(bits), np.array(sources, np.int64)
-        self.signs, self.cuts = np.array(signs, np.float32), np.array(cuts, np.float32)
+        self.count = len(bits)
+        self.sources = np.array(sources, np.int64)
+        self.signs = np.array(signs, np.float32)
+        self.cuts = np.array(cuts, np.float32)
         self.write = self.write_few if terms.count <= FEW_TERMS else self.write_many  # type: ignore[assignment]
 
     @inline

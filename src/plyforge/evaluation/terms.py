@@ -21,13 +21,14 @@ from plyforge.core.facts import random_game, turn_of
 from plyforge.core.game import CHANCE, fields_of
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules, State
-from plyforge.evaluation.inputs import MOST_PLANES
 from plyforge.jit import Float32s, Int8s, Int16s, Ints, Struct, Words, entry
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import equal_mask, popcount, view
 
 SAMPLES = 4000
+MOST_PLANES = 32  # cells of more kinds are counts rather than pieces
 
+# The plan has a row for each count: how it is made, and its columns.
 CELLS, BITS, NUMBER8, NUMBER16, ONE = range(5)
 HOW, SOURCE, LENGTH, KIND, COLUMNS = range(5)
 
@@ -38,8 +39,9 @@ class _Count(NamedTuple):
 
 
 def _counts(rules: Rules, material_only: bool) -> tuple[list[_Count], int]:
-    """Pieces, then numbers; and how many are material. Without pieces, the numbers are."""
-    pieces, numbers = [], []
+    """The counts of pieces and then of numbers, and how many of them are material. Without pieces, the numbers are."""
+    pieces = []
+    numbers = []
     for name, field in fields_of(rules.game).items():
         if name == "turn" or not field.hashed:
             continue
@@ -59,7 +61,8 @@ def _counts(rules: Rules, material_only: bool) -> tuple[list[_Count], int]:
 
 def sample_states(rules: Rules, count: int = SAMPLES) -> Words:
     """Decisions from random games, the same every time."""
-    generator, states = random.Random(0), list[bytes]()
+    generator = random.Random(0)
+    states = list[bytes]()
     for _ in range(count):
         line = [state for state, moves in random_game(rules, generator) if moves and turn_of(state) != CHANCE]
         states += generator.sample(line, min(len(line), 40))
@@ -72,7 +75,7 @@ def sample_states(rules: Rules, count: int = SAMPLES) -> Words:
 
 
 class Terms(Struct):
-    """It holds nothing that changes, so threads may share it."""
+    """Writes the terms of a state. It holds nothing that changes, so threads may share it."""
 
     rules: Rules
     count: int
@@ -87,7 +90,8 @@ class Terms(Struct):
     counts_at: int
 
     def __init__(self, rules: Rules, material_only: bool = False) -> None:
-        game, self.rules = rules.game, rules
+        game = rules.game
+        self.rules = rules
         named = tuple(getattr(game, "term_names", ())) if rules.has("write_terms") else ()
         material: tuple[str, ...] = ()
         if rules.has("write_material"):
@@ -97,27 +101,31 @@ class Terms(Struct):
         self.writes_named = bool(named) and not material_only
         names = list(named) if self.writes_named else []
         if not set(material) <= set(names):
-            self.writes_material, self.writes_balance = rules.has("write_material"), not rules.has("write_material")
-            self.named_at, names = len(material), [*material, *names]
+            self.writes_material = rules.has("write_material")
+            self.writes_balance = not rules.has("write_material")
+            self.named_at = len(material)
+            names = [*material, *names]
         if self.writes_material:
             self.write_material = rules.material_terms
         if self.writes_named:
             self.write_named = rules.terms
         if not material or not (material_only or named):
             counts, pieces = _counts(rules, material_only or bool(named))
-            self.plan, self.rows = np.array([count.row for count in counts], np.int64), len(counts)
+            self.plan = np.array([count.row for count in counts], np.int64)
+            self.rows = len(counts)
             self.counts_at = len(names)
             names += [name for count in counts for name in (count.name, f"{count.name} (mover)")]
             material = material or tuple(names[self.counts_at : self.counts_at + 2 * pieces])
         if len(set(names)) < len(names):
             twice = next(name for name in names if names.count(name) > 1)
             raise PlyforgeError(f"{rules.name} has two terms named {twice!r}. Rename one.")
-        self.names, self.count = tuple(names), len(names)
+        self.names = tuple(names)
+        self.count = len(names)
         self.material = tuple(names.index(name) for name in material)  # the indices of the material terms
         self.at_chance = rules.has("next_mover")
 
     def write(self, state: State, out: Float32s) -> None:
-        """For compiled code. `out` has room for `count`."""
+        """Write the terms from compiled code. `out` has room for `count`."""
         if self.writes_material:
             self.write_material(state, out)
         elif self.writes_balance:
@@ -126,8 +134,10 @@ class Terms(Struct):
             self.write_named(state, out[self.named_at :])
         sign = 1 - 2 * self.rules.viewer(state) if self.rows else 0
         for index in range(self.rows):
-            row, value = self.plan[index * COLUMNS :], 0
-            how, source = row[HOW], row[SOURCE]
+            row = self.plan[index * COLUMNS :]
+            value = 0
+            how = row[HOW]
+            source = row[SOURCE]
             if how == CELLS:
                 for at in range(0, row[LENGTH], 64):
                     inside = 0xFFFFFFFFFFFFFFFF >> 64 - min(row[LENGTH] - at, 64)
@@ -138,7 +148,8 @@ class Terms(Struct):
                 value = 1
             else:
                 value = view(Int8s, state)[source] if how == NUMBER8 else view(Int16s, state)[source]
-            out[self.counts_at + 2 * index], out[self.counts_at + 2 * index + 1] = sign * value, value
+            out[self.counts_at + 2 * index] = sign * value
+            out[self.counts_at + 2 * index + 1] = value
 
     @entry
     def write_many(self, states: Words, count: int, out: Float32s) -> None:

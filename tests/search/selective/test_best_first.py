@@ -41,12 +41,14 @@ class Corners(Game):
         if self.game == 0:
             self.game = move
         elif self.game == 2:
-            self.step, self.length = self.step + 2 - move, self.length + move
+            self.step = self.step + 2 - move
+            self.length = self.length + move
         elif self.game == 5:
             self.step, self.turn = (1 - self.step, 1 - self.turn) if move else (2, self.turn)
         else:
             self.length = self.length if self.step else move
-            self.step, self.turn = self.step + 1, 1 - self.turn
+            self.step = self.step + 1
+            self.turn = 1 - self.turn
 
     def result(self):
         if self.game == 5:
@@ -97,7 +99,8 @@ def test_what_is_called_exact_is_true(kind):
     exact = 0
     for seed in range(12):
         start = next(p for p in random_line("othello", seed)[-7:] if len(p.codes) > 1)
-        analysis, side = think(kind, start, nodes=20_000, lines=ALL_MOVES), 1 - 2 * start.turn
+        analysis = think(kind, start, nodes=20_000, lines=ALL_MOVES)
+        side = 1 - 2 * start.turn
         for line in (line for line in analysis.lines if line.exact):
             assert line.value == side * true_value(start.play(line.codes[0]))
         if (best := think(kind, start, nodes=20_000)).exact:
@@ -123,7 +126,8 @@ def test_reports_come_while_it_searches():
 
 @pytest.mark.parametrize("game", ["othello", KALAH, PIG])
 def test_a_reused_tree_is_the_game_tree_with_minimax_values(game):
-    now, reused = position(game), 0
+    now = position(game)
+    reused = 0
     seat = player("mgss-sets:nodes=300,cost=0").start(now.rules)
     while not now.over and now.ply < 70:
         if now.turn != 0:
@@ -170,11 +174,14 @@ def test_bad_settings_are_named(spec):
 
 
 def test_a_fit_recovers_known_errors_and_shrinks_thin_buckets():
-    generator, samples = np.random.default_rng(0), Vector(Sample, 20_000).array
+    generator = np.random.default_rng(0)
+    samples = Vector(Sample, 20_000).array
     samples["phase"], samples["moves"] = generator.integers(0, 60, (2, 20_000))
-    samples["value"], spread = generator.uniform(-20, 20, 20_000), np.where(samples["phase"] < 30, 0.5, 2)
+    samples["value"] = generator.uniform(-20, 20, 20_000)
+    spread = np.where(samples["phase"] < 30, 0.5, 2)
     samples["after"] = samples["value"] + 1 + spread * generator.standard_normal(20_000)
-    samples["kind"][0], samples["after"][0] = 1, samples["value"][0] + 4
+    samples["kind"][0] = 1
+    samples["after"][0] = samples["value"][0] + 4
     found = fit(samples, position("othello").rules)
     buckets = found.buckets(samples)
     assert np.take(found.means, buckets).mean() == pytest.approx(1, abs=0.05)
@@ -188,7 +195,8 @@ def test_the_search_finds_the_buckets_that_were_fitted_and_they_are_cached(monke
     seat.think(start)
     monkeypatch.setattr(sampling, "sample_errors", None)
     assert dataclasses.asdict(sampling.calibration_of(seat.model))["means"] == seat.agent.measured.means
-    pending, sample = [(snapshot(seat.agent), start)], Vector(Sample, 1).array
+    pending = [(snapshot(seat.agent), start)]
+    sample = Vector(Sample, 1).array
     for node, there in pending:
         pending += [(child, there.play(child.move)) for child in node.children]
         if node.index:

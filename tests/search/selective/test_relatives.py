@@ -17,7 +17,8 @@ def bounds(agent, node):
 @pytest.mark.parametrize("options", ["", ",alternate=true"])
 def test_with_valid_bounds_bstar_holds_the_truth_and_stops_at_separation(options):
     for seed in range(25):
-        text, separated = random_tree(seed, honest=True), []
+        text = random_tree(seed, honest=True)
+        separated = []
         start, _ = typed(text)
 
         def check(agent, root, start=start, separated=separated):
@@ -56,7 +57,8 @@ def test_pbstar_chances_lie_within_0_and_1_and_fall_as_the_target_rises(palay):
 
 
 def test_palays_backup_matches_sampling():
-    generator, compared = np.random.default_rng(0), []
+    generator = np.random.default_rng(0)
+    compared = []
 
     def check(agent, root):
         drawn = {leaf.index: generator.uniform(leaf.value, bounds(agent, leaf)[1], 20_000) for leaf in root.leaves()}
@@ -122,7 +124,8 @@ def test_the_textbook_conspiracy_numbers():
 
 
 def fewest_conspirators(root, target):
-    way, leaves = 1 if target > round(root.value) else -1, [leaf.index for leaf in root.open_leaves()]
+    way = 1 if target > round(root.value) else -1
+    leaves = [leaf.index for leaf in root.open_leaves()]
     for count in range(len(leaves) + 1):
         for chosen in itertools.combinations(leaves, count):
             if way * round(root.backed_up(dict.fromkeys(chosen, target))) >= way * target:

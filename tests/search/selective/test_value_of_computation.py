@@ -94,7 +94,8 @@ def score(found):
 
 @pytest.mark.parametrize("refined", [False, True])
 def test_set_values_match_their_definition(refined):
-    checked, spec = 0, "mgss-sets:cost=0" + ("" if refined else ",caps=false,discount=0")
+    checked = 0
+    spec = "mgss-sets:cost=0" + ("" if refined else ",caps=false,discount=0")
     for seed in range(25):
         for root, chosen, worth in steps(spec, random_tree(seed).replace("(", "(-900, ", 1))[0]:
             best, second = sorted(root.children, key=lambda move: -move.value)[:2]
@@ -135,9 +136,11 @@ def test_mgss2_values_are_expected_maxima_and_its_gains_match_quadrature():
                 elif node.children:
                     seen = [child.value for child in node.children]
                     assert node.value == pytest.approx(mgss2_value(node, centres[node.index], seen))
-                    partial, whole = partial + (len(seen) < node.moves), whole + (len(seen) == node.moves)
+                    partial = partial + (len(seen) < node.moves)
+                    whole = whole + (len(seen) == node.moves)
             for move in (move for move in root.children if move.index == chosen):
-                centre, seen = centres[chosen], [child.value for child in move.children]
+                centre = centres[chosen]
+                seen = [child.value for child in move.children]
                 after = np.array(
                     [mgss2_value(move, centre, [*seen, move.sign * (centre + move.deviation * z)]) for z in Z]
                 )

@@ -57,7 +57,8 @@ SPECS = [
 @pytest.mark.parametrize("most_nodes", [3, 60, 2000])
 def test_tracing_changes_nothing_and_the_steps_lead_to_the_tree(spec, most_nodes):
     start = position("othello", moves="f5 d6 c3 d3")
-    (analysis, tree), plain = trace(spec, start, most_nodes), player(spec).start(start.rules).think(start)
+    (analysis, tree) = trace(spec, start, most_nodes)
+    plain = player(spec).start(start.rules).think(start)
     assert (analysis.lines, analysis.nodes) == (plain.lines, plain.nodes)
     data = json.loads(json.dumps(tree.as_dict(), allow_nan=False))
     assert (data["move"], data["searched"], data["format"]) == (plain.move, plain.nodes, 1)
@@ -72,7 +73,8 @@ def test_tracing_changes_nothing_and_the_steps_lead_to_the_tree(spec, most_nodes
 
 
 def test_a_traced_agent_goes_on_as_an_untraced_one():
-    first, second = position("othello", moves="f5 d6"), position("othello", moves="f5 d6 c3 d3")
+    first = position("othello", moves="f5 d6")
+    second = position("othello", moves="f5 d6 c3 d3")
     one, other = (player("alphabeta:depth=5").start(first.rules) for _ in range(2))
     traced(one.agent, first, one.request), other.think(first)
     assert one.think(second).nodes == other.think(second).nodes

@@ -54,7 +54,8 @@ def test_faults_are_named(text, cause):
 
 
 def test_damaged_text_is_read_or_refused():
-    generator, read = random.Random(0), 0
+    generator = random.Random(0)
+    read = 0
     for seed in range(150):
         text = list(random_tree(seed, depth=2, dice=0.3))
         text[generator.randrange(len(text))] = generator.choice(["", *"()[],:=~±/%-.0 x\0\ud800"])

@@ -24,7 +24,8 @@ def draw_errors(axes: Sequence[Any], model: Model) -> None:
     if not len(samples):
         raise PlyforgeError(f"Every game of {model.rules.name} ends at once, so there are no errors to plot.")
     found = fit(samples, model.rules)
-    errors, buckets = found.errors(samples), found.buckets(samples)
+    errors = found.errors(samples)
+    buckets = found.buckets(samples)
     standard = (errors - np.take(found.means, buckets)) / np.take(found.deviations, buckets)
     z = np.linspace(-SHOWN, SHOWN, 101)
     fits = (errors, errors.mean(), errors.std() or 1.0), (standard, 0.0, 1.0)

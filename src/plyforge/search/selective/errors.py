@@ -19,7 +19,11 @@ from plyforge.jit import Int8s, Struct, Vector, Words, inline
 from plyforge.jit.primitives import popcount, view
 
 QUIET, FORCED, ROLL = range(3)
-KINDS, MOBILITIES, VALUES, PHASES, MOST_PHASES = 3, 6, 6, 6, 256
+KINDS = 3
+MOBILITIES = 6
+VALUES = 6
+PHASES = 6
+MOST_PHASES = 256
 MOST_MOVES = 255  # more moves than this fall in the same bucket
 PRIOR_SAMPLES = 30.0  # a bucket's own figures count half once it has so many
 LEAST_DEVIATION = 0.05  # of the pooled one
@@ -64,11 +68,12 @@ class Calibration:
     def stated(cls, deviations: tuple[float, ...], reach: float) -> Calibration:
         """Errors that a game gives itself, one for each `error_bucket`."""
         each = np.repeat(deviations, KINDS * MOBILITIES * VALUES).tolist()
-        usual, count = float(np.mean(deviations)) or 1.0, len(deviations)
+        usual = float(np.mean(deviations)) or 1.0
+        count = len(deviations)
         return cls(0.0, usual, reach, (0, count), count, reach, [], [0.0] * len(each), each, each)
 
     def features(self, samples: NDArray[Any]) -> tuple[NDArray[Any], ...]:
-        """As `Errors.bucket` finds them."""
+        """The four features of each sample, as `Errors.bucket` finds them."""
         low, high = self.phase_range
         phase = np.clip((samples["phase"] - low) * (self.phases / (high - low)), 0, self.phases - 1)
         value = np.clip(samples["value"] * (VALUES / 2 / self.value_range) + VALUES / 2, 0, VALUES - 1)
@@ -105,16 +110,20 @@ def _smoothed(values: NDArray[Any], features: tuple[NDArray[Any], ...], shape: t
 def fit(samples: NDArray[Any], rules: Rules) -> Calibration:
     if not len(samples):  # every game ends at once
         return Calibration.stated((1.0,), rules.facts.max_result)
-    sizes, phase = np.abs(samples["value"]), samples["phase"]
+    sizes = np.abs(samples["value"])
+    phase = samples["phase"]
     reach = rules.facts.max_result if rules.facts.linear else 1.25 * float(sizes.max()) or 1.0
-    low, high, phases = float(np.quantile(phase, 0.01)), float(np.quantile(phase, 0.99)) + 1, PHASES
+    low = float(np.quantile(phase, 0.01))
+    high = float(np.quantile(phase, 0.99)) + 1
+    phases = PHASES
     if rules.has("error_bucket"):
         low = 0
         high = phases = min(max(int(phase.max()), 0) + 1, MOST_PHASES)
     edges = np.unique(np.quantile(samples["moves"], [0.04, 0.15, 0.35, 0.6, 0.85])).tolist()
     frame = Calibration(0, 0, reach, (low, high), phases, float(np.quantile(sizes, 0.9)) or 1.0, edges, [], [], [])
 
-    errors, features = frame.errors(samples), frame.features(samples)
+    errors = frame.errors(samples)
+    features = frame.features(samples)
     means = _smoothed(errors, features, frame.shape, False)
     squares = (errors - means[frame.buckets(samples)]) ** 2
     pooled = max(float(np.sqrt(squares.mean())), reach / 1000)
@@ -141,16 +150,20 @@ class Errors(Struct):
     mobilities: Int8s
 
     def __init__(self, rules: Rules, measured: Calibration, shift: float = 0.0) -> None:
-        """`shift` is added to every mean."""
-        self.rules, self.buckets = rules, Vector(Bucket, len(measured.means))
+        """Lay out the buckets, with `shift` added to every mean."""
+        self.rules = rules
+        self.buckets = Vector(Bucket, len(measured.means))
         self.phase_hook = rules.compiled("error_bucket", int) if rules.has("error_bucket") else rules.plies_left
         self.phase_words = 0 if rules.has("error_bucket") or rules.has("plies_to_end") else rules.identity_size // 8
         self.phase_low, high = measured.phase_range
-        self.phase_scale, self.last_phase = measured.phases / (high - self.phase_low), measured.phases - 1
+        self.phase_scale = measured.phases / (high - self.phase_low)
+        self.last_phase = measured.phases - 1
         self.value_scale = VALUES / 2 / measured.value_range
         self.mobilities = np.searchsorted(measured.mobility_edges, np.arange(MOST_MOVES + 1)).astype(np.int8)
-        table, deviations = self.buckets.array, np.array(measured.deviations)
-        table["mean"], table["deviation"] = np.add(measured.means, shift), deviations
+        table = self.buckets.array
+        deviations = np.array(measured.deviations)
+        table["mean"] = np.add(measured.means, shift)
+        table["deviation"] = deviations
         table["precision"] = 1 / np.maximum(deviations, TINY)
         table["log_deviation"] = -np.log(table["precision"])
         table["spread"] = np.maximum(np.array(measured.spreads), TINY)

@@ -10,7 +10,9 @@ from plyforge.jit import Floats, Struct, inline
 from plyforge.search.scores import INFINITY
 from plyforge.search.selective.normal import tail
 
-EDGE, STEP, POINTS = 7.0, 0.02, 701
+EDGE = 7.0
+STEP = 0.02
+POINTS = 701
 MOST_UNSEEN = 255  # more count as this many
 
 

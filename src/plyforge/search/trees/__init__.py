@@ -1,4 +1,4 @@
-"""Show why: the tree that any search looked at, as JSON or SVG; and small trees typed as text, to search."""
+"""The tree that any search looked at, as JSON or SVG, and small trees that are typed as text to be searched."""
 
 from plyforge.search.trees.finished import SearchTree
 from plyforge.search.trees.tracing import traced

@@ -49,7 +49,8 @@ class Log(Struct):
         super().__init__(entries=Vector(Entry, capacity), capacity=capacity, deepest=MAX_PLY + 1)
 
     def make_room(self) -> None:
-        kept, last_ply = 0, 0
+        kept = 0
+        last_ply = 0
         for index in range(self.count):
             last_ply = max(last_ply, self.entries[index].ply)
         self.deepest = max(last_ply, 1)
@@ -57,7 +58,8 @@ class Log(Struct):
             if self.entries[index].ply < self.deepest:
                 copy_record(self.entries[kept], self.entries[index])
                 kept += 1
-        self.count, self.open_plies = kept, min(self.open_plies, self.deepest)
+        self.count = kept
+        self.open_plies = min(self.open_plies, self.deepest)
 
     def enter(self, ply: int, move: int, side: int, depth: int, alpha: float, beta: float) -> bool:
         """Whether the call is recorded. Those under a null move, which has no entry, are not."""
@@ -66,9 +68,15 @@ class Log(Struct):
         if ply != self.open_plies or ply >= self.deepest or self.count == self.capacity:
             return False
         entry = self.entries[self.count]
-        entry.ply, entry.move, entry.side, entry.depth = ply, move, side, depth
-        entry.alpha, entry.beta, entry.nodes = alpha, beta, 0
-        self.count, self.open_plies = self.count + 1, ply + 1
+        entry.ply = ply
+        entry.move = move
+        entry.side = side
+        entry.depth = depth
+        entry.alpha = alpha
+        entry.beta = beta
+        entry.nodes = 0
+        self.count = self.count + 1
+        self.open_plies = ply + 1
         return True
 
     def leave(self, ply: int, value: float, nodes: int) -> None:
@@ -76,7 +84,9 @@ class Log(Struct):
             index = self.count - 1
             while self.entries[index].ply != ply:
                 index -= 1
-            self.entries[index].value, self.entries[index].nodes, self.open_plies = value, nodes, ply
+            self.entries[index].value = value
+            self.entries[index].nodes = nodes
+            self.open_plies = ply
 
 
 @dataclass
@@ -127,11 +137,14 @@ def _watching(kind: Any) -> Any:
 def _watch(agent: DepthFirst, position: Position, request: Request, capacity: int) -> tuple[Analysis, Any]:
     """Search as a twin of the agent, which then takes over whatever the twin has learned."""
     plain: Any = type(agent)
-    kind, size = _watching(plain), layout_of(plain).size
-    twin, own = kind.__new__(kind), ("memory", "address", "think", "visit_log", "logs")
+    kind = _watching(plain)
+    size = layout_of(plain).size
+    twin = kind.__new__(kind)
+    own = ("memory", "address", "think", "visit_log", "logs")
     twin.memory[:size] = agent.memory
     vars(twin).update({name: value for name, value in vars(agent).items() if name not in own})
-    twin.visit_log, twin.logs = Log(capacity), []
+    twin.visit_log = Log(capacity)
+    twin.logs = []
     try:
         return twin.think(position, request), twin.logs
     finally:
@@ -151,7 +164,7 @@ def _lines(visits: Iterable[Visit]) -> Iterator[tuple[int, ...]]:
 
 
 def _worth_showing(iterations: list[Iteration], reached: int, tree: Tree) -> tuple[list[Iteration], int]:
-    """All of them if they fit; else the last whole one and any after it, with the plies of those that fit."""
+    """Keep all the iterations if they fit, or else the last whole one and any after it. Say how many plies fit."""
     everything = [visit for iteration in iterations for visit in iteration.visits]
     whole = all(iteration.plies > MAX_PLY for iteration in iterations)
     if whole and len(everything) <= 4 * tree.most_nodes and len(set(_lines(everything))) < tree.most_nodes:
@@ -167,11 +180,15 @@ class _Replay:
     """Turns visits into steps."""
 
     def __init__(self, tree: Tree, units: Units, spare: int) -> None:
-        self.tree, self.units, self.order, self.plies = tree, units, 0, 0
+        self.tree = tree
+        self.units = units
+        self.order = 0
+        self.plies = 0
         self.spare = spare  # room for moves that were cut off
 
     def iteration(self, iteration: Iteration, plies: int) -> None:
-        self.plies, self.order = min(plies, iteration.plies), 0
+        self.plies = min(plies, iteration.plies)
+        self.order = 0
         top: list[Visit] = []
         lists = [top]
         for visit in iteration.visits:
@@ -200,7 +217,8 @@ class _Replay:
 
     def leave(self, node: int, visit: Visit, value: float, alpha: float, beta: float) -> None:
         tree = self.tree
-        position, kind = tree.positions[node], tree.nodes[node]["kind"]
+        position = tree.positions[node]
+        kind = tree.nodes[node]["kind"]
         tried = {inner.move for inner in visit.inner}
         seen_below = visit.ply + 1 < self.plies and kind != "end"
         full_width = seen_below and (visit.depth > 0 or position.turn == CHANCE and bool(tried))

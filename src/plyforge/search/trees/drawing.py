@@ -6,8 +6,15 @@ import re
 from html import escape
 from typing import Any
 
-ROW, MARGIN, HEADER, LETTER, GAP = 30, 16, 92, 6.7, 46
-INK, FAINT, BEST, CUT = "#1f2933", "#9aa5b1", "#c2410c", "#be123c"
+ROW = 30
+MARGIN = 16
+HEADER = 92
+LETTER = 6.7
+GAP = 46
+INK = "#1f2933"
+FAINT = "#9aa5b1"
+BEST = "#c2410c"
+CUT = "#be123c"
 SHAPES = {
     "max": ("M0-8L8 6H-8Z", "#2563eb"),
     "min": ("M0 8L8-6H-8Z", "#b45309"),
@@ -53,12 +60,14 @@ def _rows(nodes: list[dict[str, Any]]) -> tuple[dict[int, float], int]:
     for node in nodes[1:]:
         children[node["parent"]].append(node["id"])
     rows: dict[int, float] = {}
-    count, pending = 0, [0]
+    count = 0
+    pending = [0]
     while pending:
         node_id = pending.pop()
         pending += reversed(children[node_id])
         if not children[node_id]:
-            rows[node_id], count = count, count + 1
+            rows[node_id] = count
+            count = count + 1
     for node in reversed(nodes):
         if below := children[node["id"]]:
             rows[node["id"]] = (rows[below[0]] + rows[below[-1]]) / 2
@@ -80,7 +89,8 @@ def _headings(tree: dict[str, Any]) -> tuple[str, str]:
 
 def draw(tree: dict[str, Any]) -> str:
     nodes = tree["nodes"]
-    captions, (rows, row_count) = [_captions(node) for node in nodes], _rows(nodes)
+    captions = [_captions(node) for node in nodes]
+    (rows, row_count) = _rows(nodes)
     widths = [0.0] * (1 + max(node["ply"] for node in nodes))
     for node, (main, small) in zip(nodes, captions, strict=True):
         widths[node["ply"]] = max(widths[node["ply"]], LETTER * max(1.1 * len(main), 0.84 * len(small)) + GAP)
@@ -88,7 +98,9 @@ def draw(tree: dict[str, Any]) -> str:
 
     parts = []
     for node in sorted(nodes, key=lambda node: "best" in node):  # the expected line lies on top
-        left, right, y = edges[node["ply"]], edges[node["ply"] + 1] - 10, HEADER + ROW * (rows[node["id"]] + 0.5)
+        left = edges[node["ply"]]
+        right = edges[node["ply"] + 1] - 10
+        y = HEADER + ROW * (rows[node["id"]] + 0.5)
         searched = node["state"] not in ("unseen", "pruned")
         if node["parent"] is not None:
             start = HEADER + ROW * (rows[node["parent"]] + 0.5)

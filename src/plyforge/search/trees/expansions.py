@@ -13,7 +13,9 @@ from plyforge.search.trees.tree import Ending, Fields, Tree, tidy
 
 class _Recorder:
     def __init__(self, agent: BestFirst, tree: Tree) -> None:
-        self.agent, self.tree, self.array = agent, tree, agent.nodes.array
+        self.agent = agent
+        self.tree = tree
+        self.array = agent.nodes.array
         self.listed = {0: 0}  # from the search's nodes to the picture's
 
     def children(self, index: int) -> range:
@@ -43,14 +45,17 @@ class _Recorder:
 
     def __call__(self) -> bool:
         """Note the last expansion, and say whether there is room for more."""
-        agent, tree, index = self.agent, self.tree, self.agent.chosen
+        agent = self.agent
+        tree = self.tree
+        index = self.agent.chosen
         touched = self.list_below(index)
         if len(touched) == 1:
             return False
         while (parent := int(self.array["parent"][index])) != NOWHERE:
             touched.append(index := parent)
         changes = {self.listed[member]: self.fields(member) for member in touched}
-        node, why = self.listed[agent.chosen], ""
+        node = self.listed[agent.chosen]
+        why = ""
         changes[node]["order"] = len(tree.steps) + 1
         if node and agent.worth_name:
             changes[node][agent.worth_name] = worth = tidy(agent.shown_worth())

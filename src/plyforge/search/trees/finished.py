@@ -42,7 +42,7 @@ class SearchTree:
         return self.svg()
 
     def save(self, file: FilePath) -> None:
-        """As JSON or SVG, by the name's ending."""
+        """Write the tree as JSON or SVG, by the name's ending."""
         path = check_suffix(file)
         text = self.svg() if path.suffix.lower() == ".svg" else json.dumps(self._content, allow_nan=False)
         write_atomically(path, text.encode() + b"\n")

@@ -11,7 +11,8 @@ from plyforge.search.trees.tree import Ending, Fields, Tree, tidy
 
 
 def record_playouts(agent: MonteCarlo, position: Position, request: Request, tree: Tree) -> tuple[Analysis, Ending]:
-    analysis, nodes = type(agent).think(agent, position, request), agent.nodes.array
+    analysis = type(agent).think(agent, position, request)
+    nodes = agent.nodes.array
     scale = agent.rules.facts.typical_result * (1 - 2 * position.turn)
     expansions: list[tuple[int, int, dict[int, Fields]]] = []
     pending = [(0, 0, 0)] if analysis.nodes else []

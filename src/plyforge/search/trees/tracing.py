@@ -20,12 +20,14 @@ from plyforge.search.trees.playouts import record_playouts
 from plyforge.search.trees.tree import Ending, Tree, tidy
 from plyforge.search.trees.typed_text import MOST_NODES as MOST_LISTED_WHOLE
 
-DEFAULT_NODES, MOST_NODES = 500, 100_000
+DEFAULT_NODES = 500
+MOST_NODES = 100_000
 
 
 def _blank_tree(root: Position, name: str, most_nodes: int) -> Tree:
     """A small game tree is listed in full and in its own order, so that two searches of it share their ids."""
-    tree, positions = Tree(root, name, most_nodes), [root]
+    tree = Tree(root, name, most_nodes)
+    positions = [root]
     for position in positions:
         codes = () if position.over else position.codes
         if len(positions) + len(codes) > min(tree.most_nodes, MOST_LISTED_WHOLE):
@@ -38,7 +40,7 @@ def _blank_tree(root: Position, name: str, most_nodes: int) -> Tree:
 
 
 def _searches(agent: Agent) -> Iterator[Agent]:
-    """Those that we can record, within a player that may wrap them in books, levels or threads."""
+    """The searches that can be recorded, within a player that may wrap them in books, levels or threads."""
     if isinstance(agent, DepthFirst | MonteCarlo | BestFirst):
         yield agent
     else:
@@ -47,7 +49,7 @@ def _searches(agent: Agent) -> Iterator[Agent]:
 
 
 def _list_lines(tree: Tree, analysis: Analysis) -> None:
-    """Of a player that shows nothing of its search, the lines that it answers with."""
+    """For a player that shows nothing of its search, list the lines that it answers with."""
     for line in analysis.lines:
         if nodes := tree.line(line.codes):
             changes = {node: {"state": "done", "value": tidy(line.value)} for node in nodes}

@@ -30,7 +30,8 @@ class Tree:
     """
 
     def __init__(self, position: Position, search: str, most_nodes: int) -> None:
-        self.search, self.most_nodes = search, most_nodes
+        self.search = search
+        self.most_nodes = most_nodes
         self.nodes: list[Fields] = []
         self.steps: list[Fields] = []
         self.positions: list[Position] = []  # beside `nodes`, like `children`
@@ -45,8 +46,10 @@ class Tree:
         node: Fields = {"id": len(self.nodes), "parent": parent, "move": None, "ply": position.ply - root.ply}
         node |= {"kind": "end" if position.over else kind, "state": "unseen"}
         if parent is not None:
-            before, code = self.positions[parent], position.last_code
-            node["move"], self.children[parent][code] = before.name_of(code), node["id"]
+            before = self.positions[parent]
+            code = position.last_code
+            node["move"] = before.name_of(code)
+            self.children[parent][code] = node["id"]
             if before.turn == CHANCE:
                 node["probability"] = tidy(before.probabilities[before.codes.index(code)])
         if position.result is not None:

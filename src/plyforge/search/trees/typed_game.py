@@ -19,7 +19,8 @@ from plyforge.evaluation.builtin import HandWritten
 from plyforge.jit.primitives import signed
 from plyforge.search.trees.typed_text import MOST_NODES, MOST_PLIES, NAME_BYTES, TURNS, TypedNode, read_tree
 
-VALUE_UNIT, PROBABILITY_UNIT = 1e9, 2.0**60
+VALUE_UNIT = 1e9
+PROBABILITY_UNIT = 2.0**60
 NAME_WORDS = NAME_BYTES // 8
 
 
@@ -44,7 +45,8 @@ class TypedGame(Game):
         yield from range(self.first[self.node], self.first[self.node] + self.count[self.node])
 
     def play(self, move: int) -> None:
-        self.node, self.turn = move, self.turns[move]
+        self.node = move
+        self.turn = self.turns[move]
 
     def result(self) -> float:
         return signed(self.values[self.node]) / VALUE_UNIT
@@ -72,7 +74,8 @@ class TypedGame(Game):
         return self.position_text()
 
     def _text(self, node: int) -> str:
-        value, parts = f"{signed(self.values[node]) / VALUE_UNIT:.6f}".rstrip("0").rstrip("."), []
+        value = f"{signed(self.values[node]) / VALUE_UNIT:.6f}".rstrip("0").rstrip(".")
+        parts = []
         for child in range(self.first[node], self.first[node] + self.count[node]):
             share = f"{self.probability(child):.6f}: " if self.turns[node] == CHANCE else ""
             parts.append(f"{share}{self.move_name(child)}={self._text(child)}")
@@ -112,8 +115,9 @@ def _rules_for(state: bytes, facts: Facts) -> Rules:
 
 
 def _numbered(root: TypedNode) -> list[TypedNode]:
-    """Breadth first. A move without a name gets its parent's and its place: a, b, then a1, a2, then a1a."""
-    nodes, plies = [root], [0]
+    """List the nodes breadth first. A move without a name gets its parent's and its place: a, b, then a1, then a1a."""
+    nodes = [root]
+    plies = [0]
     for node, ply in zip(nodes, plies, strict=False):
         taken = {child.name for child in node.children}
         for place, child in enumerate(node.children):
@@ -140,9 +144,12 @@ def typed(text: str) -> Typed:
     Leaves and estimates share one scale, as in textbooks. Raises PositionError for text that is no tree.
     """
     nodes = _numbered(read_tree(text))
-    game, first = blank(TypedGame), 1
+    game = blank(TypedGame)
+    first = 1
     for index, node in enumerate(nodes):
-        game.first[index], game.count[index], game.turns[index] = first, len(node.children), node.turn
+        game.first[index] = first
+        game.count[index] = len(node.children)
+        game.turns[index] = node.turn
         game.values[index] = round(node.value * VALUE_UNIT)
         game.shares[index] = round((node.probability or 0) * PROBABILITY_UNIT)
         name = node.name.encode()

@@ -14,7 +14,11 @@ from dataclasses import dataclass, field
 from plyforge.core.errors import PositionError
 from plyforge.core.game import CHANCE
 
-MOST_CHARACTERS, MOST_NODES, MOST_PLIES, MOST_VALUE, NAME_BYTES = 20_000, 255, 40, 10_000, 16
+MOST_CHARACTERS = 20_000
+MOST_NODES = 255
+MOST_PLIES = 40
+MOST_VALUE = 10_000
+NAME_BYTES = 16
 TURNS = {"max": 0, "min": 1, "chance": CHANCE}
 CLOSERS = {"(": ")", "[": "]"}
 EXAMPLE = "max(min(3 12 8) chance(1/4: 2, 3/4: 6))"
@@ -33,7 +37,9 @@ class TypedNode:
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        self.text, self.at, self.count = text.replace("\u2212", "-"), 0, 0
+        self.text = text.replace("\u2212", "-")
+        self.at = 0
+        self.count = 0
 
     def fault(self, problem: str) -> PositionError:
         rest = self.text[self.at :].strip()
@@ -98,7 +104,8 @@ class _Reader:
         if stated and node.turn != CHANCE:
             raise self.fault("only the outcomes of a chance node have probabilities")
         if node.turn == CHANCE:
-            unstated, left = len(node.children) - len(stated), 1 - sum(stated)
+            unstated = len(node.children) - len(stated)
+            left = 1 - sum(stated)
             if left < -0.011 or (left > 0.011 and not unstated):  # 0.33 three times will do
                 raise self.fault(f"the probabilities before this add up to {sum(stated):g}, not 1")
             shares = [max(left, 0) / unstated if c.probability is None else c.probability for c in node.children]

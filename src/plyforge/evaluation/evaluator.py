@@ -1,0 +1,25 @@
+"""What a search calls to value a position. An evaluator applies a model, and belongs to one thread."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from plyforge.core.rules import Rules, State
+from plyforge.jit import Struct, inline
+
+
+class Evaluator(Struct):
+    """A subclass sets `compute` to one of its entries.
+
+    It may keep what it worked out for the last position, and update that. Since it finds the changes itself,
+    searches need not tell it about moves, and best-first searches gain as much as depth-first ones.
+    """
+
+    compute: Callable[[Evaluator, State], float]
+    rules: Rules
+    at_chance: bool  # whether it can judge a chance node; if not, searches look past the dice
+
+    @inline
+    def value(self, state: State) -> float:
+        """The value of an unfinished position, for `rules.viewer(state)`."""
+        return self.compute(self, state)
