@@ -45,24 +45,30 @@ def _positions(start: Position) -> list[Position]:
 
 
 def _search(kind: str, positions: list[Position]) -> tuple[float, int]:
-    """Nodes a second, and a number that sums up the answers."""
+    """Return the nodes that a player searches in a second, and a number that sums up its answers."""
+    if not positions:
+        return 0, 0
     with player(kind, nodes=NODES).start(positions[0].rules) as seat:
         analyses = [seat.think(position) for position in positions]
-    summary = sum(each.depth * 1000 + hash(each.lines[0].codes) % 1000 for each in analyses)
-    return sum(each.nodes for each in analyses) / sum(each.seconds for each in analyses), summary
+    rate = sum(each.nodes for each in analyses) / sum(each.seconds for each in analyses)
+    signature = sum(each.depth * 1000 + hash(each.lines[0].codes) % 1000 for each in analyses)
+    return rate, signature
 
 
-def bench(game: GameLike) -> Bench:
-    start = Position(load_rules(game))
+def _perft_rate(start: Position) -> float:
     counted = perft(start, 1)
     for depth in range(2, DEEPEST_PERFT):
         if counted.seconds > PERFT_SECONDS or not (deeper := perft(start, depth)).leaves:
             break
         counted = deeper
+    return counted.leaves / counted.seconds
+
+
+def bench(game: GameLike) -> Bench:
+    start = Position(load_rules(game))
+    perft_rate = _perft_rate(start)
     positions = _positions(start)
-    search, plain = (
-        _search("star2" if start.rules.facts.has_chance else "alphabeta", positions) if positions else (0, 0)
-    )
-    best, strong = _search("best", positions) if positions else (0, 0)
+    plain_rate, plain_signature = _search("star2" if start.rules.facts.has_chance else "alphabeta", positions)
+    best_rate, best_signature = _search("best", positions)
     playouts = playout_rate(start, PLAYOUT_SECONDS)
-    return Bench(start.rules.name, counted.leaves / counted.seconds, search, best, playouts, plain + strong)
+    return Bench(start.rules.name, perft_rate, plain_rate, best_rate, playouts, plain_signature + best_signature)

@@ -161,7 +161,7 @@ def _is_literal(node: ast.expr) -> bool:
 def _returned(game: type[Game], function: Any, steps: list[int], depth: int) -> Interval:
     try:
         method = _Method(game, function, steps)
-    except (OSError, TypeError, SyntaxError):  # there is no source to read
+    except (OSError, TypeError, ValueError, SyntaxError):  # the source or the closure cannot be read
         return ANYTHING
     return method.returned(depth)
 
