@@ -7,7 +7,7 @@ from unittest import mock
 import psutil
 from speed_ours import rate
 
-from plyforge.arena.engines.child import Child, command_words
+from plyforge.players.engines.child import Child, command_words
 
 WAIT = 600
 CALIBRATION_ROUNDS, EVALUATIONS_A_ROUND = 20, 1024

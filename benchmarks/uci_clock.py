@@ -11,9 +11,9 @@ import chess
 import chess.engine
 from common import PLYFORGE
 
-from plyforge.arena.engines.child import command_words
 from plyforge.arena.openings import generated
 from plyforge.games import load_rules
+from plyforge.players.engines.child import command_words
 
 SECONDS_TO_START = 300
 FAULTS = ("illegal moves", "losses on time", "crashes")

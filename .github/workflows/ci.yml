@@ -55,5 +55,5 @@ jobs:
       - run: python -m pip install -c constraints.txt -e . build pytest pytest-xdist hypothesis psutil
       - run: python .ci/installs.py
       - run: >-
-          python -m pytest -n 2 -ra tests/jit tests/storage tests/formats tests/memory tests/uci
-          tests/arena/engines/test_faults.py tests/cli/test_consoles.py
+          python -m pytest -n 2 -ra tests/jit tests/storage tests/formats tests/memory tests/adapters/uci
+          tests/players/engines/test_faults.py tests/cli/test_consoles.py

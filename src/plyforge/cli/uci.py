@@ -16,7 +16,7 @@ def uci(
     player: PlayerText = "best",
 ) -> None:
     """Be a UCI engine, for a chess or xiangqi program."""
-    from plyforge.uci import serve
+    from plyforge.adapters.uci import serve
 
     serve(game, player, _take_standard_input(), results())
 

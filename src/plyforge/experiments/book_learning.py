@@ -12,7 +12,6 @@ import statistics
 from pathlib import Path
 from typing import Any
 
-from plyforge.arena.engines.child import find_program
 from plyforge.core.chance import derive_seed
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
@@ -23,6 +22,7 @@ from plyforge.games import load_rules
 from plyforge.games.record_files import readable
 from plyforge.memory.book.building import MoveCounter, new_book
 from plyforge.memory.book.learning import RULES
+from plyforge.players.engines.child import find_program
 from plyforge.players.player import Player, player
 from plyforge.search.agent import Request
 

@@ -22,9 +22,9 @@ _HOMES = {
     "pbstar": "search.selective.pbstar:PBStar",
     "rivest": "search.selective.rivest:Rivest",
     "conspiracy": "search.selective.conspiracy:Conspiracy",
-    "uci": "arena.engines.uci:UciEngine",
-    "gtp": "arena.engines.gtp:GtpEngine",
-    "gnubg": "arena.engines.gnubg:Gnubg",
+    "uci": "players.engines.uci:UciEngine",
+    "gtp": "players.engines.gtp:GtpEngine",
+    "gnubg": "players.engines.gnubg:Gnubg",
     "python": "players.baselines:PythonBot",
 }
 KINDS = Registry[Agent]("kind of player", "plyforge", _HOMES, besides=["the path of a .toml file"])

@@ -13,12 +13,12 @@ import time
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.arena.engines.child import LONGEST_LINE, POLL_SECONDS
-from plyforge.arena.engines.outside import OutsideEngine
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.backgammon.board import BAR, OFF
+from plyforge.players.engines.child import LONGEST_LINE, POLL_SECONDS
+from plyforge.players.engines.outside import OutsideEngine
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request
 
 TIMEOUT = 30.0

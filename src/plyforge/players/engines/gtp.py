@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import re
 
-from plyforge.arena.engines.outside import OutsideEngine
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.games.othello.board import PASS
+from plyforge.players.engines.outside import OutsideEngine
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request
 
 TIMEOUT = 30.0  # such engines often search to a fixed depth, in silence, whatever time they are given

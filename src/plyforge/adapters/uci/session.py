@@ -12,6 +12,10 @@ from collections.abc import Callable, Iterable
 from typing import TextIO
 
 import plyforge
+from plyforge.adapters.uci.go import Go
+from plyforge.adapters.uci.options import Options
+from plyforge.adapters.uci.search import Search
+from plyforge.adapters.uci.tracker import GameTracker
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
@@ -19,10 +23,6 @@ from plyforge.games import load_rules
 from plyforge.players.player import Player, PlayerLike, player
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Request
-from plyforge.uci.go import Go
-from plyforge.uci.options import Options
-from plyforge.uci.search import Search
-from plyforge.uci.tracker import GameTracker
 
 GAMES = ("chess", "xiangqi")
 COMMANDS = "uci debug isready setoption register ucinewgame position go stop ponderhit quit".split()

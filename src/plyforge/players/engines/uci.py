@@ -10,11 +10,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from plyforge.arena.engines.outside import OutsideEngine
-from plyforge.arena.engines.uci_text import Info, Option, shift_ranks
 from plyforge.core.errors import MoveError, PlyforgeError, unknown
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.players.engines.outside import OutsideEngine
+from plyforge.players.engines.uci_text import Info, Option, shift_ranks
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request
 
 TIMEOUT = 10.0

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from plyforge.arena.engines.uci_text import shift_ranks
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.players.engines.uci_text import shift_ranks
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis
 

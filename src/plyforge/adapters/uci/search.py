@@ -7,15 +7,15 @@ import threading
 import time
 from collections.abc import Callable
 
-from plyforge.arena.engines.uci_text import shift_ranks
+from plyforge.adapters.uci.go import Go
+from plyforge.adapters.uci.info import best_move, info_lines, moves_to_mate
+from plyforge.adapters.uci.options import Options
 from plyforge.core.errors import MoveError, PlyforgeError
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
+from plyforge.players.engines.uci_text import shift_ranks
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, Line, Request
-from plyforge.uci.go import Go
-from plyforge.uci.info import best_move, info_lines, moves_to_mate
-from plyforge.uci.options import Options
 
 REPORT_SECONDS = 0.05  # against a clock, the least between reports, since writing them takes time too
 LEAST_AFTER_PONDERING = 0.25  # of the aim; the time spent pondering counts for the rest

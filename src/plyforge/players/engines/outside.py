@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from plyforge.arena.engines.child import Child, command_words
 from plyforge.core.errors import MoveError, PlyforgeError
 from plyforge.core.limits import Limits
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
+from plyforge.players.engines.child import Child, command_words
 from plyforge.search.agent import Agent, Analysis, ForfeitError, Request
 
 

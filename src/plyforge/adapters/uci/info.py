@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from plyforge.arena.engines.uci_text import shift_ranks
+from plyforge.players.engines.uci_text import shift_ranks
 from plyforge.search.agent import Analysis, Line
 from plyforge.search.scores import centipawns
 

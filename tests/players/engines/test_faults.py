@@ -136,7 +136,7 @@ def test_a_gtp_engine_that_cannot_be_given_a_position_says_so(log):
 
 def test_a_hung_engine_and_its_child_end_when_we_are_killed(log):
     script = (
-        "import sys, time; from plyforge.arena.engines.child import Child, command_words;"
+        "import sys, time; from plyforge.players.engines.child import Child, command_words;"
         "child = Child(command_words(sys.argv[1])); child.send('go'); time.sleep(60)"
     )
     with subprocess.Popen([sys.executable, "-c", script, command("hang", log)]) as parent:

@@ -4,10 +4,10 @@ import io
 
 import pytest
 
+from plyforge.adapters.uci import serve
+from plyforge.adapters.uci.go import Go, budget
 from plyforge.search.agent import Request
 from plyforge.search.table import Table
-from plyforge.uci import serve
-from plyforge.uci.go import Go, budget
 
 
 @pytest.mark.parametrize("clock, increment, period", [(2, 0.02, 0), (60, 0, 40), (1, 5, 0), (10, 0, 1), (300, 0, 0)])

@@ -4,8 +4,8 @@ import io
 
 import pytest
 
+from plyforge.adapters.uci import serve
 from plyforge.players.seat import Seat
-from plyforge.uci import serve
 
 MATE_IN_TWO = "position fen 7k/8/5K2/8/8/8/8/R7 w - - 0 1"
 QUEEN_DOWN = "position fen qk6/pppp4/8/8/8/8/PPPP4/1K6 w - - 0 1"
