@@ -18,7 +18,8 @@ def main() -> None:
     parser.add_argument("--runs", type=Path, default=Path("runs/shipped"), help="where the run's folder goes")
     parser.add_argument("--workers", type=int, help="by default, all cores")
     arguments = parser.parse_args()
-    game, settings = arguments.game, dict(RECIPES[arguments.game])
+    game = arguments.game
+    settings = dict(RECIPES[arguments.game])
     games = settings.pop("games")
     with progress_bar(game) as progress:
         run = pf.train(

@@ -15,7 +15,8 @@ def fitter_for(game, model, **settings):
 
 
 def learner_for(game, method, model=None, sources=(), **settings):
-    rules, kind = load_rules(game), learner_class(method)
+    rules = load_rules(game)
+    kind = learner_class(method)
     model = model or kind.default_model(rules)
     return kind(rules, Recipe(method, model, 0, sources, kind.defaults(rules, model) | settings), Path())
 

@@ -12,7 +12,8 @@ from plyforge.games.record_files import record_suffix
 
 def games_by(game, choose, count, folder, plies=60):
     """A file of games that `choose(position)` plays, but for two random plies at the start."""
-    generator, records = random.Random(0), []
+    generator = random.Random(0)
+    records = []
     for _ in range(count):
         at = position(game)
         while not at.over and at.ply < plies:
@@ -31,7 +32,8 @@ def searched_games(game, count, folder, who="alphabeta:depth=2"):
 def resumed_and_straight(game, folder, stops, **options):
     """The model files of a run that is stopped after so many of its steps, again and again, and of one that is not."""
     for stop in stops:
-        control, steps = pf.Control(), []
+        control = pf.Control()
+        steps = []
 
         def count(_share, _words, control=control, steps=steps, stop=stop):
             steps.append(None)

@@ -12,7 +12,7 @@ from plyforge.evaluation.network import Network, NetworkEvaluator
 from plyforge.jit import program_of
 from plyforge.jit.compiler.linking import assembly_of
 from plyforge.jit.program import processor
-from plyforge.learning.fitting import NetworkFitter
+from plyforge.learning.fitting.network import NetworkFitter
 
 GAMES = [CONNECT_FOUR, KALAH, PIG, "checkers", "othello", "chess", "xiangqi", "backgammon"]
 

@@ -8,8 +8,7 @@ from samuel_support import searched_games
 import plyforge as pf
 from plyforge.cli import main
 from plyforge.experiments import EXPERIMENTS, Experiment
-from plyforge.experiments.intervals import Interval, difference, interval
-from plyforge.experiments.report import Table
+from plyforge.experiments.intervals import interval
 
 
 @pytest.fixture
@@ -29,24 +28,6 @@ def trial(monkeypatch):
     monkeypatch.setitem(EXPERIMENTS, "plain", Experiment("trial", "Plain"))
     monkeypatch.setitem(EXPERIMENTS, "masters", Experiment("trial", "Masters", "checkers", True))
     return module
-
-
-def test_an_interval_by_students_t():
-    assert interval([1, 2, 3]) == pytest.approx((2, 2 - 4.3027 / 3**0.5, 2 + 4.3027 / 3**0.5), abs=1e-4)
-    assert f"{Interval(0.5, 0.25, 0.75):.0%}, {interval([2]):.1f}" == "50% (25% to 75%), 2.0"
-
-
-def test_a_difference_against_scipy():
-    from scipy.stats import ttest_ind
-
-    samples = [1, 5, 2, 8], [0, 1, 0.5]
-    assert difference(*samples)[1:] == pytest.approx(tuple(ttest_ind(*samples, equal_var=False).confidence_interval()))
-
-
-def test_text_stays_text_in_tables():
-    table = Table("", [{"name": "=1|<b>", "score": Interval(-2.0, -3.0, -1.0)}, {"name": "-5"}])
-    assert table.csv() == "name,score,score low,score high\n'=1|<b>,-2.0,-3.0,-1.0\n-5,,,\n"
-    assert table.markdown().splitlines()[2] == r"| =1\|\<b> | -2 (-3 to -1) |"
 
 
 def test_a_stopped_experiment_goes_on_from_its_last_step(trial, tmp_path):

@@ -11,16 +11,20 @@ from plyforge.memory.book.judge import Judge
 from plyforge.search.agent import Request
 
 WHO = "alphabeta:depth=3"
-GRAPH, GROWN = "SELECT * FROM graph", "SELECT value FROM about WHERE name = 'grown'"
+GRAPH = "SELECT * FROM graph"
+GROWN = "SELECT value FROM about WHERE name = 'grown'"
 
 
 def expansions(path, drop_out, count):
     """For Black's book in checkers: each new node's ply, and whether every move to it was the best."""
-    root, found = position("checkers"), []
+    root = position("checkers")
+    found = []
     with Book(root.rules, path, writable=True) as book:
-        grower, judge = Grower(book, root, 99, drop_out), Judge(root.rules, request=Request(depth=2))
+        grower = Grower(book, root, 99, drop_out)
+        judge = Judge(root.rules, request=Request(depth=2))
         for _ in range(count):
-            expansion, best = grower.choose(0), {0: True, 1: True}
+            expansion = grower.choose(0)
+            best = {0: True, 1: True}
             for after in expansion.position.line()[1:]:
                 values = {move.code: move.value for move in book.lookup(after.parent)}
                 best[after.parent.turn] &= values[after.last_code] == max(values.values())
@@ -72,7 +76,8 @@ def test_growing_ends_by_itself(tmp_path):
 
 def test_it_resumes_after_a_kill_an_interrupt_and_a_full_disk(tmp_path):
     resource = pytest.importorskip("resource")
-    whole, book = tmp_path / "whole.book", tmp_path / "b.book"
+    whole = tmp_path / "whole.book"
+    book = tmp_path / "b.book"
     pf.book_grow("othello", whole, WHO, positions=500, workers=1)
     command = "book", "grow", "othello", book, "--player", WHO, "--positions", 500, "--workers", 1
     for least, stop, code in (10, signal.SIGKILL, -9), (60, signal.SIGINT, 130):

@@ -35,7 +35,8 @@ def test_the_loss_on_held_out_games_falls(tmp_path, game, own, other):
 
 
 def test_a_resumed_fit_ends_with_the_same_weights(tmp_path):
-    sources, budget = random_games(tmp_path, KALAH, 40), Budget(30, None, 1)
+    sources = random_games(tmp_path, KALAH, 40)
+    budget = Budget(30, None, 1)
     whole, first, second = (learner_for(KALAH, "fit", sources=sources) for _ in range(3))
     tensors, notes = learn(first, budget, 10).state()
     second.games = first.games

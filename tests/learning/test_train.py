@@ -12,7 +12,8 @@ from plyforge.learning import curve
 from plyforge.learning import train as training
 
 GAMES = 1500
-CHECKPOINT, MODEL = "checkpoint.safetensors", "model.safetensors"
+CHECKPOINT = "checkpoint.safetensors"
+MODEL = "model.safetensors"
 HASTY = "from plyforge.learning import train; train.CHECKPOINT_SECONDS = 0"
 
 
@@ -34,7 +35,8 @@ def folder(undisturbed, tmp_path):
 
 
 def test_a_finished_run_is_only_reported_again(undisturbed, folder):
-    before, again = contents(folder), train(folder)
+    before = contents(folder)
+    again = train(folder)
     assert (again.games, again.seconds, again.gain) == (GAMES, undisturbed.seconds, undisturbed.gain)
     assert contents(folder) == before
     assert {"recipe.json", "metrics.jsonl", "curve.png", "result.json", MODEL} <= {path.name for path in before}
@@ -54,7 +56,8 @@ def test_a_stopped_run_ends_with_the_same_weights(undisturbed, tmp_path):
 
 
 def test_a_stop_is_heard_during_the_closing_match_and_costs_nothing(undisturbed, tmp_path):
-    control, heard = pf.Control(), []
+    control = pf.Control()
+    heard = []
 
     def listen(_share, words):
         heard.extend([words] * ("untrained" in words))

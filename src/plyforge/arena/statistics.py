@@ -42,11 +42,14 @@ def elo_interval(pairs: Sequence[Sequence[float]]) -> tuple[float, float, float]
 
 def _likeliest(shares: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     """The distribution nearest to `shares` under which `gaps` average zero."""
-    low, high = -1 / gaps.max(), -1 / gaps.min()
-    for _ in range(60):
-        middle = (low + high) / 2
-        low, high = (middle, high) if np.sum(shares * gaps / (1 + middle * gaps)) > 0 else (low, middle)
-    nearest: np.ndarray = shares / (1 + (low + high) / 2 * gaps)
+    from scipy.optimize import brentq
+
+    def mean_gap(multiplier: float) -> float:
+        return float(np.sum(shares * gaps / (1 + multiplier * gaps)))
+
+    inside = 1 - 1e-15  # the mean has a pole at each end of the range
+    multiplier = brentq(mean_gap, -inside / gaps.max(), -inside / gaps.min(), xtol=1e-18, maxiter=500)
+    nearest: np.ndarray = shares / (1 + multiplier * gaps)
     return nearest
 
 

@@ -26,7 +26,8 @@ SEARCHES = {
 }
 ROLLS = (1, 2, 3, 6, 11, 21)
 DICE_DEPTH = 4
-STEADY, RISKY = (100, 101, 102), (99, 1000, 1000)
+STEADY = (100, 101, 102)
+RISKY = (99, 1000, 1000)
 NOISES = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 BLUNDER = 0.9  # pawns
 JUDGE_DEPTH = 5
@@ -39,7 +40,8 @@ def _think(position: Position, who: str, depth: int, lines: int = 1) -> Analysis
 
 def _middle_game(game: str, seed: int, plies: int) -> Position:
     """Reached by shallow search, with a random move now and then."""
-    generator, position = random.Random(seed), Position(load_rules(game))
+    generator = random.Random(seed)
+    position = Position(load_rules(game))
     with player("alphabeta:depth=2").start(position.rules) as seat:
         while position.ply < plies and not position.over:
             explores = position.ply < 4 or generator.random() < 0.15
@@ -60,7 +62,8 @@ def _geometric(values: Any) -> Interval:
 
 def _pruning(lab: Lab) -> None:
     deepest = lab.size(7, 5)
-    depths, counts = range(1, deepest + 1), [lab.step(f"nodes {s}", _count_nodes, s, deepest) for s in lab.seeds(12, 4)]
+    depths = range(1, deepest + 1)
+    counts = [lab.step(f"nodes {s}", _count_nodes, s, deepest) for s in lab.seeds(12, 4)]
     nodes = {name: [_geometric(count[name][d - 1] for count in counts) for d in depths] for name in SEARCHES}
     # Growth over two plies at a time, since odd and even depths differ; as a power of minimax's.
     growth = {name: [(c[name][-1] / c[name][-5]) ** 0.25 for c in counts] for name in SEARCHES}
@@ -82,7 +85,8 @@ def _pruning(lab: Lab) -> None:
         f"at every depth in {same} of {len(counts)} positions",
         same == len(counts),
     )
-    unordered, ordered = power["unordered alpha-beta"], power["ordered alpha-beta"]
+    unordered = power["unordered alpha-beta"]
+    ordered = power["ordered alpha-beta"]
     lab.claim(
         "Unordered alpha-beta grows no faster than about b^(3d/4)",
         "exponent 0.75, against 1 for minimax",
@@ -104,14 +108,16 @@ def _dice_nodes() -> list[int]:
 
 
 def _backgammon_nodes(seed: int) -> list[int]:
-    generator, position = random.Random(seed), Position(load_rules("backgammon"))
+    generator = random.Random(seed)
+    position = Position(load_rules("backgammon"))
     while position.ply < 12 or position.turn == CHANCE:
         position = position.play(generator.choice(position.codes))
     return [_think(position, "expectiminimax", depth).nodes for depth in (1, 2)]
 
 
 def _chance(lab: Lab) -> None:
-    nodes, b = lab.step("dice", _dice_nodes), CHOICES
+    nodes = lab.step("dice", _dice_nodes)
+    b = CHOICES
     leaves = [b**DICE_DEPTH * rolls ** (DICE_DEPTH - 1) for rolls in ROLLS]
     rows = [{"rolls": r, "nodes": n, "b^d n^(d-1)": f} for r, n, f in zip(ROLLS, nodes, leaves, strict=True)]
     lab.table("rolls", f"Expectiminimax to depth {DICE_DEPTH}, with {b} moves a turn", rows)

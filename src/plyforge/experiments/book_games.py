@@ -23,21 +23,25 @@ from plyforge.players.player import Player
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Agent, Analysis, Request
 
-VARIETY_PLIES, RAREST_LINE = 16, 0.002
+VARIETY_PLIES = 16
+RAREST_LINE = 0.002
 
 
-class Remembering(Agent):
-    """For an agent that does not depend on the seed or the clock: its answers, by all it was asked in the game.
+class CachedAgent(Agent):
+    """Caches the answers of an agent that depends on neither the seed nor the clock, by all it was asked in the game.
 
-    At a game's first new question it is asked the earlier ones again, so its tables are as they would have been.
+    At a game's first new question the agent is asked the earlier ones again, so its tables are as they would have been.
     """
 
     def __init__(self, agent: Agent, answers: dict[Any, Any]) -> None:
-        self.agent, self.answers = agent, answers
+        self.agent = agent
+        self.answers = answers
         self.new_game(0)
 
     def new_game(self, seed: int) -> None:
-        self.known, self.unasked, self.has_begun = self.answers, list[tuple[Position, Request]](), False
+        self.known = self.answers
+        self.unasked: list[tuple[Position, Request]] = []
+        self.has_begun = False
 
     def think(self, position: Position, request: Request) -> Analysis:
         self.unasked.append((position, request))
@@ -45,7 +49,9 @@ class Remembering(Agent):
             if not self.has_begun:
                 self.agent.new_game(0)
             answers = [self.agent.think(*each) for each in self.unasked]
-            self.known[question], self.unasked, self.has_begun = (answers[-1].lines, {}), [], True
+            self.known[question] = (answers[-1].lines, {})
+            self.unasked = []
+            self.has_begun = True
         lines, self.known = self.known[question]
         return Analysis(position, lines)
 
@@ -58,7 +64,9 @@ class Contestant:
 
 
 @dataclass
-class Club:
+class CachedMatches:
+    """Plays games between contestants, and keeps each player's answers from one game to the next."""
+
     rules: Rules
     answers: dict[Player, dict[Any, Any]] = field(default_factory=dict)
 
@@ -66,18 +74,19 @@ class Club:
     def _seated(self, who: Contestant) -> Iterator[Seat]:
         with who.player.start(self.rules) as seat, contextlib.ExitStack() as resources:
             resources.callback(setattr, seat, "mover", seat.agent)
-            seat.mover = Remembering(seat.agent, self.answers.setdefault(who.player, {}))
+            seat.mover = CachedAgent(seat.agent, self.answers.setdefault(who.player, {}))
             if who.book:
                 book = resources.enter_context(Book(self.rules, who.book, writable=bool(who.rule)))
                 seat.mover = BookPlayer(seat.mover, book, who.rule, seat.model, seat.request, seat.name)
             yield seat
 
     def games(self, a: Contestant, b: Contestant, count: int, seed: int) -> Iterator[tuple[Position, int, float]]:
-        """The games that `match` would play: each one's end, and A's side and score."""
+        """Play the games that `match` would play. Yield each one's end, and A's side and score."""
         with self._seated(a) as own, self._seated(b) as other:
             for number in range(count):
                 side = number % 2
-                played = play_game([own, other][:: 1 - 2 * side], Position(self.rules), derive_seed(seed, number))
+                seats = [other, own] if side else [own, other]
+                played = play_game(seats, Position(self.rules), derive_seed(seed, number))
                 yield played.end, side, for_mover(game_score(played.result), side)
 
     def contest(self, a: Contestant, b: Contestant, count: int, seed: int) -> dict[str, float]:
@@ -87,14 +96,18 @@ class Club:
     def curve(self, a: Contestant, b: Contestant, count: int, block: int, seed: int) -> dict[str, Any]:
         """A's score and its book's variety, block by block, and how often it lost the same game again."""
         assert a.book
-        scores, lost, repeated, avoidable = [], set(), 0, 0
+        scores = []
+        lost = set()
+        repeated = 0
+        avoidable = 0
         with Book(self.rules, a.book) as book:
             varieties = [variety(book)]
             for end, side, score in self.games(a, b, count, seed):
                 scores.append(score)
                 if not score:
                     if (game := _identity(end, side)) in lost:
-                        repeated, avoidable = repeated + 1, avoidable + _had_alternative(book, end, side)
+                        repeated += 1
+                        avoidable += _had_alternative(book, end, side)
                     lost.add(game)
                 if len(scores) % block == 0:
                     varieties.append(variety(book) if a.rule else varieties[0])
@@ -114,7 +127,8 @@ def variety(book: Book) -> float:
     def entropy(position: Position, side: int, reach: float) -> float:
         if position.ply >= VARIETY_PLIES or reach < RAREST_LINE:
             return 0.0
-        moves, total = book.lookup(position), 0.0
+        moves = book.lookup(position)
+        total = 0.0
         set_shares(moves, rule)
         given = sum(move.given_weight for move in moves)
         for move in moves:

@@ -15,7 +15,7 @@ from typing import Any
 from plyforge.core.chance import derive_seed
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
-from plyforge.experiments.book_games import Club, Contestant
+from plyforge.experiments.book_games import CachedMatches, Contestant
 from plyforge.experiments.intervals import Interval, interval
 from plyforge.experiments.lab import Lab
 from plyforge.games import load_rules
@@ -26,16 +26,23 @@ from plyforge.players.engines.child import find_program
 from plyforge.players.player import Player, player
 from plyforge.search.agent import Request
 
-NONE, FIXED = "no learning", "the fixed opponent"
-LEARNER, OPPONENT = "alphabeta:depth=4", "alphabeta:depth=6"
-CHESS_LEARNER, STOCKFISH_DEPTH = "alphabeta:depth=2", 4
+NONE = "no learning"
+FIXED = "the fixed opponent"
+LEARNER = "alphabeta:depth=4"
+OPPONENT = "alphabeta:depth=6"
+CHESS_LEARNER = "alphabeta:depth=2"
+STOCKFISH_DEPTH = 4
 AIMS = {"crafty": 5, "mchess": 5, "lower": 5, "romi": 25, "buro": 25}  # points of score
-BOOK_PLIES, MADE_UP_PLIES, MADE_UP_ODDS = 30, 12, (4, 2, 1)
+BOOK_PLIES = 30
+MADE_UP_PLIES = 12
+MADE_UP_ODDS = (4, 2, 1)
 
 
 def _made_up(rules: Rules, who: Player, count: int) -> list[Position]:
     """Openings in which each move is one of a shallow search's best three."""
-    generator, ends, best = random.Random(0), [], dict[Position, list[int]]()
+    generator = random.Random(0)
+    ends = []
+    best: dict[Position, list[int]] = {}
     with who.start(rules) as seat:
         for _ in range(count):
             position = Position(rules)
@@ -61,14 +68,14 @@ def _build(rules: Rules, path: Path, sources: tuple[Path, ...], who: Player, mad
 
 
 def _learn(
-    club: Club, first: Path, learner: Contestant, opponent: Player, games: int, block: int, seed: int
+    matches: CachedMatches, first: Path, learner: Contestant, opponent: Player, games: int, block: int, seed: int
 ) -> dict[str, Any]:
     """The learner's book begins as a copy of `first`."""
     assert learner.book
     learner.book.parent.mkdir(exist_ok=True)
     Path(f"{learner.book}-journal").unlink(missing_ok=True)
     shutil.copyfile(first, learner.book)
-    return club.curve(learner, Contestant(opponent), games, block, seed)
+    return matches.curve(learner, Contestant(opponent), games, block, seed)
 
 
 def _learner(lab: Lab, who: str, name: str, rule: str) -> Contestant:
@@ -99,7 +106,9 @@ def _plot(lab: Lab, name: str, title: str, curves: dict[str, list[dict[str, Any]
 
 
 def _othello(lab: Lab) -> None:
-    rules, first, opponent = load_rules("othello"), lab.folder / "othello.book", player(OPPONENT)
+    rules = load_rules("othello")
+    first = lab.folder / "othello.book"
+    opponent = player(OPPONENT)
     games, block, tests, others = lab.size((600, 50, 1000, 100), (40, 10, 20, 6))
     count = lab.step("othello book", _build, rules, first, lab.sources, opponent, lab.size(2000, 200))
     rivals = {
@@ -107,13 +116,17 @@ def _othello(lab: Lab) -> None:
         "depth 5": (Contestant(player("alphabeta:depth=5")), others),
         "depth 6 with the book": (Contestant(opponent, first), others),
     }
-    club, curves, results = Club(rules), collections.defaultdict(list), collections.defaultdict(list)
+    matches = CachedMatches(rules)
+    curves = collections.defaultdict(list)
+    results = collections.defaultdict(list)
     for seed, rule in itertools.product(lab.seeds(3, 1), (NONE, *RULES)):
-        learner, name = _learner(lab, LEARNER, f"othello-{seed}", rule), f"othello, {rule}, seed {seed}"
-        curves[rule].append(lab.step(name, _learn, club, first, learner, opponent, games, block, seed))
-        frozen, later = Contestant(learner.player, learner.book), derive_seed("frozen", seed)
+        learner = _learner(lab, LEARNER, f"othello-{seed}", rule)
+        name = f"othello, {rule}, seed {seed}"
+        curves[rule].append(lab.step(name, _learn, matches, first, learner, opponent, games, block, seed))
+        frozen = Contestant(learner.player, learner.book)
+        later = derive_seed("frozen", seed)
         for title, (rival, number) in rivals.items():
-            results[rule, title].append(lab.step(f"{name}, {title}", club.contest, frozen, rival, number, later))
+            results[rule, title].append(lab.step(f"{name}, {title}", matches.contest, frozen, rival, number, later))
     _plot(lab, "othello-curves", "Othello: depth 4 with a book, against depth 6", curves, block)
 
     def gain(rule: str, *titles: str) -> Interval:
@@ -132,7 +145,8 @@ def _othello(lab: Lab) -> None:
     ]
     lab.table("othello-frozen", f"Othello: each book after {games} games, learning no more", rows)
     for rule, aim in AIMS.items():
-        claim, found = f"{rule} gains against a fixed opponent", gain(rule, FIXED)
+        claim = f"{rule} gains against a fixed opponent"
+        found = gain(rule, FIXED)
         lab.claim(claim, f"no figure; our aim is {aim} points of score", f"{found:+.1f} points", found.mean >= aim)
     lab.claim(
         "Lowering narrows a book, while MChess keeps it broad",
@@ -153,21 +167,24 @@ def _othello(lab: Lab) -> None:
 
 
 def _chess(lab: Lab, stockfish: str) -> None:
-    rules, first = load_rules("chess"), lab.folder / "chess.book"
+    rules = load_rules("chess")
+    first = lab.folder / "chess.book"
     opponent = player("uci", cmd=shlex.quote(stockfish), depth=STOCKFISH_DEPTH)
     games, block = lab.size((100, 20), (4, 2))
     lab.step("chess book", _build, rules, first, (), opponent, lab.size(500, 30))
-    club, curves = Club(rules), {}
+    matches = CachedMatches(rules)
+    curves = {}
     for rule in (NONE, *RULES):
         learner = _learner(lab, CHESS_LEARNER, "chess", rule)
-        curves[rule] = [lab.step(f"chess, {rule}", _learn, club, first, learner, opponent, games, block, lab.seed)]
+        curves[rule] = [lab.step(f"chess, {rule}", _learn, matches, first, learner, opponent, games, block, lab.seed)]
     _plot(
         lab, "chess-curves", f"Chess: depth 2 with a book, against Stockfish at depth {STOCKFISH_DEPTH}", curves, block
     )
     titles = {"lost": "games lost", "repeated": "lost again", "avoidable": "of those, with an alternative in the book"}
     rows = [{"rule": rule, **{title: run[key] for key, title in titles.items()}} for rule, (run,) in curves.items()]
     lab.table("chess-repeats", f"Chess: the losses in {games} games", rows)
-    (crafty,), (plain,) = curves["crafty"], curves[NONE]
+    [crafty] = curves["crafty"]
+    [plain] = curves[NONE]
     lab.claim(
         "With Crafty's learning, no lost game is repeated while the book has an alternative",
         "never",

@@ -34,19 +34,19 @@ class Point(NamedTuple):
 
 
 def self_taught(lab: Lab, game: str) -> str:
-    """The model that ships with the game; without one, a short run's."""
-    return (
-        "shipped" if shipped_file(load_rules(game)) else str(lab.train(game, game, games=lab.size(40_000, 500)).folder)
-    )
+    """The model that ships with the game, or else that of a short run."""
+    if shipped_file(load_rules(game)):
+        return "shipped"
+    return str(lab.train(game, game, games=lab.size(40_000, 500)).folder)
 
 
 def draw_strength(axes: Sequence[Any], curves: Mapping[str, Sequence[Point]], against: str) -> None:
-    """On two axes: against nodes, and against time."""
+    """Draw the scores against nodes on the first axes, and against time on the second."""
     for each, measure, label in zip(axes, ("nodes", "milliseconds"), ("Nodes", "Milliseconds"), strict=True):
         for marker, (name, points) in zip(MARKERS, curves.items(), strict=False):
             means, lows, highs = zip(*(point.score.times(100) for point in points), strict=True)
             spent = [getattr(point, measure) for point in points]
-            (line,) = each.plot(spent, means, marker=marker, label=name)
+            [line] = each.plot(spent, means, marker=marker, label=name)
             each.vlines(spent, lows, highs, color=line.get_color(), alpha=0.4)
         each.axhline(50, color="grey", linewidth=0.8)
         each.set(xscale="log", xlabel=f"{label} a move", ylabel=f"Score against {against}, %")
@@ -59,7 +59,7 @@ def draw_strength(axes: Sequence[Any], curves: Mapping[str, Sequence[Point]], ag
 def ladder(
     lab: Lab, game: str, players: Mapping[str, Mapping[str, Any]], reference: Any, against: str, games: int
 ) -> dict[str, list[MatchResult]]:
-    """Each player at each of its settings against one opponent, with a table and a plot."""
+    """Play each player at each of its settings against one opponent, and make a table and a plot."""
     results = {
         name: [lab.match(f"{name} {setting}", game, who, reference, games) for setting, who in settings.items()]
         for name, settings in players.items()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -33,22 +34,23 @@ def interval(values: Iterable[float]) -> Interval:
     from scipy.special import stdtrit
 
     found = [float(value) for value in values]
-    mean, count = statistics.fmean(found), len(found)
+    mean = statistics.fmean(found)
+    count = len(found)
     margin = float(stdtrit(count - 1, 0.975)) * statistics.stdev(found) / count**0.5 if count > 1 else 0.0
     return Interval(mean, mean - margin, mean + margin)
 
 
 def difference(first: Sequence[float], second: Sequence[float]) -> Interval:
-    """Between the means of two independent samples, by Welch's t."""
-    from scipy.special import stdtrit
+    """The difference between the means of two independent samples, by Welch's test."""
+    from scipy.stats import ttest_ind
 
     gap = statistics.fmean(first) - statistics.fmean(second)
-    errors = [(statistics.variance(sample) / len(sample), len(sample) - 1) for sample in (first, second)]
-    if not (variance := sum(error for error, _ in errors)):
+    if len(set(first)) == len(set(second)) == 1:
         return Interval(gap, gap, gap)
-    freedom = variance**2 / sum(error**2 / count for error, count in errors)
-    margin = float(stdtrit(freedom, 0.975)) * variance**0.5
-    return Interval(gap, gap - margin, gap + margin)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Precision loss")  # SciPy says so of a sample whose values are all equal
+        low, high = ttest_ind(first, second, equal_var=False).confidence_interval()
+    return Interval(gap, float(low), float(high))
 
 
 def score_of(*matches: MatchResult) -> Interval:
@@ -58,14 +60,15 @@ def score_of(*matches: MatchResult) -> Interval:
     """
     over_seeds = interval(result.score for result in matches)
     of_games = sum(((result.score_high - result.score_low) / 2) ** 2 for result in matches) ** 0.5 / len(matches)
-    mean, margin = over_seeds.mean, max(over_seeds.high - over_seeds.mean, of_games)
+    mean = over_seeds.mean
+    margin = max(over_seeds.high - over_seeds.mean, of_games)
     return Interval(mean, mean - margin, mean + margin).within(0, 1)
 
 
 def draw_band(axes: Any, xs: Sequence[float], intervals: Sequence[Interval], **style: Any) -> None:
     """A curve through the means, in a band of its own colour."""
     means, lows, highs = zip(*intervals, strict=True)
-    (line,) = axes.plot(xs, means, **style)
+    [line] = axes.plot(xs, means, **style)
     axes.fill_between(xs, lows, highs, color=line.get_color(), alpha=0.18, linewidth=0)
 
 

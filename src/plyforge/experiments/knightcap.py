@@ -17,7 +17,8 @@ from plyforge.players.player import Player, player
 
 METHODS = {"tdleaf": "TDLeaf", "td": "TD", "treestrap": "TreeStrap"}
 SETTINGS = {"start": "material", "slope": math.atanh(0.25), "trace": 0.7, "loss": "squared"}
-PUBLISHED_GAMES, PUBLISHED_GAIN = 308, 450
+PUBLISHED_GAMES = 308
+PUBLISHED_GAIN = 450
 TARGETS = {150: 5, 300: 30}  # Elo, and the minutes allowed
 CURVE_DEPTH = 2
 SUREST = 0.999  # a score's Elo is cut off here, at 1200
@@ -25,12 +26,16 @@ SUREST = 0.999  # a score's Elo is cut off here, at 1200
 
 def _learn(lab: Lab, method: str, seed: int, marks: list[int], minutes: float | None) -> list[dict[str, Any]]:
     """One run, with one worker. Its weights at each mark, and after `minutes` of processor time in all."""
-    rules, kind, stages, spent = load_rules("chess"), learner_class(method), [], 0.0
+    rules = load_rules("chess")
+    kind = learner_class(method)
+    stages = []
+    spent = 0.0
     settings = kind.defaults(rules, "polynomial") | SETTINGS
     learner = kind(rules, Recipe(method, "polynomial", seed, (), settings), lab.folder)
     report = lab.progress(f"{method}, seed {seed}")
     for budget in [Budget(games, None, 1) for games in marks] + ([Budget(None, 60 * minutes, 1)] if minutes else []):
-        began, budget.spent = time.process_time() - spent, spent
+        began = time.process_time() - spent
+        budget.spent = spent
         with contextlib.closing(learner.learn(budget)) as steps:
             while budget.share(learner.games) < 1:
                 next(steps)
@@ -46,15 +51,18 @@ def _player(stage: dict[str, Any], depth: int) -> Player:
 
 def _gain(lab: Lab, name: str, stages: dict[int, dict[str, Any]], depth: int, games: int) -> Interval:
     """Elo over material alone at equal depth, from each seed's weights."""
-    rules, matches = load_rules("chess"), []
+    rules = load_rules("chess")
+    matches = []
     for seed, stage in stages.items():
-        label, material = f"{name}-{seed}-{stage['games']}-depth-{depth}", f"alphabeta:depth={depth},eval=material"
+        label = f"{name}-{seed}-{stage['games']}-depth-{depth}"
+        material = f"alphabeta:depth={depth},eval=material"
         matches.append(lab.match(label, rules, _player(stage, depth), material, games, seed=seed))
     return Interval(*map(elo_of, score_of(*matches).within(1 - SUREST, SUREST)))
 
 
 def run(lab: Lab) -> None:
-    seeds, marks = lab.seeds(3, 1), lab.size([30, 100, PUBLISHED_GAMES, 600], [30, PUBLISHED_GAMES])
+    seeds = lab.seeds(3, 1)
+    marks = lab.size([30, 100, PUBLISHED_GAMES, 600], [30, PUBLISHED_GAMES])
     curves: dict[str, list[dict[str, Any]]] = {}
     last: dict[str, dict[int, dict[str, Any]]] = {}
     for method, name in METHODS.items():
@@ -77,8 +85,10 @@ def run(lab: Lab) -> None:
         f"{gain:+.0f} over material alone at depth {CURVE_DEPTH}, from self-play",
         0 < gain.low and gain.high >= PUBLISHED_GAIN,
     )
-    depth, end = lab.size(4, 3), curves["TDLeaf"][-1]
-    deep, seconds = _gain(lab, "tdleaf", last["TDLeaf"], depth, lab.size(30, 10)), end["processor seconds"]
+    depth = lab.size(4, 3)
+    end = curves["TDLeaf"][-1]
+    deep = _gain(lab, "tdleaf", last["TDLeaf"], depth, lab.size(30, 10))
+    seconds = end["processor seconds"]
     for target, minutes in TARGETS.items():
         measured = f"{deep:+.0f} at depth {depth}, after {end['games']:,} games in {seconds:.0f} s"
         holds = deep.low >= target and seconds <= 60 * minutes * 1.01

@@ -40,10 +40,15 @@ class Lab:
     def __init__(
         self, report: Report, sources: tuple[Path, ...], seed: int, workers: int | None, progress: Progress
     ) -> None:
-        self.report, self.folder, self.quick = report, report.folder, report.quick
-        self.sources, self.seed, self.workers = sources, seed, workers
+        self.report = report
+        self.folder = report.folder
+        self.quick = report.quick
+        self.sources = sources
+        self.seed = seed
+        self.workers = workers
         self.minutes: float | None = None  # how long a run learns, in the experiments that are judged by time
-        self._progress, self._journal = progress, Journal(self.folder / STEPS_FILE)
+        self._progress = progress
+        self._journal = Journal(self.folder / STEPS_FILE)
         self._done = {entry["name"]: entry["value"] for entry in self._journal}
 
     def size(self, full: T, quick: T) -> T:
@@ -54,7 +59,7 @@ class Lab:
         return range(1000 * self.seed, 1000 * self.seed + self.size(full, quick))
 
     def progress(self, name: str) -> Progress:
-        """Announce a piece of work. Gives what hears how far it has come."""
+        """Announce a piece of work. Return the function that hears how far it has come."""
         label = f"{self.report.name}, {name}"
         self._progress(0.0, label)
         return lambda share, words: self._progress(share, f"{label}: {words}")
@@ -62,7 +67,7 @@ class Lab:
     # Work
 
     def step(self, name: str, work: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
-        """`work(*arguments, **keywords)`, done once for the folder. What it gives passes through JSON, NumPy's too."""
+        """Call `work` once for the folder, and keep its result. That passes through JSON, and may hold arrays."""
         if name not in self._done:
             self.progress(name)
             value = json.loads(json.dumps(work(*arguments, **keywords), default=lambda item: item.tolist()))
@@ -71,14 +76,14 @@ class Lab:
         return self._done[name]
 
     def train(self, name: str, game: GameLike, **options: Any) -> Run:
-        """`train` in runs/NAME, where it resumes. The same name with a larger budget goes on from there."""
+        """Train in runs/NAME, where it resumes. The same name with a larger budget goes on from there."""
         options = {"seed": self.seed, "workers": self.workers, "progress": self.progress(name), **options}
         return train(game, self.folder / "runs" / name, **options)
 
     def match(
         self, name: str, game: GameLike, a: PlayerLike, b: PlayerLike, games: int, *, keep: bool = False, **options: Any
     ) -> MatchResult:
-        """`match` as a step. A long one should `keep` its games: in matches/NAME, where it resumes game by game."""
+        """Play a match as a step. A long one should `keep` its games in matches/NAME, to resume game by game."""
 
         def play() -> dict[str, Any]:
             usual: dict[str, Any] = {"seed": self.seed, "workers": self.workers, "progress": self.progress(name)}
@@ -93,18 +98,18 @@ class Lab:
         self.report.claims.append(Claim(claim, published, measured, bool(holds)))
 
     def note(self, text: str) -> None:
-        """A sentence on the method, or on what was left out."""
+        """Add a sentence on the method, or on what was left out."""
         self.report.notes.append(text)
 
     def table(self, name: str, title: str, rows: Sequence[Mapping[str, Any]]) -> None:
-        """Writes NAME.csv and NAME.md."""
+        """Write NAME.csv and NAME.md."""
         self.report.tables[name] = table = Table(title, rows)
         write_atomically(self.folder / f"{name}.csv", table.csv().encode())
         write_atomically(self.folder / f"{name}.md", table.markdown().encode())
 
     @contextlib.contextmanager
     def plot(self, name: str, title: str, columns: int = 1, rows: int = 1) -> Iterator[list[Any]]:
-        """Gives Matplotlib axes, and afterwards writes NAME.png."""
+        """Yield Matplotlib axes, and afterwards write NAME.png."""
         figure, axes = new_figure(title, columns, rows)
         yield axes
         save_figure(figure, self.folder / f"{name}.png")

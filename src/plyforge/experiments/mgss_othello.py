@@ -24,27 +24,31 @@ from plyforge.search.selective.error_plot import draw_errors
 
 GAME = "othello"
 PLAYERS = {"mgss": "mgss", "mgss2": "mgss2", "mgss-sets": "mgss-sets"}
-SHARE, CAP = 0.6, 6  # of alpha-beta's nodes: what the cost aims at, and the most for one move
-FIRST_COST, LEAST_COST, STEEPEST = 5.0, 1e-7, 20.0  # the first is in discs, for a search of one node
+SHARE = 0.6  # of alpha-beta's nodes, at which the cost aims
+CAP = 6  # the most nodes for one move, as a multiple of alpha-beta's
+FIRST_COST = 5.0  # in discs, for a search of one node
+LEAST_COST = 1e-7
+STEEPEST = 20.0  # the greatest factor by which one match changes the cost
 PILOT_SEED = 1 << 20
 EQUAL_TIME = 0.01
 
 
 def _tuned(kind: str, rival: str, seed: int, games: int) -> dict[str, Any]:
-    """A few short matches, each moving the cost by how far its nodes were from the aim."""
+    """Play a few short matches. Each moves the cost by how far its nodes were from the aim."""
     nodes = match(GAME, rival, rival, 4, seed=seed, workers=1).nodes_per_move[0]
-    cost, cap = FIRST_COST / nodes, round(CAP * nodes)
+    cost = FIRST_COST / nodes
+    cap = round(CAP * nodes)
     for count in (games // 4, games // 4, games // 2, games):
-        ours, theirs = match(
-            GAME, player(kind, cost=cost, nodes=cap), rival, count, seed=seed, workers=1
-        ).nodes_per_move
+        result = match(GAME, player(kind, cost=cost, nodes=cap), rival, count, seed=seed, workers=1)
+        ours, theirs = result.nodes_per_move
         cost = max(cost * min(max(ours / (SHARE * theirs), 1 / STEEPEST), STEEPEST), LEAST_COST)
     return {"cost": float(f"{cost:.2g}"), "nodes": cap}
 
 
 def _choosing(kind: str, settings: dict[str, Any]) -> float:
     """The share of the steps' time that goes into choosing leaves: the median search, since other work may intrude."""
-    start, shares = Position(load_rules(GAME)).after("f5", "d6"), []
+    start = Position(load_rules(GAME)).after("f5", "d6")
+    shares = []
     with player(kind, **settings).start(start.rules) as seat:
         search: Any = seat.agent
         search.timed = True
@@ -52,7 +56,8 @@ def _choosing(kind: str, settings: dict[str, Any]) -> float:
             while not position.over:
                 search.choosing = search.growing = 0
                 position = position.play(seat.think(position).code)
-                shares += [search.choosing / (search.choosing + search.growing)] if search.growing else []
+                if search.growing:
+                    shares.append(search.choosing / (search.choosing + search.growing))
     return float(np.median(shares or [0]))
 
 
@@ -96,7 +101,8 @@ def run(lab: Lab) -> None:
     def summary(name: str, depths: tuple[int, ...]) -> str:
         return "; ".join(f"depth {depth}: {_versus(results[name][depth])}" for depth in depths)
 
-    mgss, sets = results["mgss"], [results["mgss-sets"][depth] for depth in (4, 5, 6)]
+    mgss = results["mgss"]
+    sets = [results["mgss-sets"][depth] for depth in (4, 5, 6)]
     lab.claim(
         "MGSS* beats alpha-beta at depths 3 to 5, on fewer nodes",
         "clearly ahead at 3 and 4, slightly at 5",

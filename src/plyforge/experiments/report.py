@@ -39,7 +39,8 @@ class Table:
 
     def csv(self) -> str:
         """An interval takes three columns."""
-        rows, text = [dict(cell for item in row.items() for cell in _cells(*item)) for row in self.rows], io.StringIO()
+        rows = [dict(cell for item in row.items() for cell in _cells(*item)) for row in self.rows]
+        text = io.StringIO()
         writer = csv.DictWriter(text, _columns(rows), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
@@ -66,7 +67,9 @@ def _shown(value: Any) -> str:
         return f"{value:,}"
     if isinstance(value, float | Interval):
         size = abs(value.mean if isinstance(value, Interval) else value)
-        return format(value, ",.0f" if size >= 100 else ".1f" if size >= 10 else ".3g")
+        if size >= 100:
+            return format(value, ",.0f")
+        return format(value, ".1f" if size >= 10 else ".3g")
     return re.sub(r"([|<\\])", r"\\\1", " ".join(str(value).split()))
 
 

@@ -22,7 +22,8 @@ from plyforge.games.record_files import read_records
 from plyforge.parallel import worker_count
 from plyforge.records.record import Record
 
-REPORT_FILE, CLAIMS_FILE = "report.md", "claims.json"
+REPORT_FILE = "report.md"
+CLAIMS_FILE = "claims.json"
 GAMES_TRIED = 20
 QUICK_NOTE = "A quick run: its budgets are too small to settle a claim about learning or strength."
 
@@ -69,9 +70,11 @@ def reproduce(
         raise PlyforgeError(f"minutes must be more than 0, not {minutes}.")
     if name is not None and (name := name.strip().lower().replace("_", "-")) not in EXPERIMENTS:
         raise unknown("experiment", name, EXPERIMENTS)
-    workers, files = worker_count(workers), {path: digest_of_file(path) for path in paths_of(records)}
+    workers = worker_count(workers)
+    files = {path: digest_of_file(path) for path in paths_of(records)}
     root = Path(tempfile.mkdtemp(prefix="plyforge-experiments-") if out is None else out).expanduser()
-    reports, left_out = [], {}
+    reports = []
+    left_out = {}
     for each, sources in _sources([name] if name else list(EXPERIMENTS), files).items():
         experiment = EXPERIMENTS[each]
         if experiment.needs_records and not sources:

@@ -17,10 +17,18 @@ from plyforge.experiments.lab import Lab
 from plyforge.jit.primitives import popcount, unsigned
 from plyforge.players.player import player
 
-COLUMNS, STRIDE = 7, 7  # a column has six cells and an empty guard
+COLUMNS = 7
+STRIDE = 7  # a column has six cells and an empty guard
 BOARD = sum(63 << STRIDE * column for column in range(COLUMNS))
 DIRECTIONS = (1, STRIDE - 1, STRIDE, STRIDE + 1)
-ONE, TWO, THREE, TEMPO, MOST = 1, 10, 50, 16, 510
+
+# Rivest's evaluation: what an open line with so many discs is worth, the mover's bonus, and the limit on the sum.
+ONE = 1
+TWO = 10
+THREE = 50
+TEMPO = 16
+MOST = 510
+
 CALLS = (1000, 2000, 3000, 4000, 5000)
 SECONDS_A_CALL = 2e-7
 RIVAL = "alphabeta:table=false"
@@ -36,11 +44,16 @@ def _has_four(discs: int) -> bool:
 
 def _segments(own: int, other: int) -> int:
     """Each line of four that the opponent has not blocked counts by how many discs it holds."""
-    free, total = unsigned(BOARD & ~other), 0
+    free = unsigned(BOARD & ~other)
+    total = 0
     for step in DIRECTIONS:
         lines = free & free >> step & free >> 2 * step & free >> 3 * step
-        a, b, c, d = own, own >> step, own >> 2 * step, own >> 3 * step
-        odd, several = lines & (a ^ b ^ c ^ d), lines & (a & b | c & d | (a | b) & (c | d))
+        a = own
+        b = own >> step
+        c = own >> 2 * step
+        d = own >> 3 * step
+        odd = lines & (a ^ b ^ c ^ d)
+        several = lines & (a & b | c & d | (a | b) & (c | d))
         total += ONE * popcount(odd & ~several) + TWO * popcount(several & ~odd) + THREE * popcount(several & odd)
     return total
 
@@ -69,7 +82,8 @@ class SegmentsConnectFour(Game):
         return 1 if _has_four(self.discs[0]) else -1 if _has_four(self.discs[1]) else 0
 
     def evaluate(self) -> float:
-        own, other = self.discs[self.turn], self.discs[1 - self.turn]
+        own = self.discs[self.turn]
+        other = self.discs[1 - self.turn]
         return min(max(_segments(own, other) - _segments(other, own) + TEMPO, -MOST), MOST)
 
 
@@ -79,7 +93,9 @@ def _record(results: list[MatchResult]) -> str:
 
 
 def run(lab: Lab) -> None:
-    games, results, rows = lab.size(98, 10), dict[str, list[MatchResult]](), []
+    games = lab.size(98, 10)
+    results: dict[str, list[MatchResult]] = {}
+    rows = []
     for name, key, unit in (("equal nodes", "nodes", 1), ("equal time", "time", SECONDS_A_CALL)):
         for calls in CALLS:
             ours, theirs = (player(kind, **{key: calls * unit}) for kind in ("rivest", RIVAL))

@@ -18,7 +18,8 @@ GAME = "checkers"
 
 def new_learner(lab: Lab, method: str, model: str, seed: int, **changes: Any) -> Learner:
     """It writes nothing, since its folder is never made."""
-    rules, kind = load_rules(GAME), learner_class(method)
+    rules = load_rules(GAME)
+    kind = learner_class(method)
     sources = lab.sources if method == "book" else ()
     return kind(rules, Recipe(method, model, seed, sources, kind.defaults(rules, model) | changes), lab.folder / "none")
 

@@ -14,12 +14,18 @@ from plyforge.games import load_rules
 from plyforge.learning.recorded import recorded_games
 from plyforge.players.player import player
 
-HOLDOUT, PLAY_DEPTH = 5, 4
-QUICK_GAMES, VARIANT_GAMES = 400, 3000
+HOLDOUT = 5
+PLAY_DEPTH = 4
+QUICK_GAMES = 400
+VARIANT_GAMES = 3000
 COUNTS = {"rule": "counts"}
 COARSE = {"tables": 6, "shape": "5x3x3x3", "levels": "5x15"}  # Samuel's later layout
-MATERIAL, POLYNOMIAL, TABLES, NETWORK = "material alone", "polynomial, softmax", "tables, softmax", "network, board"
-HIS_POLYNOMIAL, HIS_TABLES = "polynomial, Samuel's counts", "tables, Samuel's counts and layout"
+MATERIAL = "material alone"
+POLYNOMIAL = "polynomial, softmax"
+TABLES = "tables, softmax"
+NETWORK = "network, board"
+HIS_POLYNOMIAL = "polynomial, Samuel's counts"
+HIS_TABLES = "tables, Samuel's counts and layout"
 FINE_TABLES = "finer tables, Samuel's counts"
 EVALUATORS: dict[str, tuple[str, dict[str, Any]]] = {
     HIS_POLYNOMIAL: ("polynomial", COUNTS),
@@ -42,7 +48,8 @@ FAR_BETTER = 0.1  # in the coefficient
 
 def _measure(lab: Lab, seed: int, model: str, changes: Any, games: int | None, plays: int) -> dict[str, Any]:
     """Each seed is judged on its own part of the held-out games, so that the intervals cover the choice of games."""
-    rules, seeds = load_rules(GAME), _seeds(lab)
+    rules = load_rules(GAME)
+    seeds = _seeds(lab)
     learned = from_books(lab, model, seed, games, holdout=HOLDOUT, **changes) if model else "material"
     read: list[GameLine] = list(itertools.islice(recorded_games(rules, lab.sources), games))
     if len(read) < HOLDOUT * len(seeds):
@@ -73,7 +80,8 @@ def _variants(lab: Lab) -> None:
     for name, layout in {"polynomial": None, **VARIANTS}.items():
         row: dict[str, Any] = {"evaluator": name}
         for rule in ("counts", "softmax"):
-            changes, model = {"rule": rule, **(layout or {})}, "polynomial" if layout is None else "signature"
+            changes = {"rule": rule, **(layout or {})}
+            model = "polynomial" if layout is None else "signature"
             trials = _trials(lab, f"variant {name}, {rule}", model, changes, VARIANT_GAMES, 0)
             row[f"first %, {rule}"] = _mean(trials, "top1").times(100)
         rows.append(row)
@@ -81,7 +89,8 @@ def _variants(lab: Lab) -> None:
 
 
 def run(lab: Lab) -> None:
-    games, plays = lab.size(None, QUICK_GAMES), lab.size(120, 16)
+    games = lab.size(None, QUICK_GAMES)
+    plays = lab.size(120, 16)
     found = {name: _trials(lab, name, *how, games, plays) for name, how in EVALUATORS.items()}
     scores = {name: score([trial["duel"] for trial in trials]) for name, trials in found.items()}
     found = {MATERIAL: _trials(lab, MATERIAL, "", {}, games, 0), **found}

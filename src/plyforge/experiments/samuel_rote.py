@@ -14,7 +14,8 @@ from plyforge.learning.learner import Budget
 from plyforge.memory.rote_report import costs
 
 DEPTH = 3
-SAMUELS, MILLION = 53_000, 1_000_000
+SAMUELS = 53_000
+MILLION = 1_000_000
 MARKS = (3000, 10_000, 25_000, SAMUELS, 100_000, 250_000, 500_000, MILLION)
 TABLES_FILE = "tables.safetensors"
 
@@ -26,12 +27,15 @@ def _learn_tables(lab: Lab) -> None:
 def _fill(lab: Lab, seed: int, sizes: tuple[int, int], tables: Model | None, games: int) -> list[dict[str, Any]]:
     """Self-play, with a look at the memory at each mark, and matches at the two sizes."""
     learner: Any = new_learner(lab, "rote", "memory", seed, depth=DEPTH)
-    steps, points, progress = learner.learn(Budget(None, None)), [], lab.progress(f"seed {seed}")
+    steps = learner.learn(Budget(None, None))
+    points = []
+    progress = lab.progress(f"seed {seed}")
     for mark in (mark for mark in MARKS if mark <= sizes[1]):
         while learner.table.count < mark:
             next(steps)
             progress(learner.table.count / sizes[1], f"{learner.table.count:,} positions")
-        points.append(point := {"mark": mark, "games": learner.games, **learner.metrics()})
+        point = {"mark": mark, "games": learner.games, **learner.metrics()}
+        points.append(point)
         if mark in sizes:
             model = learner.model()
             point |= costs(model, DEPTH) | {"itself": duel(lab, model, model.inner, DEPTH, games, seed)}
@@ -40,7 +44,10 @@ def _fill(lab: Lab, seed: int, sizes: tuple[int, int], tables: Model | None, gam
 
 
 def run(lab: Lab) -> None:
-    sizes, games, seeds, tables = (SAMUELS, lab.size(MILLION, 100_000)), lab.size(160, 30), lab.seeds(3, 2), None
+    sizes = (SAMUELS, lab.size(MILLION, 100_000))
+    games = lab.size(160, 30)
+    seeds = lab.seeds(3, 2)
+    tables = None
     if lab.sources:
         lab.step("tables", _learn_tables, lab)
         tables = load_model(load_rules(GAME), lab.folder / TABLES_FILE)
@@ -51,9 +58,8 @@ def run(lab: Lab) -> None:
         return interval(point[key] * factor for point in points[mark])
 
     def share(mark: int, depth: int) -> Interval:
-        return interval(100 * point[f"depth_{depth}_or_more"] / point["records"] for point in points[mark]).within(
-            0, 100
-        )
+        percents = (100 * point[f"depth_{depth}_or_more"] / point["records"] for point in points[mark])
+        return interval(percents).within(0, 100)
 
     def scored(mark: int, against: str) -> Interval:
         return score([point[against] for point in points[mark]])

@@ -19,13 +19,16 @@ SURVIVORS_SHOWN = 16
 def _learn(lab: Lab, seed: int, marks: tuple[int, ...], games: int) -> dict[str, Any]:
     """Terms are counted after every game of the second half."""
     learner: Any = new_learner(lab, "samuel", "polynomial", seed)
-    steps, duels, tenure = learner.learn(Budget(None, None)), [], dict[str, list[float]]()
+    steps = learner.learn(Budget(None, None))
+    duels = []
+    tenure: dict[str, list[float]] = {}  # each term's correlations, after the games in which it was active
     while learner.games < marks[-1]:
         next(steps)
         if learner.games in marks:
             duels.append(duel(lab, learner.model(), "material", DEPTH, games, seed))
-        for name, correlation in learner.metrics()["active"].items() if 2 * learner.games > marks[-1] else ():
-            tenure.setdefault(name, []).append(correlation)
+        if 2 * learner.games > marks[-1]:
+            for name, correlation in learner.metrics()["active"].items():
+                tenure.setdefault(name, []).append(correlation)
     counted = marks[-1] - marks[-1] // 2
     return {"duels": duels, "terms": {name: [len(seen) / counted, np.mean(seen)] for name, seen in tenure.items()}}
 
@@ -41,11 +44,14 @@ def _guess(lab: Lab, seed: int, games: int) -> dict[str, Any]:
 
 
 def run(lab: Lab) -> None:
-    marks, games, seeds = lab.size((4, 14, 42, 150, 500), (4, 14, 42)), lab.size(60, 20), lab.seeds(10, 4)
+    marks = lab.size((4, 14, 42, 150, 500), (4, 14, 42))
+    games = lab.size(60, 20)
+    seeds = lab.seeds(10, 4)
     runs = [lab.step(f"seed {seed}", _learn, lab, seed, marks, games) for seed in seeds]
     guesses = [lab.step(f"random weights {seed}", _guess, lab, seed, games) for seed in lab.seeds(24, 6)]
     by_mark = list(zip(*(each["duels"] for each in runs), strict=True))
-    curve, chance = [score(list(duels)) for duels in by_mark], score(guesses)
+    curve = [score(list(duels)) for duels in by_mark]
+    chance = score(guesses)
     rows = [
         {"weights": name, "score %": mean.times(100)}
         | {f"{end.__name__} %": 100 * end(each["score"] for each in duels) for end in (min, max)}

@@ -13,8 +13,10 @@ from plyforge.experiments.lab import Lab
 from plyforge.games import load_rules
 from plyforge.players.player import Player, player
 
-GAME, GNUBG = "backgammon", "gnubg:plies=0"
-TARGET, TARGET_MINUTES = 0.42, 15
+GAME = "backgammon"
+GNUBG = "gnubg:plies=0"
+TARGET = 0.42
+TARGET_MINUTES = 15
 FIRST_GAMES = 5000
 
 
@@ -31,7 +33,8 @@ def _stage(lab: Lab, method: str, seed: int, path: Path, budget: dict[str, Any])
 
 def _plan(lab: Lab) -> list[tuple[dict[str, Any], range]]:
     """Budgets, each with the seeds that go so far. The long ones are for the first seed alone."""
-    seeds, stages = lab.seeds(3, 2), list[tuple[dict[str, Any], range]]()
+    seeds = lab.seeds(3, 2)
+    stages: list[tuple[dict[str, Any], range]] = []
     stages += [({"games": games}, seeds) for games in lab.size([FIRST_GAMES, 20_000], [1000, FIRST_GAMES])]
     if lab.minutes:
         return [*stages, ({"minutes": lab.minutes}, seeds[:1])]
@@ -39,7 +42,8 @@ def _plan(lab: Lab) -> list[tuple[dict[str, Any], range]]:
 
 
 def run(lab: Lab) -> None:
-    rows, models = list[dict[str, Any]](), list[dict[int, Path]]()
+    rows: list[dict[str, Any]] = []
+    models: list[dict[int, Path]] = []
 
     def against(stage: int, opponent: Any, label: str, games: int) -> list[MatchResult]:
         return [
@@ -82,7 +86,8 @@ def _against_gnubg(lab: Lab, inputs: str, published: str, model: Path, learned: 
         lab.note(f"{inputs}, the match against GNU Backgammon is left out. {error}")
         return
     result = lab.match(f"{model.stem}-gnubg", GAME, _greedy(model), GNUBG, lab.size(2000, 40))
-    wins, seconds = score_of(result), learned["seconds"]
+    wins = score_of(result)
+    seconds = learned["seconds"]
     measured = f"{wins:.1%} of {result.games:,} games and {result.points_per_game:+.2f} points a game"
     holds = wins.mean >= TARGET and seconds <= 60 * TARGET_MINUTES + 1  # a run ends just after its time
     lab.claim(claim, published, f"{measured}, after {learned['games']:,} games in {seconds:.0f} s", holds)

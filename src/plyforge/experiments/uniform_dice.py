@@ -29,7 +29,8 @@ class UniformDice(Game):
             self.turn = self.mover
         else:
             self.lead += move * (1 - 2 * self.turn)
-            self.mover, self.turn = 1 - self.turn, CHANCE
+            self.mover = 1 - self.turn
+            self.turn = CHANCE
 
     def result(self) -> int:
         return 1 if self.lead > 0 else -1

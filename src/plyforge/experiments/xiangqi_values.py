@@ -60,7 +60,9 @@ def _margin(runs: list[dict[str, Any]], tier: int) -> Interval:
 
 
 def run(lab: Lab) -> None:
-    seeds, found, rows = lab.seeds(3, 2), {}, []
+    seeds = lab.seeds(3, 2)
+    found = {}
+    rows = []
     for variant in VARIANTS:
         games = lab.size(variant.games, variant.quick_games)
         runs = found[variant] = [lab.step(f"{variant}, seed {seed}", _learn, variant, games, seed) for seed in seeds]

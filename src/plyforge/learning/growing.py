@@ -38,16 +38,18 @@ Found: TypeAlias = list[list[Leaf]]
 
 
 class Priorities:
-    """For each node and side: in plies, how far off the next leaf to expand is."""
+    """How far off the next leaf to expand is, in plies, for each node and side."""
 
     def __init__(self, graph: Graph, drop_out: float) -> None:
-        self.graph, self.drop_out = graph, drop_out
+        self.graph = graph
+        self.drop_out = drop_out
         self._closed: set[tuple[int, str]] = set()
         self._known: tuple[dict[int, float], dict[int, float]] = {}, {}
 
     def _costs(self, edges: list[Edge], side: int) -> Iterator[tuple[float, Edge]]:
         """What choosing each edge adds to the priority of what lies below it."""
-        turn, best = edges[0].turn, node_value(edges)
+        turn = edges[0].turn
+        best = node_value(edges)
         likeliest = max(edge.probability or 0 for edge in edges)
         for edge in edges:
             if turn == CHANCE:
@@ -66,7 +68,9 @@ class Priorities:
 
     def best(self, key: int, side: int) -> Edge | None:
         """The first move on the way to the next leaf, if there is one."""
-        known, waiting, chosen = self._known[side], [key], None
+        known = self._known[side]
+        waiting = [key]
+        chosen = None
         while waiting:
             costs = list(self._costs(edges, side)) if (edges := self.graph.edges(waiting[-1])) else []
             if unknown := [edge.child for _, edge in costs if edge.child is not None and edge.child not in known]:
@@ -113,11 +117,16 @@ class _Searches(Job[list[Survey], Found]):
 
 class Grower:
     def __init__(self, book: Book, root: Position, plies: int, drop_out: float = DROP_OUT) -> None:
-        self.book, self.graph, self.root, self.plies = book, book.graph, root, plies
-        self.priorities, self._root_begun = Priorities(book.graph, drop_out), False
+        self.book = book
+        self.graph = book.graph
+        self.root = root
+        self.plies = plies
+        self.priorities = Priorities(book.graph, drop_out)
+        self._root_begun = False
 
     def _expansion(self, position: Position, edge: Edge | None) -> Expansion:
-        surveys, parent = [], position.parent
+        surveys = []
+        parent = position.parent
         if edge and parent and parent.turn != CHANCE:
             surveys.append(survey_of(parent, self.book.lookup(parent), [position.last_code]))
         if position.turn != CHANCE and not position.over and not self.graph.edges(position.identity):
@@ -145,7 +154,10 @@ class Grower:
         return None
 
     def record(self, expansion: Expansion, found: Found) -> None:
-        graph, position, edge, key = self.graph, expansion.position, expansion.edge, expansion.position.identity
+        graph = self.graph
+        position = expansion.position
+        edge = expansion.edge
+        key = expansion.position.identity
         with self.book.database.transaction():
             is_new = not graph.edges(key)
             for survey, leaves in zip(expansion.surveys, found, strict=True):
@@ -176,17 +188,19 @@ def grow(
     cluster: Any = None,
     progress: Progress | None = None,
 ) -> str:
-    """Until growing has given the book so many positions in all, or for so long. Gives why it stopped."""
-    book, rules, began = grower.book, grower.book.rules, 0.0
+    """Grow until the book has gained so many positions in all, or for so long. Return why it stopped."""
+    book = grower.book
+    rules = grower.book.rules
+    began = 0.0
     job = _Searches(rules, player if cluster is None else player.portable(rules), seed)
     pending: collections.deque[tuple[Expansion, Future[Found]]] = collections.deque()
     with start_workers(job, workers, cluster) as pool:
         while True:
-            grown, spent = book.grown_positions(), began and time.monotonic() - began
+            grown = book.grown_positions()
+            spent = time.monotonic() - began if began else 0.0
             if progress:
-                progress(
-                    min(max(grown / (positions or math.inf), spent / (seconds or math.inf)), 1), f"{grown:,} positions"
-                )
+                share = max(grown / (positions or math.inf), spent / (seconds or math.inf))
+                progress(min(share, 1), f"{grown:,} positions")
             if positions is not None and grown >= positions:
                 return "enough positions"
             if seconds is not None and spent >= seconds:

@@ -11,7 +11,7 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.games.record_files import readable
 
-_last: dict[Any, list[GameLine]] = {}  # experiments learn from one file many times
+_last_read: dict[Any, list[GameLine]] = {}  # an experiment learns from one file many times
 
 
 def require_moves(rules: Rules, files: tuple[Path, ...]) -> None:
@@ -21,12 +21,12 @@ def require_moves(rules: Rules, files: tuple[Path, ...]) -> None:
 
 def recorded_games(rules: Rules, files: tuple[Path, ...]) -> Iterator[GameLine]:
     key = rules, *((file.resolve(), file.stat().st_mtime_ns, file.stat().st_size) for file in files)
-    if key in _last:
-        yield from _last[key]
+    if key in _last_read:
+        yield from _last_read[key]
         return
     games = []
     for record in readable(rules, files):
         games.append(GameLine.to(record.end))
         yield games[-1]
-    _last.clear()
-    _last[key] = games
+    _last_read.clear()
+    _last_read[key] = games

@@ -27,8 +27,8 @@ from plyforge.games.record_files import readable
 from plyforge.jit import Struct, Words, entry
 from plyforge.learning.episodes.examples import Examples, TargetScale
 from plyforge.learning.episodes.replay_buffer import ReplayBuffer
+from plyforge.learning.fitting.linear import PolynomialFitter
 from plyforge.learning.learner import Budget, Learner, Recipe
-from plyforge.learning.linear_fitting import PolynomialFitter
 from plyforge.learning.temporal.search import FixedDepthSearch
 from plyforge.learning.trainable import MODELS, POLYNOMIALS, annealed, classic_model, model_defaults, new_fitter
 from plyforge.settings import check_limits
@@ -206,5 +206,8 @@ class FitToResults(Learner):
 
     def restore(self, tensors: Tensors, notes: dict[str, Any]) -> None:
         self.fitter.restore(tensors)
-        self.best[:], self.best_loss = tensors["best"], float(notes["best_loss"])
-        self.done, self.checked, self.figures = notes["done"], notes["checked"], notes["figures"]
+        self.best[:] = tensors["best"]
+        self.best_loss = float(notes["best_loss"])
+        self.done = notes["done"]
+        self.checked = notes["checked"]
+        self.figures = notes["figures"]

@@ -197,6 +197,8 @@ class Rote(Learner):
         self.table.clock = notes["clock"]
         self.swept_at = notes["swept_at"]
         scribe = self.actor.scribe
-        scribe.moves, scribe.depth_sum = notes["moves"], notes["depth_sum"]
-        scribe.reader.lookups, scribe.reader.hits = notes["lookups"], notes["hits"]
+        scribe.moves = notes["moves"]
+        scribe.depth_sum = notes["depth_sum"]
+        scribe.reader.lookups = notes["lookups"]
+        scribe.reader.hits = notes["hits"]
         self.counted = self.counts()

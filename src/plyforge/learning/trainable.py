@@ -13,10 +13,11 @@ from plyforge.evaluation.polynomial import MaterialPolynomial, Polynomial
 from plyforge.evaluation.term_inputs import describe_term_inputs
 from plyforge.evaluation.terms import terms_of
 from plyforge.jit import program_of
-from plyforge.learning.families import FamilyFitter
-from plyforge.learning.fitting import Fitter, NetworkFitter
+from plyforge.learning.fitting.factorised import FactorisedFitter
+from plyforge.learning.fitting.fitter import Fitter
+from plyforge.learning.fitting.linear import PatternFitter, PolynomialFitter
+from plyforge.learning.fitting.network import NetworkFitter
 from plyforge.learning.learner import Recipe
-from plyforge.learning.linear_fitting import PatternFitter, PolynomialFitter
 from plyforge.settings import check_choices, check_limits
 
 LAST_RATE = 0.02  # of the first
@@ -79,8 +80,9 @@ def starting_polynomial(rules: Rules, model: str, start: str) -> Polynomial:
 
 
 def new_fitter(rules: Rules, recipe: Recipe) -> Fitter:
-    """It holds the untrained model, whose evaluator is now compiled."""
-    settings, seed = recipe.settings, ("batches", recipe.seed)
+    """A fitter that holds the untrained model. Both are compiled now, so that learning is not charged for it."""
+    settings = recipe.settings
+    seed = ("batches", recipe.seed)
     fitter: Fitter
     check_limits(settings, LIMITS)
     check_choices(settings, CHOICES)
@@ -89,11 +91,13 @@ def new_fitter(rules: Rules, recipe: Recipe) -> Fitter:
             raise PlyforgeError(f"The setting hidden must be a multiple of {TILE}, not {settings['hidden']}.")
         inputs = describe_term_inputs(rules) if settings.get("inputs") == "terms" else None
         network = Network.untrained(rules, settings["hidden"], derive_seed("weights", recipe.seed), inputs)
-        fitter = (FamilyFitter if settings.get("families") else NetworkFitter)(network, settings["decay"], *seed)
+        kind = FactorisedFitter if settings.get("families") else NetworkFitter
+        fitter = kind(network, settings["decay"], *seed)
     elif recipe.model == "patterns":
         fitter = PatternFitter(Patterns.untrained(rules), settings["decay"], *seed)
     else:
-        start, slope = starting_polynomial(rules, recipe.model, settings["start"]), settings.get("slope")
+        start = starting_polynomial(rules, recipe.model, settings["start"])
+        slope = settings.get("slope")
         fitter = PolynomialFitter(start, slope or 1 / rules.facts.max_result, settings["decay"], *seed)
     fitter.squared = settings.get("loss") == "squared"
     fitter.model().evaluator()

@@ -13,7 +13,9 @@ from plyforge.learning.episodes.replay_actor import Task
 from plyforge.learning.learner import Budget
 from plyforge.search.ordering import NO_MOVE
 
-FINISHED, TRUNCATED, ABANDONED = 1, 2, 3
+FINISHED = 1
+TRUNCATED = 2
+ABANDONED = 3
 
 
 class Recorder(Actor):

@@ -7,7 +7,7 @@ from support import CONNECT_FOUR, KALAH, PIG, position, random_positions
 import plyforge as pf
 from plyforge.evaluation.model_file import read_model, write_model
 from plyforge.evaluation.quantising import even_cuts, natural_cuts
-from plyforge.learning.imitation.teachers import correlation
+from plyforge.learning.imitation.comparison import correlation
 from plyforge.learning.learner import Budget
 
 FORMS = [
@@ -23,7 +23,9 @@ FORMS = [
 class Switches(pf.Game):
     """A move sets two switches. The expert likes them to differ."""
 
-    left, right, plies = pf.number(), pf.number(), pf.number()
+    left = pf.number()
+    right = pf.number()
+    plies = pf.number()
     term_names = ("left", "right")
 
     def moves(self):
@@ -32,7 +34,8 @@ class Switches(pf.Game):
 
     def play(self, move):
         self.left, self.right = divmod(move, 2)
-        self.plies, self.turn = self.plies + 1, 1 - self.turn
+        self.plies += 1
+        self.turn = 1 - self.turn
 
     def result(self):
         return 0
@@ -41,7 +44,8 @@ class Switches(pf.Game):
         return 0
 
     def write_terms(self, out):
-        out[0], out[1] = self.left, self.right
+        out[0] = self.left
+        out[1] = self.right
 
 
 def taught(game, model, file, **settings):
@@ -83,7 +87,7 @@ def test_tables_learn_an_exclusive_or_and_the_polynomial_cannot(rule, tmp_path):
 
 
 def test_a_table_counts_as_much_for_as_against(tmp_path):
-    fitter = taught(Switches, "signature", games_by(Switches, lambda at: 1, 5, tmp_path), rule="counts").pupil.fitter
+    fitter = taught(Switches, "signature", games_by(Switches, lambda at: 1, 5, tmp_path), rule="counts").imitator.fitter
     assert fitter.variance.sum() == 5 * 19 * 6 and fitter.gradient.sum() == 0  # the last move ends the game
 
 
@@ -104,7 +108,8 @@ def test_tables_against_a_plain_look_up(checkers_file):
     assert [len(layer) for layer in tables.layers] == [9, 3, 1]
     for at in random_positions("checkers", 10):
         pieces = (at.game.own | at.game.other).bit_count()
-        values, cells = tables.terms.of(at), tables.cells[sum(pieces > cut for cut in tables.phase_cuts)]
+        values = tables.terms.of(at)
+        cells = tables.cells[sum(pieces > cut for cut in tables.phase_cuts)]
         for number, table in enumerate(tables.tables):
             levels = [sum(values[source] > cut for cut in cuts) for source, cuts in table]
             cell = np.ravel_multi_index(levels, [len(cuts) + 1 for _, cuts in table])

@@ -58,7 +58,8 @@ def test_tdleaf_learns_from_an_outside_engine():
 )
 def test_a_resumed_run_ends_with_the_same_weights(game, method, model, games, settings):
     whole, first, second = (learner_for(game, method, model, **settings) for _ in range(3))
-    budget, untrained = Budget(games, None, 1), whole.model().fingerprint
+    budget = Budget(games, None, 1)
+    untrained = whole.model().fingerprint
     tensors, notes = learn(first, budget, games // 2).state()
     second.games = first.games
     second.restore(tensors, json.loads(json.dumps(notes)))

@@ -36,17 +36,20 @@ def gradients(learner, state):
 def test_the_network_is_two_layers_of_sigmoids(learner):
     parameters = learner.network.parameters
     parameters *= 20
-    found, inputs = outputs(learner, turns(learner)[0][30]), learner.actor.network.inputs
+    found = outputs(learner, turns(learner)[0][30])
+    inputs = learner.actor.network.inputs
     units = 1 / (1 + np.exp(-inputs @ parameters[:OUTPUT_ROW]))
     wanted = 1 / (1 + np.exp(-parameters[OUTPUT_ROW:LAST_ROW] @ units - parameters[LAST_ROW, :3]))
     assert found == pytest.approx(wanted, abs=1e-3)
 
 
 def test_gradients_match_finite_differences(learner):
-    state, parameters = turns(learner)[0][30], learner.network.parameters
+    state = turns(learner)[0][30]
+    parameters = learner.network.parameters
     found = gradients(learner, state)
     for row in range(LAST_ROW + 1):
-        was, ends = parameters[row, 1], []
+        was = parameters[row, 1]
+        ends = []
         for change in (0.01, -0.01):
             parameters[row, 1] = was + change
             ends.append(outputs(learner, state))
@@ -56,7 +59,9 @@ def test_gradients_match_finite_differences(learner):
 
 @pytest.mark.parametrize("trace", [0.0, 0.7])
 def test_traces_equal_the_explicit_sum(learner, trace):
-    (states, result), parameters, seen = turns(learner), learner.network.parameters, []
+    states, result = turns(learner)
+    parameters = learner.network.parameters
+    seen = []
     for earlier, later in zip(states[-6:], states[-5:], strict=False):
         target = np.array([result > 0, result > 1, result < -1]) if later is states[-1] else outputs(learner, later)
         seen.append(gradients(learner, earlier))

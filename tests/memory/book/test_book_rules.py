@@ -9,7 +9,7 @@ from support import CONNECT_FOUR, KALAH, PIG, data, engine, position, random_lin
 
 import plyforge as pf
 from plyforge.arena.referee import play_game
-from plyforge.experiments.book_games import Club, Contestant
+from plyforge.experiments.book_games import CachedMatches, Contestant
 from plyforge.memory.book.crafty import trend_value
 from plyforge.memory.book.entries import BookMove, set_shares
 from plyforge.memory.book.learning import RULES
@@ -180,7 +180,7 @@ def test_crafty_repeats_no_loss_to_stockfish_while_it_has_an_alternative(tmp_pat
     book = pf.book_build("chess", data("chess/gm2001.bin"), out=tmp_path / "b.book").book
     learner = Contestant(pf.player("alphabeta:depth=1"), book, "crafty")
     stockfish = Contestant(pf.player("uci", cmd=shlex.quote(engine("stockfish")), depth=4))
-    curve = Club(position("chess").rules).curve(learner, stockfish, 12, 12, 0)
+    curve = CachedMatches(position("chess").rules).curve(learner, stockfish, 12, 12, 0)
     assert curve["lost"] > 6 and curve["avoidable"] == 0
     assert rows(tmp_path / "b.book", "SELECT sum(banned) FROM learned")[0][0] > 6
 

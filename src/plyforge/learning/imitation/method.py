@@ -1,4 +1,4 @@
-"""The method `book`: reads the games, and takes a pupil through its stages."""
+"""The method `book`: reads the games, and takes an imitator through its stages."""
 
 from __future__ import annotations
 
@@ -15,14 +15,20 @@ from plyforge.core.errors import PlyforgeError
 from plyforge.core.rules import Rules
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.network import TILE
-from plyforge.learning.imitation.choices import Lessons, padded
-from plyforge.learning.imitation.pupils import NetworkPupil, PolynomialPupil, Pupil
-from plyforge.learning.imitation.tables import GROUPINGS, TablePupil
+from plyforge.learning.imitation.grouping import GROUPINGS
+from plyforge.learning.imitation.imitators import Imitator, NetworkImitator, PolynomialImitator
+from plyforge.learning.imitation.shards import Shards, padded
+from plyforge.learning.imitation.tables import TableImitator
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.recorded import recorded_games, require_moves
+from plyforge.learning.trainable import LAST_RATE
 from plyforge.settings import check_choices, check_limits
 
-PUPILS: dict[str, type[Pupil]] = {"network": NetworkPupil, "polynomial": PolynomialPupil, "signature": TablePupil}
+IMITATORS: dict[str, type[Imitator]] = {
+    "network": NetworkImitator,
+    "polynomial": PolynomialImitator,
+    "signature": TableImitator,
+}
 CHOICES = {"rule": ("softmax", "counts"), "grouping": GROUPINGS}
 LIMITS = {
     "epochs": (0.01, 1000),
@@ -34,16 +40,19 @@ LIMITS = {
     "tables": (1, 81),
     "phases": (1, 32),
 }
-READING_SHARE, LEARNING_ENDS = 0.4, 0.97  # of a budget of time
-GAMES_A_BREATH = 200
+# With a budget of time, the shares of it by which reading and learning must end.
+READING_ENDS = 0.4
+LEARNING_ENDS = 0.97
+
+GAMES_A_STEP = 200  # that are read between looks at the budget
 FEWEST_BATCHES = 200  # in a pass; with few games, batches shrink
-LAST_PACE = 0.02
+SAVED_FIELDS = ("plan", "read", "stage", "done", "began")
 
 
 class BookMoves(Learner):
     """A budget of games takes the first so many. Another budget than the last starts the learning again."""
 
-    models: ClassVar[tuple[str, ...]] = tuple(PUPILS)
+    models: ClassVar[tuple[str, ...]] = tuple(IMITATORS)
     takes_records: ClassVar[bool] = True
     default_minutes: ClassVar[float | None] = None
 
@@ -68,76 +77,91 @@ class BookMoves(Learner):
             raise PlyforgeError("holdout=1 would leave out every game. Give 0 for none, or 5 for every fifth.")
         require_moves(rules, recipe.sources)
         self.start_afresh([None, None])
-        self.lessons = Lessons(rules, self.pupil.at_chance)
+        self.shards = Shards(rules, self.imitator.at_chance)
         self.model().evaluator()
 
     def start_afresh(self, plan: list[Any]) -> None:
-        self.pupil, self.sample = PUPILS[self.recipe.model](self.rules, self.recipe), self.rules.new_states(0)
-        self.plan, self.games = plan, 0
+        self.imitator = IMITATORS[self.recipe.model](self.rules, self.recipe)
+        self.sample = self.rules.new_states(0)  # of the leaves, once something has been learned
+        self.plan = plan  # the budget's games and seconds
+        self.games = 0
         self.read: int | None = None  # how many games, once that is settled
-        self.stage, self.done = -1, 0  # lessons of the stage
-        self.began = 0.0  # seconds that had been spent before
+        self.stage = -1
+        self.done = 0  # shards of the stage
+        self.began = 0.0  # seconds that had been spent before this plan
 
-    def hurry(self, budget: Budget) -> float:
-        """The share of this plan's time that is gone; 0 without a budget of time."""
+    def time_gone(self, budget: Budget) -> float:
+        """The share of this plan's time that is gone. Without a budget of time it is 0."""
         return (budget.spent - self.began) / (budget.seconds - self.began) if budget.seconds else 0.0
 
     def read_games(self, budget: Budget) -> Generator[None, None, list[GameLine]]:
+        """Return those that are not held out."""
         games: list[GameLine] = []
         for game in itertools.islice(recorded_games(self.rules, self.recipe.sources), self.read or budget.games):
             games.append(game)
-            if len(games) % GAMES_A_BREATH == 0:
+            if len(games) % GAMES_A_STEP == 0:
                 yield
-                if self.read is None and self.hurry(budget) > READING_SHARE:
+                if self.read is None and self.time_gone(budget) > READING_ENDS:
                     break
-        self.read, holdout = len(games), self.recipe.settings["holdout"]
+        self.read = len(games)
+        holdout = self.settings["holdout"]
         return [game for number, game in enumerate(games, 1) if not holdout or number % holdout]
 
     def learn(self, budget: Budget) -> Generator[None, None, None]:
         if self.plan != [budget.games, budget.seconds]:
             self.start_afresh([budget.games, budget.seconds])
             self.began = budget.spent
-        lessons, pupil, seed = self.lessons, self.pupil, self.recipe.seed
-        lessons.deal((yield from self.read_games(budget)), derive_seed("lessons", seed))
-        sample, read = lessons.sample(), self.read or 0
-        if not len(sample):
-            raise PlyforgeError("The records hold no move that was chosen from several. Give more games.")
-        lengths = [math.ceil(passes * len(lessons)) for passes in pupil.passes]
-        batch = max(min(self.recipe.settings["batch"], lessons.decisions // FEWEST_BATCHES), 1)
-        first_hurry, hurried = min(self.hurry(budget), READING_SHARE), False
-        for stage in range(max(self.stage, 0), len(lengths)):
-            if stage > self.stage:
-                self.stage, self.done = stage, 0
-                pupil.begin(stage, sample)
-            before, length = sum(lengths[:stage]), lengths[stage]
-            while self.done < length:
-                for choices in lessons[(before + self.done) % len(lessons)]:
-                    pupil.study(choices, batch, 1 - (1 - LAST_PACE) * self.done / length)
-                due = int(sum(lengths) * (self.hurry(budget) - first_hurry) / (LEARNING_ENDS - first_hurry)) - before
-                hurried |= due > self.done + 1
-                self.done, self.sample = min(max(self.done + 1, due), length), sample
-                self.games = read * (before + self.done) // sum(lengths)
-                yield
-        while hurried:  # so that the run is not over for good, and more minutes can do it properly
+        games = yield from self.read_games(budget)
+        self.shards.fill(games, derive_seed("lessons", self.recipe.seed))
+        has_skipped = yield from self.learn_stages(budget)
+        while has_skipped:  # the run must not be over for good, so that more minutes can do it properly
             time.sleep(0.01)
             yield
 
+    def learn_stages(self, budget: Budget) -> Generator[None, None, bool]:
+        """Shards are skipped if the time would not suffice. Return whether any were."""
+        shards = self.shards
+        sample = shards.sample()
+        if not len(sample):
+            raise PlyforgeError("The records hold no move that was chosen from several. Give more games.")
+        lengths = [math.ceil(passes * len(shards)) for passes in self.imitator.passes]
+        total = sum(lengths)
+        batch = max(min(self.settings["batch"], shards.decisions // FEWEST_BATCHES), 1)
+        first_time = min(self.time_gone(budget), READING_ENDS)
+        has_skipped = False
+        for stage in range(max(self.stage, 0), len(lengths)):
+            if stage > self.stage:
+                self.stage = stage
+                self.done = 0
+                self.imitator.begin(stage, sample)
+            before = sum(lengths[:stage])
+            while self.done < lengths[stage]:
+                for choices in shards[(before + self.done) % len(shards)]:
+                    self.imitator.learn_from(choices, batch, 1 - (1 - LAST_RATE) * self.done / lengths[stage])
+                due = int(total * (self.time_gone(budget) - first_time) / (LEARNING_ENDS - first_time)) - before
+                has_skipped |= due > self.done + 1
+                self.done = min(max(self.done + 1, due), lengths[stage])
+                self.sample = sample
+                self.games = (self.read or 0) * (before + self.done) // total
+                yield
+        return has_skipped
+
     def model(self) -> Model:
-        return self.pupil.model(self.sample)
+        return self.imitator.model(self.sample)
 
     def metrics(self) -> dict[str, Any]:
-        comparer = self.pupil.comparer
-        loss = {"loss": comparer.loss / comparer.seen} if comparer.seen else {}
-        comparer.loss, comparer.seen = 0.0, 0
+        trainer = self.imitator.trainer
+        loss = {"loss": trainer.loss / trainer.seen} if trainer.seen else {}
+        trainer.loss = 0.0
+        trainer.seen = 0
         return loss
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
-        tensors, notes = self.pupil.state()
-        own = {name: getattr(self, name) for name in ("plan", "read", "stage", "done", "began")}
-        return tensors | {"sample": self.sample}, notes | own
+        tensors, notes = self.imitator.state()
+        return tensors | {"sample": self.sample}, notes | {name: getattr(self, name) for name in SAVED_FIELDS}
 
     def restore(self, tensors: Tensors, notes: dict[str, Any]) -> None:
-        self.pupil.restore(tensors, notes)
+        self.imitator.restore(tensors, notes)
         self.sample = padded(self.rules, tensors["sample"])
-        for name in ("plan", "read", "stage", "done", "began"):
+        for name in SAVED_FIELDS:
             setattr(self, name, notes[name])

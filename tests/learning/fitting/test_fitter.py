@@ -15,14 +15,17 @@ def shaken(fitter, size=0.02):
 
 @pytest.mark.parametrize(("game", "model"), CASES)
 def test_gradients_match_finite_differences(game, model):
-    fitter, step = shaken(fitter_for(game, model)), 1e-3
+    fitter = shaken(fitter_for(game, model))
+    step = 1e-3
     state = fitter.rules.record(random_positions(game, 1, seed=3)[0].state)
     fitter.forward(state)
     fitter.backward(1.0)
-    generator, moving = np.random.default_rng(0), np.flatnonzero(fitter.gradient)
+    generator = np.random.default_rng(0)
+    moving = np.flatnonzero(fitter.gradient)
     assert len(moving) > 5
     for index in [*generator.choice(moving, 150), *moving[-3:], *generator.choice(fitter.size, 50)]:
-        was, ends = fitter.parameters[index], []
+        was = fitter.parameters[index]
+        ends = []
         for change in (step, -step):
             fitter.parameters[index] = was + change
             ends.append(fitter.forward(state))
@@ -41,7 +44,8 @@ def test_the_model_that_plays_gives_the_output_that_is_trained(game, model):
 
 @pytest.mark.parametrize("loss", ["entropy", "squared"])
 def test_planted_weights_are_recovered(loss):
-    planted, fitter = shaken(fitter_for("xiangqi", "material"), 0.1), fitter_for("xiangqi", "material", loss=loss)
+    planted = shaken(fitter_for("xiangqi", "material"), 0.1)
+    fitter = fitter_for("xiangqi", "material", loss=loss)
     states = sample_states(fitter.rules)
     targets = np.tanh(planted.outputs(states))
     for rate in (0.01, 0.001):
@@ -50,7 +54,8 @@ def test_planted_weights_are_recovered(loss):
 
 
 def test_a_planted_tables_predictions_are_recovered():
-    planted, fitter = shaken(fitter_for(CONNECT_FOUR, "patterns")), fitter_for(CONNECT_FOUR, "patterns")
+    planted = shaken(fitter_for(CONNECT_FOUR, "patterns"))
+    fitter = fitter_for(CONNECT_FOUR, "patterns")
     states = sample_states(fitter.rules, 30_000)
     targets = np.tanh(planted.outputs(states))
     fitter.fit(states, targets, len(states) - 1000, 8000, 64, 0.01)

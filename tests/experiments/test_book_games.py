@@ -5,7 +5,7 @@ from book_support import built, rows, teach
 from support import position
 
 import plyforge as pf
-from plyforge.experiments.book_games import Club, Contestant, variety
+from plyforge.experiments.book_games import CachedMatches, Contestant, variety
 from plyforge.memory.book.book import Book
 
 LINES = ["f5 d6 c3", "f5 d6 c5", "f5 f6 e6", "f5 f4 e3", "f5 f4 c3"]
@@ -15,9 +15,11 @@ RULES = position("othello").rules
 @pytest.mark.parametrize("rule", ["crafty", "romi", "buro"])
 def test_remembered_searches_give_the_games_of_a_match(tmp_path, rule):
     one = built(tmp_path, "othello", LINES)
-    two, a, b = shutil.copy(one, tmp_path / "two.book"), pf.player("alphabeta:depth=2"), pf.player("alphabeta:depth=3")
+    two = shutil.copy(one, tmp_path / "two.book")
+    a = pf.player("alphabeta:depth=2")
+    b = pf.player("alphabeta:depth=3")
     pf.match("othello", pf.player(a, book=one, learn=rule), b, 10, seed=3)
-    Club(RULES).contest(Contestant(a, two, rule), Contestant(b), 10, 3)
+    CachedMatches(RULES).contest(Contestant(a, two, rule), Contestant(b), 10, 3)
     assert rows(one, "SELECT moves FROM games") == rows(two, "SELECT moves FROM games")
 
 

@@ -11,7 +11,7 @@ from plyforge.evaluation.patterns import Patterns, Reader
 from plyforge.evaluation.polynomial import Polynomial, result_bound
 from plyforge.evaluation.terms import Terms
 from plyforge.jit import Float32s, Int8s, Int32s, Ints, entry
-from plyforge.learning.fitting import Fitter
+from plyforge.learning.fitting.fitter import Fitter
 
 SLOPE_MEMORY = 0.999  # of an entry's squared gradients, each time that it is stepped
 PRIOR = 4.0  # added to them, so that an entry's first steps grow with the evidence
@@ -21,19 +21,23 @@ class PolynomialFitter(Fitter):
     """A parameter is a term's share of the output when the term has its usual size, so one rate suits all terms."""
 
     terms: Terms
-    gains: Float32s
-    values: Float32s
+    gains: Float32s  # what brings each term to its usual size of 1
+    values: Float32s  # the terms of the last `forward`, times their gains
 
     def __init__(self, start: Polynomial, slope: float, decay: float, *seed: object) -> None:
         """The output is `slope` times the sum of the weighted terms."""
         sample = start.terms.sample
         sizes = np.sqrt(((sample**2).sum(axis=0) + 1) / (np.count_nonzero(sample, axis=0) + 1))
         super().__init__(start.rules, start.weights * slope * sizes, decay, *seed)
-        self.kind, self.slope, self.terms = type(start), slope, start.terms
-        self.gains, self.values = (1 / sizes).astype(np.float32), np.zeros(len(sizes), np.float32)
+        self.kind = type(start)
+        self.slope = slope
+        self.terms = start.terms
+        self.gains = (1 / sizes).astype(np.float32)
+        self.values = np.zeros(len(sizes), np.float32)
 
     def _with_slope(self, slope: float) -> Polynomial:
-        facts, weights = self.rules.facts, self.parameters[: self.terms.count].astype(np.float64) * self.gains
+        facts = self.rules.facts
+        weights = self.parameters[: self.terms.count].astype(np.float64) * self.gains
         return self.kind(self.rules, weights / slope, None if facts.graded else 0.5 / slope)
 
     def model(self) -> Polynomial:
@@ -44,7 +48,10 @@ class PolynomialFitter(Fitter):
 
     @entry
     def forward(self, state: State) -> float:
-        values, gains, parameters, output = self.values, self.gains, self.parameters, 0.0
+        values = self.values
+        gains = self.gains
+        parameters = self.parameters
+        output = 0.0
         self.terms.write(state, values)
         for index in range(self.terms.count):
             values[index] *= gains[index]
@@ -53,13 +60,14 @@ class PolynomialFitter(Fitter):
 
     @entry
     def backward(self, slope: float) -> None:
-        gradient, values = self.gradient, self.values
+        gradient = self.gradient
+        values = self.values
         for index in range(self.terms.count):
             gradient[index] += slope * values[index]
 
 
 class PatternFitter(Fitter):
-    """Only the entries that a batch met are stepped, each the less the more often it has been met.
+    """Only the entries that a batch met are stepped, and an entry's steps shrink the more often it is met.
 
     Where the game names stages, a further set of tables is added to them all, so that they learn from one another.
     """
@@ -78,9 +86,13 @@ class PatternFitter(Fitter):
         tuples = start.tuples
         common = np.zeros(tuples.weight_count if tuples.staged and tuples.stages > 1 else 0)
         super().__init__(start.rules, np.concatenate([start.weights.ravel(), common]), decay, *seed)
-        self.reader, self.weight_at, self.stride = Reader(tuples), tuples.weight_at, tuples.weight_count
-        self.common_at, self.active = start.weights.size if common.size else 0, np.zeros(2 * tuples.count, np.int64)
-        self.is_touched, self.touched = np.zeros(self.size, np.int8), np.zeros(self.size + 1, np.int32)
+        self.reader = Reader(tuples)
+        self.weight_at = tuples.weight_at
+        self.stride = tuples.weight_count
+        self.common_at = start.weights.size if common.size else 0
+        self.active = np.zeros(2 * tuples.count, np.int64)
+        self.is_touched = np.zeros(self.size, np.int8)
+        self.touched = np.zeros(self.size + 1, np.int32)
 
     def copy_cost(self) -> int:
         return self.size // 4
@@ -93,11 +105,16 @@ class PatternFitter(Fitter):
 
     @entry
     def forward(self, state: State) -> float:
-        tuples, indices, active = self.reader.tuples, self.reader.read(state), self.active
-        first, count, output = tuples.stage(state) * self.stride, tuples.count, 0.0
+        tuples = self.reader.tuples
+        indices = self.reader.read(state)
+        active = self.active
+        first = tuples.stage(state) * self.stride
+        count = tuples.count
+        output = 0.0
         for at in range(count):
             weight = self.weight_at[indices[at]]
-            active[at], active[count + at] = first + weight, self.common_at + weight
+            active[at] = first + weight
+            active[count + at] = self.common_at + weight
         self.active_count = 2 * count if self.common_at else count
         for at in range(self.active_count):
             output += self.parameters[active[at]]
@@ -105,20 +122,29 @@ class PatternFitter(Fitter):
 
     @entry
     def backward(self, slope: float) -> None:
-        gradient, touched, is_touched, count = self.gradient, self.touched, self.is_touched, self.touched_count
+        gradient = self.gradient
+        touched = self.touched
+        is_touched = self.is_touched
+        count = self.touched_count
         for at in range(self.active_count):
-            index = touched[count] = self.active[at]
+            index = self.active[at]
             gradient[index] += slope
-            count, is_touched[index] = count + 1 - is_touched[index], 1
+            touched[count] = index
+            count += 1 - is_touched[index]  # a branch here could not be predicted
+            is_touched[index] = 1
         self.touched_count = count
 
     @entry
     def step(self, rate: float, samples: int) -> None:
-        parameters, gradient, variance = self.parameters, self.gradient, self.variance
+        parameters = self.parameters
+        gradient = self.gradient
+        variance = self.variance
         for at in range(self.touched_count):
             index = self.touched[at]
             slope = gradient[index] + self.decay * parameters[index]
             variance[index] = variance[index] * SLOPE_MEMORY + slope * slope
             parameters[index] -= rate * slope / math.sqrt(variance[index] + PRIOR)
-            gradient[index], self.is_touched[index] = 0, 0
-        self.touched_count, self.steps = 0, self.steps + 1
+            gradient[index] = 0
+            self.is_touched[index] = 0
+        self.touched_count = 0
+        self.steps += 1

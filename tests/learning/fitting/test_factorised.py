@@ -6,14 +6,16 @@ import plyforge as pf
 from plyforge.evaluation.network import Network
 from plyforge.evaluation.terms import sample_states
 from plyforge.games import load_rules
-from plyforge.learning.families import FamilyFitter
-from plyforge.learning.fitting import NetworkFitter
+from plyforge.learning.fitting.factorised import FactorisedFitter
+from plyforge.learning.fitting.network import NetworkFitter
 
 
 @pytest.mark.parametrize("game", [CONNECT_FOUR, KALAH, "xiangqi", "chess"])
 def test_a_step_is_adams_on_own_and_family_weights(game):
     network = Network.untrained(load_rules(game), 128, 0)
-    fitter, families, start = FamilyFitter(network, 0.0), network.encoder.families(), random_line(game, 0, 6)[-1]
+    fitter = FactorisedFitter(network, 0.0)
+    families = network.encoder.families()
+    start = random_line(game, 0, 6)[-1]
     fitter.forward(start.rules.record(start.state))
     fitter.backward(1.0)
     before = network.tensors()["weights"]
@@ -26,14 +28,17 @@ def test_a_step_is_adams_on_own_and_family_weights(game):
 
 
 def test_a_disc_keeps_its_worth_on_a_square_where_it_was_never_seen():
-    rules, corners, errors = load_rules("othello"), 0x8100000000000081, []
-    states, network = sample_states(rules), Network.untrained(rules, 128, 0)
+    rules = load_rules("othello")
+    corners = 0x8100000000000081
+    errors = []
+    states = sample_states(rules)
+    network = Network.untrained(rules, 128, 0)
     words = np.zeros((len(states), 2), np.uint64)
     for state, out in zip(states, words, strict=True):
         network.encoder.bits_of(rules.record(state.tobytes()), out)
     leads = np.array([own.bit_count() - other.bit_count() for own, other in words.tolist()], np.float32) / 40
     rare = np.array([own & corners != 0 for own, _ in words.tolist()])
-    for kind in (NetworkFitter, FamilyFitter):
+    for kind in (NetworkFitter, FactorisedFitter):
         fitter = kind(network, 0.0)
         fitter.fit(states[~rare], np.tanh(leads[~rare]), int((~rare).sum()), 1500, 64, 0.001)
         errors.append(abs(np.mean(fitter.outputs(states[rare]) - leads[rare])))

@@ -1,4 +1,4 @@
-"""The rules that turn choices into weights: Samuel's counts, and a softmax over each position's moves."""
+"""Comparison training, which turns choices into weights: by Samuel's counts, or by a softmax over the moves."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.terms import Terms, terms_of
 from plyforge.jit import Float32s, Floats, Struct, entry
-from plyforge.learning.fitting import Fitter
+from plyforge.learning.fitting.fitter import Fitter
 from plyforge.learning.imitation.choices import Choices
 
 MATERIAL_RATE = 0.002  # a decision
@@ -23,7 +23,9 @@ def correlation(lower: np.ndarray, higher: np.ndarray) -> np.ndarray:
     return np.divide(lower - higher, lower + higher, out=np.zeros_like(lower), where=lower + higher > 0)
 
 
-class Teacher(Struct):
+class Criterion(Struct):
+    """What both rules share: they compare a decision's moves, starting from the material that each keeps."""
+
     rules: Rules
     scores: Floats  # by move
 
@@ -31,7 +33,7 @@ class Teacher(Struct):
         super().__init__(rules=rules, scores=np.zeros(rules.max_moves + 1))
 
     def weigh_material(self, choices: Choices, first: int, end: int) -> int:
-        """Put each move's material in `scores`, and give the number of moves."""
+        """Put each move's material in `scores`, and return the number of moves."""
         count = choices.move_of[end - 1] + 1
         for move in range(count):
             self.scores[move] = 0.0
@@ -44,7 +46,7 @@ class Teacher(Struct):
         return abs(self.scores[move] - self.scores[0]) < SAME
 
 
-class Correlator(Teacher):
+class Correlator(Criterion):
     """For each term, counts the other moves for which it is lower, or higher, than for the recorded one."""
 
     terms: Terms
@@ -57,14 +59,20 @@ class Correlator(Teacher):
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         self.terms = terms_of(rules)
-        self.values, self.counts = np.zeros(self.terms.count, np.float32), np.zeros((2, self.terms.count))
-        (self.recorded, self.other), (self.lower, self.higher) = np.zeros_like(self.counts), self.counts
+        self.values = np.zeros(self.terms.count, np.float32)
+        self.counts = np.zeros((2, self.terms.count))
+        self.recorded, self.other = np.zeros_like(self.counts)
+        self.lower, self.higher = self.counts
 
     @entry
     def count(self, choices: Choices) -> None:
-        terms, values, recorded, other = self.terms.count, self.values, self.recorded, self.other
+        terms = self.terms.count
+        values = self.values
+        recorded = self.recorded
+        other = self.other
         for decision in range(choices.count):
-            leaf, end = choices.ends[decision] + 0, choices.ends[decision + 1] + 0
+            leaf = int(choices.ends[decision])
+            end = int(choices.ends[decision + 1])
             for move in range(self.weigh_material(choices, leaf, end)):
                 sums = other if move else recorded
                 for term in range(terms):
@@ -74,13 +82,14 @@ class Correlator(Teacher):
                     for term in range(terms):
                         sums[term] += choices.weights[leaf] * values[term]
                     leaf += 1
-                for term in range(terms if move and self.is_level(move) else 0):
-                    self.lower[term] += other[term] < recorded[term] - SAME
-                    self.higher[term] += other[term] > recorded[term] + SAME
+                if move and self.is_level(move):
+                    for term in range(terms):
+                        self.lower[term] += other[term] < recorded[term] - SAME
+                        self.higher[term] += other[term] > recorded[term] + SAME
 
 
-class Comparer(Teacher):
-    """Teaches any fitter. A move's score is the fitter's output plus `material_weight` times its material."""
+class ComparisonTrainer(Criterion):
+    """Trains any fitter. A move's score is the fitter's output plus `material_weight` times its material."""
 
     fitter: Fitter
     forward: Callable[[Fitter, State], float]
@@ -94,10 +103,14 @@ class Comparer(Teacher):
 
     def __init__(self, fitter: Fitter) -> None:
         super().__init__(fitter.rules)
-        self.outputs, self.material_weight = np.zeros(len(self.scores)), 1.0
-        self.fitter, self.forward, self.backward, self.step = fitter, fitter.forward, fitter.backward, fitter.step  # type: ignore[assignment]
+        self.outputs = np.zeros(len(self.scores))
+        self.material_weight = 1.0
+        self.fitter = fitter
+        self.forward = fitter.forward  # type: ignore[assignment]
+        self.backward = fitter.backward  # type: ignore[assignment]
+        self.step = fitter.step  # type: ignore[assignment]
 
-    def blame(self, choices: Choices, leaf: int, slope: float) -> None:
+    def backpropagate(self, choices: Choices, leaf: int, slope: float) -> None:
         self.forward(self.fitter, self.rules.at(choices.leaves, leaf))
         self.backward(self.fitter, slope * choices.weights[leaf])
 
@@ -105,15 +118,20 @@ class Comparer(Teacher):
     def count(self, choices: Choices) -> None:
         """Samuel's rule: each other move counts one against its cells, and one for those of the recorded move."""
         for decision in range(choices.count):
-            first, end, others = choices.ends[decision], choices.ends[decision + 1], 0
+            first = choices.ends[decision]
+            end = choices.ends[decision + 1]
+            others = 0
             for move in range(1, self.weigh_material(choices, first, end)):
                 others += self.is_level(move)
-            for leaf in range(first, end if others else first):
-                if self.is_level(choices.move_of[leaf]):
-                    self.blame(choices, leaf, 1.0 if choices.move_of[leaf] else -1.0 * others)
+            for leaf in range(first, end):
+                if others and self.is_level(choices.move_of[leaf]):
+                    self.backpropagate(choices, leaf, 1.0 if choices.move_of[leaf] else -1.0 * others)
 
-    def compare(self, choices: Choices, first: int, end: int, pace: float) -> None:
-        count, outputs, highest, total = self.weigh_material(choices, first, end), self.outputs, -math.inf, 0.0
+    def compare(self, choices: Choices, first: int, end: int, rate_factor: float) -> None:
+        count = self.weigh_material(choices, first, end)
+        outputs = self.outputs
+        highest = -math.inf
+        total = 0.0
         for move in range(count):
             outputs[move] = self.material_weight * self.scores[move]
         for leaf in range(first, end):
@@ -124,22 +142,23 @@ class Comparer(Teacher):
         for move in range(count):
             outputs[move] = math.exp(outputs[move] - highest)
             total += outputs[move]
-        self.loss, self.seen = self.loss - math.log(max(outputs[0] / total, SAME)), self.seen + 1
+        self.loss -= math.log(max(outputs[0] / total, SAME))
+        self.seen += 1
         slope = 0.0
         for move in range(count):  # the outputs become the loss's slopes
             outputs[move] = outputs[move] / total - (move == 0)
             slope += outputs[move] * self.scores[move]
-        self.material_weight -= MATERIAL_RATE * pace * min(max(slope, -3.0), 3.0)
+        self.material_weight -= MATERIAL_RATE * rate_factor * min(max(slope, -3.0), 3.0)
         for leaf in range(first, end):
             if abs(outputs[choices.move_of[leaf]]) > NEGLIGIBLE:
-                self.blame(choices, leaf, outputs[choices.move_of[leaf]])
+                self.backpropagate(choices, leaf, outputs[choices.move_of[leaf]])
 
     @entry
-    def descend(self, choices: Choices, batch: int, rate: float, pace: float) -> None:
-        """Raise the recorded moves' probabilities under a softmax. `pace` is the share of the rates that is left."""
+    def descend(self, choices: Choices, batch: int, rate: float, rate_factor: float) -> None:
+        """Raise the recorded moves' probabilities under a softmax. `rate_factor` scales all the rates."""
         for decision in range(choices.count):
-            self.compare(choices, choices.ends[decision], choices.ends[decision + 1], pace)
+            self.compare(choices, choices.ends[decision], choices.ends[decision + 1], rate_factor)
             self.waiting += 1
             if self.waiting == batch or decision == choices.count - 1:
-                self.step(self.fitter, rate * pace * self.waiting / batch, self.waiting)
+                self.step(self.fitter, rate * rate_factor * self.waiting / batch, self.waiting)
                 self.waiting = 0
