@@ -13,7 +13,7 @@ from plyforge.core.rules import Rules, State
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.nested import inner_settings, inner_tensors, restore_inner
-from plyforge.evaluation.polynomial import bounded_sum, result_bound
+from plyforge.evaluation.polynomial import bounded_sum, sum_bound
 from plyforge.jit import entry
 
 
@@ -60,7 +60,7 @@ class Blend(Model):
             inner=inner,
             factor=self.factor,
             with_material=self.with_material,
-            bound=result_bound(self.rules),
+            bound=sum_bound(self.rules),
         )
         evaluator.compute = evaluator.evaluate
         return evaluator

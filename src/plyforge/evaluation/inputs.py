@@ -99,21 +99,24 @@ class Encoder(Struct):
         self.words = -(-place // 64)
         self.heads = 3
 
-    def families(self) -> np.ndarray:
-        """For each input, a number that those of one kind share, or -1. By default a word of bits is a family."""
+    def factors(self) -> np.ndarray:
+        """For feature factorisation: the factor that each input shares with those of its kind, or -1 for none.
+
+        Unless the game declares `input_families`, the inputs of one word, or of one group of bits, share a factor.
+        """
         count = 64 * self.words
-        families = np.arange(count) // 64
+        factors = np.arange(count) // 64
         if self.rows:
             for number, group in enumerate(self.plan):
-                families[group[PLACE] :] = number
+                factors[group[PLACE] :] = number
         elif not self.has_writer:
-            families = np.array(getattr(self.rules.game, "input_families", families))
-            if families.shape != (count,) or not np.isin(families, range(-1, count)).all():
+            factors = np.array(getattr(self.rules.game, "input_families", factors))
+            if factors.shape != (count,) or not np.isin(factors, range(-1, count)).all():
                 raise GameError(
                     f"{self.rules.name}: input_families must hold a whole number from -1 to {count - 1} for each of "
                     f"the {count} input bits."
                 )
-        return families.astype(np.int64)
+        return factors.astype(np.int64)
 
     @inline
     def encode(self, state: State, out: Words) -> int:

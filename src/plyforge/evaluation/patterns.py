@@ -17,7 +17,7 @@ from plyforge.core.game import fields_of
 from plyforge.core.rules import Rules, State
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model, Tensors
-from plyforge.evaluation.polynomial import bounded_sum, result_bound
+from plyforge.evaluation.polynomial import bounded_sum, sum_bound
 from plyforge.evaluation.shapes import MOST_ENTRIES, Shape, bitboard_words, check_shapes, describe_patterns
 from plyforge.jit import Float32s, Int8s, Int32s, Ints, Struct, Words, aligned_zeros, entry, inline
 from plyforge.jit.kinds import layout_of
@@ -243,7 +243,7 @@ class Patterns(Model):
             at_chance=self.rules.has("next_mover"),
             reader=Reader(self.tuples),
             tables=self._tables,
-            bound=result_bound(self.rules),
+            bound=sum_bound(self.rules),
         )
         evaluator.compute = evaluator.evaluate
         return evaluator

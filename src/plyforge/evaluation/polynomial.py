@@ -22,7 +22,8 @@ def bounded_sum(total: float, bound: float) -> float:
     return bound * (1 - 2 / (1 + math.exp(2 * total / bound))) if bound else total
 
 
-def result_bound(rules: Rules) -> float:
+def sum_bound(rules: Rules) -> float:
+    """The `bound` for `bounded_sum`."""
     return rules.facts.max_result if rules.facts.has_chance else 0.0
 
 
@@ -99,7 +100,7 @@ class Polynomial(Model):
             terms=terms,
             weights=self.weights,
             values=np.zeros(terms.count, np.float32),
-            bound=result_bound(self.rules),
+            bound=sum_bound(self.rules),
         )
         evaluator.compute = evaluator.evaluate
         return evaluator

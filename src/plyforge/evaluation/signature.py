@@ -47,7 +47,7 @@ class SignatureEvaluator(Evaluator):
     chosen: Ints  # each table's cell within the phase
 
     def occupancy(self, state: State) -> int:
-        """How many of the network's inputs that have a family are set: in most games, the pieces on the board."""
+        """How many of the network's inputs that have a factor are set: in most games, the pieces on the board."""
         count = 0
         self.encoder.encode(state, self.bits)
         for word in range(self.encoder.words):
@@ -151,7 +151,7 @@ class Signature(Model):
             terms=self.terms,
             encoder=self.encoder,
             bits=np.zeros(self.encoder.words + 1, np.uint64),
-            counted=np.packbits(self.encoder.families() >= 0, bitorder="little").view(np.uint64),
+            counted=np.packbits(self.encoder.factors() >= 0, bitorder="little").view(np.uint64),
             phase_cuts=np.array(self.phase_cuts, np.float32),
             phases=len(self.cells),
             tables=len(self.tables),

@@ -14,7 +14,7 @@ import numpy as np
 
 from plyforge.core.chance import derive_seed
 from plyforge.core.errors import PlyforgeError
-from plyforge.evaluation.polynomial import Polynomial, bounded_sum, result_bound
+from plyforge.evaluation.polynomial import Polynomial, bounded_sum, sum_bound
 from plyforge.evaluation.terms import Terms
 from plyforge.jit import Float32s, Floats, Ints, Struct, entry
 from plyforge.learning.trainable import has_fixed_material
@@ -64,7 +64,7 @@ class Generaliser(Struct):
         self.span = settings["span"]
         self.threshold = settings["threshold"] * unit
         self.patience = settings["patience"]
-        self.bound = result_bound(rules)
+        self.bound = sum_bound(rules)
 
     def strongest_first(self) -> list[int]:
         """The active terms."""

@@ -14,7 +14,7 @@ from plyforge.learning.fitting.network import NetworkFitter
 def test_a_step_is_adams_on_own_and_family_weights(game):
     network = Network.untrained(load_rules(game), 128, 0)
     fitter = FactorisedFitter(network, 0.0)
-    families = network.encoder.families()
+    families = network.encoder.factors()
     start = random_line(game, 0, 6)[-1]
     fitter.forward(start.rules.record(start.state))
     fitter.backward(1.0)

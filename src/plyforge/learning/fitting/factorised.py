@@ -23,7 +23,7 @@ class FactorisedFitter(NetworkFitter):
     members: int
 
     def __init__(self, network: Network, decay: float, *seed: object) -> None:
-        features = network.encoder.families()
+        features = network.encoder.factors()
         super().__init__(network, decay, *seed, extra=(features.max() + 1) * network.hidden + TILE)
         members = np.flatnonzero(features >= 0)
         first = self.ends[-1] + -self.ends[-1] % TILE

@@ -8,7 +8,7 @@ import numpy as np
 
 from plyforge.core.rules import State
 from plyforge.evaluation.patterns import Patterns, Reader
-from plyforge.evaluation.polynomial import Polynomial, result_bound
+from plyforge.evaluation.polynomial import Polynomial, sum_bound
 from plyforge.evaluation.terms import Terms
 from plyforge.jit import Float32s, Int8s, Int32s, Ints, entry
 from plyforge.learning.fitting.fitter import Fitter
@@ -44,7 +44,7 @@ class PolynomialFitter(Fitter):
         return self._with_slope(self.slope)
 
     def playing_model(self) -> Polynomial:
-        return self._with_slope(1 / (result_bound(self.rules) or 1))
+        return self._with_slope(1 / (sum_bound(self.rules) or 1))
 
     @entry
     def forward(self, state: State) -> float:
