@@ -27,7 +27,7 @@ class Count(Game):
         return 1
 """
 HELPER = "def most():\n    return {}\n"
-NO_COMPILER = "import sys; sys.modules['numba.core'] = None"
+NO_COMPILER = "import sys; sys.modules['plyforge.jit.compiler'] = None"
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_without_a_cache(game):
 
 def test_a_game_in_a_script_is_cached(tmp_path):
     script = tmp_path / "script.py"
-    ending = "import sys, plyforge\nprint(len(plyforge.position(Count).moves), 'numba' in sys.modules)"
+    ending = "import sys, plyforge\nprint(len(plyforge.position(Count).moves), 'plyforge.jit.compiler' in sys.modules)"
     script.write_text(GAME.format(HELPER.format(4)) + ending)
     environment = os.environ | {"PLYFORGE_CACHE": str(tmp_path / "cache")}
     printed = [subprocess.check_output([sys.executable, script], env=environment, text=True) for _ in range(2)]

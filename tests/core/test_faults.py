@@ -1,4 +1,4 @@
-"""A fault in a user's game gives their file and line, and never a crash or Numba's dump."""
+"""A fault in a user's game gives their file and line, and never a crash or the compiler's own words."""
 
 import re
 
@@ -82,12 +82,12 @@ def test_the_check_names_the_position_of_a_fault(part, ending, tmp_path):
         ({"play": "self.count = random.randint(1, 6)"}, PLAY, "plyforge.CHANCE"),
         ({"play": "SEEN.append(move)", "top": "SEEN = []"}, PLAY, "is constant"),
         ({"play": "self.count &= ALL", "top": "ALL = 2**81 - 1"}, PLAY, "64 bits"),
-        ({"play": "self.turn = (move << 70 >> 70) & 1"}, PLAY_DEF, "as Python and"),
+        ({"play": "self.turn = (move << 200 >> 200) & 1"}, PLAY_DEF, "as Python and"),
         ({"play": RARELY + "self.count = missing"}, PLAY, "missing is not defined"),
         ({"play": RARELY + "self.cuont += 1"}, PLAY, "no field or method 'cuont'"),
         ({"play": RARELY + "open('log')"}, PLAY, "cannot be used in compiled code"),
         ({"play": RARELY + "self.count = self.count / 2"}, PLAY, "whole numbers"),
-        ({"play": RARELY + "self.count = any(move)"}, PLAY, "does not take"),
+        ({"play": RARELY + "self.count = any(move)"}, PLAY, "an int cannot be looped over"),
         ({"play": "self.count = 0"}, MOVES_DEF, "never ends"),
     ],
 )
@@ -98,7 +98,7 @@ def test_a_fault_that_check_finds(parts, line, words, tmp_path):
     message = err[err.index("Error: ") :]
     assert (code, out) == (2, "")
     assert message.startswith(f"Error: {file}:{line}: ") and words in message
-    assert len(message.splitlines()) <= 3 and "numba" not in message.lower()
+    assert len(message.splitlines()) <= 3 and "llvm" not in message.lower()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

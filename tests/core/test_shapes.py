@@ -5,6 +5,7 @@ import pickle
 
 import pytest
 from command_support import NIM, RACE, SHAPES, TIC_TAC_TOE
+from support import CONNECT_FOUR
 
 import plyforge as pf
 
@@ -60,7 +61,7 @@ def test_a_third_repetition_draws_whatever_the_unhashed_fields():
 
 def test_check_says_which_game_allocates():
     assert "allocate" in str(pf.check(TIC_TAC_TOE, seconds=0.05))
-    assert not pf.check(NIM, seconds=0.05).allocates
+    assert not pf.check(CONNECT_FOUR, seconds=0.05).allocates
 
 
 def test_a_position_keeps_its_history_through_pickle():

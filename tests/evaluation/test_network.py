@@ -11,7 +11,7 @@ from support import CONNECT_FOUR, KALAH, PIG, position, random_line
 from plyforge.evaluation.network import Network, NetworkEvaluator
 from plyforge.jit import program_of
 from plyforge.jit.compiler.linking import assembly_of
-from plyforge.jit.program import processor
+from plyforge.jit.machine import processor
 from plyforge.learning.fitting.network import NetworkFitter
 
 GAMES = [CONNECT_FOUR, KALAH, PIG, "checkers", "othello", "chess", "xiangqi", "backgammon"]

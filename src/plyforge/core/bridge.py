@@ -6,17 +6,19 @@ Each is written once, for any game, and compiled together with the game's class,
 from __future__ import annotations
 
 import hashlib
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from plyforge.core.game import Game, fields_of, hook, identity_size
-from plyforge.jit import Float32s, Floats, Int8s, Int16s, Ints, Vector, Words, inline
-from plyforge.jit.kinds import layout_of, signature_of
+from plyforge.core.game import Game, hook, identity_size
+from plyforge.jit import Float32s, Floats, Ints, Vector, Words, inline
+from plyforge.jit.kinds import signature_of
 from plyforge.jit.primitives import bounded, copy_record, multiply_high, signed, view
 from plyforge.jit.program import Entries
-from plyforge.jit.structs import only_iterated
+
+LARGEST_MOVE = (1 << 63) - 1
 
 
 def _salts(count: int) -> np.ndarray:
@@ -25,38 +27,6 @@ def _salts(count: int) -> np.ndarray:
 
 def _unbounded(pointer: Any, _length: int) -> Any:
     return pointer
-
-
-def _cell_check(game: type[Game]) -> Callable[[Any], None]:
-    """A store into an array is tested only against its storage, so `play` is followed by a test of ranges."""
-    layout = layout_of(game)
-    arrays = [field for field in fields_of(game).values() if field.shape and field.declared and field.width < 8]
-    rows = [(f.width, layout.fields[f.name][0] // f.width, f.count, *f.limits) for f in arrays]
-    spans = np.array(rows, np.int64).reshape(-1, 5)
-    count = len(spans)
-
-    @inline
-    def any_outside(items: Any, first: int, length: int, low: int, high: int) -> bool:
-        outside = False
-        for index in range(first, first + length):
-            outside |= (items[index] < low) | (items[index] > high)
-        return outside
-
-    def check(state: Any) -> None:
-        for row in range(count):
-            first, length, low, high = spans[row, 1], spans[row, 2], spans[row, 3], spans[row, 4]
-            if spans[row, 0] == 1:
-                outside = any_outside(view(Int8s, state), first, length, low, high)
-            else:
-                outside = any_outside(view(Int16s, state), first, length, low, high)
-            if outside:
-                raise OverflowError
-
-    return check
-
-
-def _no_check(_state: Any) -> None:
-    pass
 
 
 def _nothing(_state: Any) -> int:
@@ -77,7 +47,7 @@ def _first_player(state: Any) -> Any:
 
 def _move_writer(game: type[Game], yielder: str, writer: str, checked: bool) -> Callable[[Any, Any], int]:
     most, window = game.max_moves, bounded if checked else _unbounded
-    produce, write = only_iterated(hook(game, yielder)), hook(game, writer)
+    produce, write = hook(game, yielder), hook(game, writer)
 
     @inline
     def written(state: Any, out: Any) -> Any:
@@ -87,7 +57,7 @@ def _move_writer(game: type[Game], yielder: str, writer: str, checked: bool) -> 
     def collected(state: Any, out: Any) -> int:
         count = 0
         for move in produce(state):
-            if count == most or signed(move & -1) < 0:  # `&` also refuses a move that is no integer
+            if count == most or not 0 <= operator.index(move) <= LARGEST_MOVE:
                 raise OverflowError
             out[count] = move
             count += 1
@@ -100,8 +70,7 @@ def rule_entries(game: type[Game], checked: bool) -> Entries:
     """The game's program. `Rules` says what each entry does."""
     state: Any = game
     write_moves = _move_writer(game, "moves", "write_moves", checked)
-    produce = only_iterated(hook(game, "moves"))
-    check_cells = _cell_check(game) if checked else _no_check
+    produce = hook(game, "moves")
     words = identity_size(game) // 8
     salts = _salts(words + 2)
     probability, repeated = hook(game, "probability"), hook(game, "repeated")
@@ -116,7 +85,6 @@ def rule_entries(game: type[Game], checked: bool) -> Entries:
     def make(parent: Any, move: int, child: Any) -> None:
         copy_record(child, parent)
         child.play(move)
-        check_cells(child)
 
     def counted(state: Any, _out: Any) -> Any:
         return own_count(state)

@@ -54,7 +54,7 @@ class Field:
 
     @property
     def kind(self) -> Block | Scalar:
-        return Block(self.dtype, self.shape) if self.shape else Scalar(self.dtype, self.limits)
+        return Block(self.dtype, self.shape, self.limits) if self.shape else Scalar(self.dtype, self.limits)
 
     def admit(self, value: Any) -> int:
         try:

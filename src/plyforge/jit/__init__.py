@@ -1,4 +1,4 @@
-"""Python compiled to machine code. Addresses, intrinsics and Numba's internals stay in this package."""
+"""Python compiled to machine code. It knows no game; addresses and LLVM stay in this package."""
 
 from plyforge.jit.kinds import (
     Float32s,

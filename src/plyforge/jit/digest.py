@@ -9,7 +9,6 @@ import dataclasses
 import enum
 import functools
 import hashlib
-import importlib.util
 import inspect
 import sys
 from pathlib import Path
@@ -44,10 +43,10 @@ def plain_function(value: Any) -> FunctionType | None:
 
 @functools.cache
 def _compiler_version() -> bytes:
-    numba = importlib.util.find_spec("numba")
-    assert numba and numba.origin
-    files = [Path(numba.origin).with_name("_version.py"), *sorted(Path(__file__).parent.rglob("*.py"))]
-    return hashlib.blake2b(b"".join(file.read_bytes() for file in files) + sys.version.encode()).digest()
+    files = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.blake2b(
+        b"".join(file.read_bytes() for file in files) + (sys.version + np.__version__).encode()
+    ).digest()
 
 
 class _Walk:

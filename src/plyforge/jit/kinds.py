@@ -40,6 +40,7 @@ class Block:
 
     dtype: str
     shape: tuple[int, ...]
+    limits: tuple[int, int] | None = None  # of each item, enforced by checked programs
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Function:
 
 
 Kind: TypeAlias = Scalar | Block | Pointer | Reference | Records | Function
+Entries: TypeAlias = collections.abc.Mapping[str, tuple[collections.abc.Callable[..., Any], Function]]
 
 
 @dataclass(frozen=True)

@@ -1,53 +1,31 @@
 """Machine code in this process: found in the cache or compiled, then loaded and called.
 
-Loading needs only LLVM. Numba, which is slow to import, is wanted on a cache miss, or by code that allocates.
+Loading needs only LLVM. The compiler is imported on a cache miss, or to find the line of a fault.
 """
 
 from __future__ import annotations
 
 import ctypes
-import json
-import os
+import functools
+import pickle
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import llvmlite.binding as llvm
 import numpy as np
 
 from plyforge.core.storage import read_cache, write_cache
+from plyforge.jit import foreign_calls
 from plyforge.jit.digest import digest_of
-from plyforge.jit.kinds import Function, Kind, Pointer, Scalar
-
-Entries: TypeAlias = Mapping[str, tuple[Callable[..., Any], Function]]
-
-# Compiled code cannot unwind into its caller, so an entry that raises returns zero and fills in its
-# program's fault record, whose words are these. A copy of the first argument's record follows them.
-FAULT_SYMBOL = "plyforge_fault"
-COUNTER, SERIAL, ENTRY, ARGUMENT, EVIDENCE = range(5)
+from plyforge.jit.faults import ARGUMENT, CODE, COUNTER, ENTRY, EVIDENCE, FAULT_SYMBOL, SERIAL
+from plyforge.jit.kinds import Entries, Function, Kind, Pointer, Scalar
+from plyforge.jit.machine import processor, target_machine
 
 _faults = ctypes.c_int64()  # of all programs: one comparison tells that a call went well
 _lock = threading.RLock()
 _programs: dict[str, Program] = {}
-
-
-def processor() -> tuple[str, str]:
-    """The LLVM name and features of the processor to compile for."""
-    if chosen := os.environ.get("PLYFORGE_CPU"):
-        return chosen, ""
-    try:
-        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    except RuntimeError:
-        return llvm.get_host_cpu_name(), ""
-
-
-def target_machine() -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    name, features = processor()
-    reloc = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(name, features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True)
 
 
 def address_of(value: Any, kind: Kind) -> int:
@@ -96,20 +74,26 @@ def _programs_within(values: Iterable[Any], seen: set[int]) -> Iterator[Program]
             yield from _programs_within(vars(value).values(), seen)
 
 
+@dataclass
+class Compiled:
+    """What the cache keeps of a program."""
+
+    code: bytes  # an object file
+    allocates: bool
+    foreign_calls: list[foreign_calls.ForeignCall]
+
+
 class Program:
     """Entries that were compiled together."""
 
-    def __init__(self, name: str, digest: str, entries: Entries, stored: bytes, evidence_size: int) -> None:
-        header, _, self.code = stored.partition(b"\n")
-        self.name, self.digest, self.entries = name, digest, entries
-        self.imports: list[str] = json.loads(header)
-        if any(symbol.startswith(("NRT_", "numba_", "Py", "_Py")) for symbol in self.imports):
-            from plyforge.jit.compiler import start_runtime
-
-            start_runtime()
-        machine = target_machine()
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(self.code))
+    def __init__(self, name: str, digest: str, entries: Entries, compiled: Compiled, checked: bool, evidence_size: int):
+        self.name = name
+        self.digest = digest
+        self.entries = entries
+        self.allocates = compiled.allocates
+        self._settings = checked, evidence_size
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(compiled.code))
         self._engine.finalize_object()
         self._routines = {
             key: Routine(self, self._engine.get_function_address(f"entry_{key}"), signature)
@@ -118,6 +102,9 @@ class Program:
         record = ctypes.c_int64 * (EVIDENCE + evidence_size // 8)
         self._fault = np.ctypeslib.as_array(record.from_address(self._engine.get_global_value_address(FAULT_SYMBOL)))
         self._fault[COUNTER] = ctypes.addressof(_faults)
+        self.answerer = foreign_calls.Answerer(compiled.foreign_calls)
+        callback = ctypes.c_void_p.from_address(self._engine.get_global_value_address(foreign_calls.SYMBOL))
+        callback.value = ctypes.cast(self.answerer.callback, ctypes.c_void_p).value
         self.explain: Callable[[str, bytes, int], Exception] = lambda key, _record, _argument: RuntimeError(
             f"{name}.{key} failed in compiled code"
         )
@@ -125,16 +112,34 @@ class Program:
     def __getitem__(self, key: str) -> Routine:
         return self._routines[key]
 
-    @property
-    def allocates(self) -> bool:
-        return any("alloc" in symbol or "new_varsize" in symbol for symbol in self.imports)
-
     def raise_fault_since(self, count: int) -> None:
         if self._fault[SERIAL] > count:
             which = int(self._fault[ENTRY])
             self._fault[ENTRY] = -abs(which)  # reported: the next fault may overwrite the evidence
             key = list(self.entries)[abs(which) - 1]
-            raise self.explain(key, self._fault[EVIDENCE:].tobytes(), int(self._fault[ARGUMENT]))
+            if interruption := self.answerer.interruption:
+                self.answerer.interruption = None
+                raise interruption
+            own, reason = self._translation.fault(int(self._fault[CODE]))
+            if own and not reason.error:
+                raise own
+            raise self.explain(key, self._fault[EVIDENCE:].tobytes(), int(self._fault[ARGUMENT])) from own
+
+    @functools.cached_property
+    def _translation(self) -> Any:
+        """The cache keeps no lines, since a comment moves them. To place a fault, the program is translated again."""
+        from plyforge.jit.compiler import translate
+
+        with _lock:
+            return translate(self.entries, *self._settings)
+
+
+def _compile(entries: Entries, checked: bool, evidence_size: int) -> Compiled:
+    from plyforge.jit.compiler import object_file, translate
+
+    translation = translate(entries, checked, evidence_size)
+    written = translation.unit.round
+    return Compiled(object_file(translation), written.allocates, [call for *_, call in written.foreign_calls])
 
 
 def load_program(name: str, entries: Entries, *, checked: bool = False, evidence_size: int = 0) -> Program:
@@ -146,12 +151,10 @@ def load_program(name: str, entries: Entries, *, checked: bool = False, evidence
         digest = digest_of(entries, (checked, evidence_size, processor(), llvm.llvm_version_info))
         if digest not in _programs:
             file = f"{''.join(c for c in name if c.isascii() and c.isalnum())[:40]}-{digest}.code"
-            stored = read_cache(file)
-            if stored is None:
-                from plyforge.jit.compiler import compile_entries
-
-                imports, code = compile_entries(entries, checked, evidence_size)
-                stored = json.dumps(imports).encode() + b"\n" + code
-                write_cache(file, stored)
-            _programs[digest] = Program(name, digest, entries, stored, evidence_size)
+            if stored := read_cache(file):
+                compiled = pickle.loads(stored)
+            else:
+                compiled = _compile(entries, checked, evidence_size)
+                write_cache(file, pickle.dumps(compiled))
+            _programs[digest] = Program(name, digest, entries, compiled, checked, evidence_size)
         return _programs[digest]

@@ -17,7 +17,7 @@ import functools
 import struct
 import typing
 from collections.abc import Callable
-from types import FunctionType, MethodType
+from types import MethodType
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -154,16 +154,6 @@ def entry(function: F) -> F:
 def program_of(source: Any) -> Program:
     """Compile a class's entries, or a free entry, now rather than on the first call."""
     return _program(source)
-
-
-def only_iterated(function: Any) -> Any:
-    """A copy for a caller that only loops over the result, so it may be a list here and a range there."""
-    if not isinstance(function, FunctionType):
-        return function
-    copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
-    vars(copy).update(vars(function), only_iterated=True)
-    copy.__kwdefaults__ = function.__kwdefaults__
-    return copy
 
 
 def inline(function: F) -> F:

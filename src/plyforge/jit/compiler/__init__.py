@@ -1,9 +1,7 @@
-"""A whole-program compiler on Numba's front end.
+"""A compiler from Python's source to LLVM. docs/compiler.md follows a method through it."""
 
-Numba types and lowers each function once. Nothing is optimised until all of them lie in one LLVM module,
-which then becomes an object file. Our additions to the language are in `typing` and `lowering`.
-"""
+# These three teach the translator their constructs as they are imported; `linking` brings in the others.
+from plyforge.jit.compiler import intrinsics, patterns, statements  # noqa: F401
+from plyforge.jit.compiler.linking import Translation, assembly_of, object_file, translate
 
-from plyforge.jit.compiler.linking import compile_entries, start_runtime
-
-__all__ = ["compile_entries", "start_runtime"]
+__all__ = ["Translation", "assembly_of", "object_file", "translate"]

@@ -1,162 +1,239 @@
-"""Module-level lists and nested tuples, which Numba refuses or compiles slowly, as constant tables."""
+"""Python's objects as values of compiled code: their types, and the read-only data that holds them."""
 
 from __future__ import annotations
 
-import contextlib
-import operator
+import enum
+import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_constant
-from numba.extending import intrinsic, make_attribute_wrapper, models, overload, register_model, typeof_impl
 
-SHORT = 8  # a tuple of numbers up to this length stays a tuple, so that it can index a board
-NUMBER = (int, float, np.number, np.bool_)
+from plyforge.jit.compiler.inference import Inference
+from plyforge.jit.compiler.objects import FROZEN, flag_of, has_flags, struct_of
+from plyforge.jit.compiler.types import (
+    BITS,
+    BOOL,
+    INT,
+    ITEM,
+    NEVER,
+    WIDE,
+    ZERO,
+    Array,
+    Bound,
+    Buffer,
+    Bundle,
+    Number,
+    Object,
+    Static,
+    Tuple,
+    Type,
+    Union,
+    Value,
+    number_of,
+    real,
+)
+from plyforge.jit.compiler.unit import Refusal
+from plyforge.jit.digest import is_library
+from plyforge.jit.primitives import PythonArray
+from plyforge.jit.runtime.support import STAND_INS, Items, Words
 
-
-class Table(types.IterableType):
-    """A constant sequence whose rows may differ in length."""
-
-    def __init__(self, item: Any) -> None:
-        self.item = item
-        super().__init__(f"table of {item}")
-
-    @property
-    def iterator_type(self) -> Any:
-        return TableIterator(self)
-
-
-class TableIterator(types.SimpleIteratorType):
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        super().__init__(f"iterator of {table}", table.item)
-
-
-class Frozen:
-    def __init__(self, rows: Any) -> None:
-        self.rows = rows
-        self.type: Any = Table(common_type(list(rows)))
-
-
-def common_type(items: list[Any]) -> Any:
-    if all(isinstance(item, NUMBER) for item in items):
-        if any(isinstance(item, float | np.floating) for item in items):
-            return types.float64
-        return types.uint64 if any(int(item) >> 63 > 0 for item in items) else types.int64
-    if all(isinstance(item, tuple) and 0 < len(item) == len(items[0]) <= SHORT for item in items):
-        return _tuple_type(items)
-    if not all(isinstance(item, tuple | list | range | set | frozenset | np.ndarray) for item in items):
-        raise TypeError("a constant list must hold only numbers, or only lists or tuples of them")
-    return Table(common_type([part for item in items for part in item]))
+LONGEST_FIXED_TUPLE = 16
+NUMERIC_DTYPES = frozenset("bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64".split())
+CONSTANT = "a value of the module or class is constant. Keep what changes in a field, such as `numbers(9)`"
+TOO_LARGE = "compiled integers have 64 bits, and this constant needs more. Use several bitboards"
+ESCAPED_BYTES = np.array([f"\\{byte:02X}" for byte in range(256)], "S3")
 
 
-def _tuple_type(rows: list[Any]) -> Any:
-    """One type for every column where that loses nothing, since only such a tuple takes a variable index."""
-    columns = [common_type(list(column)) for column in zip(*rows, strict=True)]
-    if types.float64 not in columns:
-        with contextlib.suppress(TypeError):
-            columns = [common_type([part for row in rows for part in row])] * len(columns)
-    return types.BaseTuple.from_types(columns, type(rows[0]))
+def integer_type(least: int, most: int) -> Number:
+    if -(1 << 63) <= least and most < 1 << 63:
+        return INT
+    if 0 <= least and most < 1 << 64:
+        return BITS
+    if max(-least, most) > 1 << 64:
+        raise Refusal(TOO_LARGE)
+    return WIDE
 
 
-@typeof_impl.register(Frozen)
-def _type_of_frozen(value: Frozen, _context: Any) -> Any:
-    return value.type
+def _parts_of(value: Any) -> tuple[Any, ...]:
+    if isinstance(value, range | slice):
+        return value.start, value.stop, value.step
+    if isinstance(value, MethodType):
+        return value.__func__, value.__self__
+    if isinstance(value, BuiltinMethodType):
+        return getattr(type(value.__self__), value.__name__), value.__self__
+    return tuple(value)
 
 
-@register_model(Table)
-class _TableModel(models.StructModel):
-    def __init__(self, manager: Any, table: Table) -> None:
-        super().__init__(manager, table, [("items", types.voidptr), ("length", types.int64)])
+def _attributes_of(value: Any) -> dict[str, Any]:
+    slots = (name for base in type(value).__mro__ for name, member in vars(base).items() if _is_slot(member))
+    found = {name: getattr(value, name) for name in slots if hasattr(value, name)} | getattr(value, "__dict__", {})
+    if isinstance(value, enum.Enum):
+        own = {name: each for name, each in found.items() if not name.startswith("_")}
+        return own | {"name": value.name, "value": value.value}
+    return found
 
 
-@register_model(TableIterator)
-class _IteratorModel(models.StructModel):
-    def __init__(self, manager: Any, iterator: TableIterator) -> None:
-        members = [("table", iterator.table), ("index", types.EphemeralPointer(types.int64))]
-        super().__init__(manager, iterator, members)
+def _identity(value: Any) -> Any:
+    """Equal for constants that cannot be told apart. Folding makes numbers and tuples anew in every round."""
+    if isinstance(value, tuple | range | slice):
+        return type(value), *map(_identity, _parts_of(value))
+    return (
+        (type(value), repr(value))
+        if type(value) in (bool, int, float, str) or isinstance(value, np.generic)
+        else id(value)
+    )
 
 
-make_attribute_wrapper(Table, "length", "length")
+def _is_slot(member: Any) -> bool:
+    return inspect.ismemberdescriptor(member)
 
 
-def _constant(context: Any, module: Any, kind: Any, value: Any) -> Any:
-    if isinstance(kind, types.Number):
-        return context.get_value_type(kind)(float(value) if kind == types.float64 else int(value))
-    if isinstance(kind, types.BaseTuple):
-        parts = [_constant(context, module, item, part) for item, part in zip(kind, value, strict=True)]
-        return ir.Constant(context.get_value_type(kind), parts)
-    items = [_constant(context, module, kind.item, part) for part in value]
-    array = ir.Constant(ir.ArrayType(context.get_value_type(kind.item), len(items)), items)
-    stored = cgutils.global_constant(module, module.get_unique_name("table"), array)
-    return ir.Constant.literal_struct([stored.bitcast(cgutils.voidptr_t), cgutils.intp_t(len(items))])
+def is_users_class(cls: type) -> bool:
+    """Whether compiled code can have its instances as objects with attributes."""
+    if issubclass(cls, enum.Enum):
+        return not is_library(cls.__module__)
+    plain = all(not is_library(base.__module__) or base.__name__ in ("ABC", "Generic") for base in cls.__mro__[:-1])
+    return plain and cls is not object and not hasattr(cls, "__layout__") and not cls.__module__.startswith("plyforge.")
 
 
-@lower_constant(Table)
-def _lower_table(context: Any, builder: Any, table: Table, value: Frozen) -> Any:
-    return _constant(context, builder.module, table, value.rows)
+@dataclass
+class _Stored:
+    """An object that has an address."""
+
+    original: Any  # kept, so that no other object gets its id
+    name: str
+    type: Any
+    contents: dict[str, Any]
 
 
-def _load(context: Any, builder: Any, table: Table, value: Any, index: Any) -> Any:
-    items = builder.bitcast(builder.extract_value(value, 0), context.get_value_type(table.item).as_pointer())
-    return builder.load(builder.gep(items, [index]))
+class Constants:
+    """The constants of one program."""
 
+    def __init__(self, inference: Inference) -> None:
+        self.inference = inference
+        self.stored: dict[Any, _Stored] = {}
+        self.derivations: dict[tuple[int, Any], tuple[Any, Any]] = {}
 
-@intrinsic
-def _item(_typing: Any, table: Table, _index: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return _load(context, builder, table, *values)
+    def derived(self, value: Any, derive: Callable[[Any], Any]) -> Any:
+        """`derive(value)`, as the same object in every round."""
+        if (id(value), derive) not in self.derivations:
+            self.derivations[id(value), derive] = value, derive(value)
+        return self.derivations[id(value), derive][1]
 
-    return table.item(table, types.int64), generate
+    def table_of(self, items: tuple[Any, ...]) -> Value:
+        """A buffer of the items, for an index that is not known yet."""
+        return self.value_of(self.derivations.setdefault((0, _identity(items)), (items, Items(items)))[1])
 
+    def value_of(self, value: Any) -> Value:
+        kind = self.type_of(value)
+        return Value(kind, self._literal(value, kind), value)
 
-def _for_tables(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
-    def register(body: Callable[..., Any]) -> None:
-        overload(function, strict=False)(lambda *kinds: body if isinstance(kinds[0], Table) else None)
+    def type_of(self, value: Any) -> Type:
+        cls = type(value)
+        if cls is int:
+            return integer_type(value, value)
+        if cls in (bool, float):
+            return Number(cls.__name__)
+        if isinstance(value, np.generic) and value.dtype.name in NUMERIC_DTYPES:
+            return Number(number_of(value.dtype.name).kind, value.dtype.name)
+        if isinstance(value, np.ndarray) and value.dtype.name in NUMERIC_DTYPES and value.ndim:
+            return self._array(value).type
+        is_named_tuple = isinstance(value, tuple) and hasattr(cls, "_fields")
+        if is_named_tuple or cls in (range, slice) or (cls is tuple and len(value) <= LONGEST_FIXED_TUPLE):
+            return Tuple(tuple(map(self.type_of, _parts_of(value))), cls)
+        if cls is MethodType or (cls is BuiltinMethodType and type(value.__self__) in STAND_INS):
+            return Bound(tuple(map(self.type_of, _parts_of(value))), None)
+        is_code = isinstance(value, type | FunctionType | ModuleType) or hasattr(value, "py_func")
+        if not is_code and (hasattr(STAND_INS.get(cls), "contents") or isinstance(value, Items) or is_users_class(cls)):
+            return self._object(value).type
+        return Static(value)
 
-    return register
+    def _array(self, array: np.ndarray) -> _Stored:
+        if id(array) not in self.stored:
+            dtype = array.dtype.name
+            kind = Array(dtype, array.ndim, dtype, plain=isinstance(array, PythonArray), refusal=CONSTANT)
+            self.stored[id(array)] = _Stored(array, f"@constant{len(self.stored)}", kind, {})
+        return self.stored[id(array)]
 
+    def _object(self, value: Any) -> _Stored:
+        key = _identity(value)
+        if key in self.stored:
+            return self.stored[key]
+        cls = Buffer if isinstance(value, Items) else type(value)
+        kind = self.inference.object_at(("constant", key), cls)
+        stored = self.stored[key] = _Stored(value, f"@constant{len(self.stored)}", kind, {})
+        self.inference.changed |= not kind.shape.root.has_constants
+        kind.shape.root.has_constants = True
+        if isinstance(value, Items):
+            self.inference.widen(kind.shape, ITEM, self._common_type(value))
+            return stored
+        try:
+            stored.contents = _attributes_of(value) if has_flags(cls) else STAND_INS[cls].contents(value)
+        except TypeError as error:
+            raise Refusal(str(error)) from None
+        if has_flags(cls):
+            stored.contents |= {flag_of(name): True for name in stored.contents}
+        for name, content in stored.contents.items():
+            self.inference.widen(kind.shape, name, self.type_of(content))
+        return stored
 
-@_for_tables(len)
-def _length(table: Any) -> Any:
-    return table.length
+    def _common_type(self, items: Items) -> Type:
+        if isinstance(items, Words):
+            return BITS
+        present = [item for item in items if item is not Items.UNUSED]
+        if present and all(type(item) is int for item in present):  # a table of masks is one of bitboards
+            return integer_type(min(present), max(present))
+        common: Type = NEVER
+        for item in present:
+            common = self.inference.join(common, self.type_of(item))
+        return common
 
+    def _literal(self, value: Any, kind: Type) -> str:
+        """The constant as a type that was joined from its own."""
+        if isinstance(kind, Number):
+            return real(float(value)).ir if kind.kind == "float" else str(int(value))
+        if isinstance(kind, Union):
+            family = self.type_of(value).family
+            index = [member.family for member in kind.members].index(family)
+            members = [f"{member.llvm} {ZERO}" for member in kind.members]
+            members[index] = self._operand(value, kind.members[index])
+            return f"{{i8 {index}, {', '.join(members)}}}"
+        if isinstance(kind, Bundle):
+            return "{" + ", ".join(map(self._operand, _parts_of(value), kind.items)) + "}"
+        if isinstance(kind, Array):
+            strides = [int(np.prod(value.shape[axis + 1 :])) for axis in range(value.ndim)]
+            return f"{{ptr {self._array(value).name}, {', '.join(f'i64 {n}' for n in (*value.shape, *strides))}}}"
+        if isinstance(kind, Object):
+            stored = self._object(value)
+            self.inference.merge(kind.shape, stored.type.shape)  # a short tuple has had no shape until now
+            return stored.name
+        return ZERO
 
-@_for_tables(operator.getitem)
-def _get(table: Any, index: Any) -> Any:
-    at = np.int64(index)
-    if not -table.length <= at < table.length:
-        raise IndexError("list index out of range")
-    return _item(table, at + table.length if at < 0 else at)
+    def _operand(self, value: Any, kind: Type) -> str:
+        return f"{kind.llvm} {ZERO if value is Items.UNUSED else self._literal(value, kind)}"
 
+    def definitions(self) -> list[str]:
+        """The LLVM globals. Writing them may widen a shape, and then the program needs another round."""
+        lines: list[str] = []
+        while len(lines) < len(self.stored):
+            for stored in list(self.stored.values())[len(lines) :]:
+                lines.append(f"{stored.name} = internal constant {self._data(stored)}")
+        return lines
 
-@_for_tables(operator.contains)
-def _contains(table: Any, wanted: Any) -> Any:
-    for item in table:
-        if item == wanted:
-            return True
-    return False
-
-
-@lower_builtin("getiter", Table)
-def _iterate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    iterator = context.make_helper(builder, signature.return_type)
-    iterator.table = values[0]
-    iterator.index = cgutils.alloca_once_value(builder, cgutils.intp_t(0))
-    return iterator._getvalue()
-
-
-@lower_builtin("iternext", TableIterator)
-@iternext_impl(RefType.BORROWED)
-def _advance(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
-    iterator = context.make_helper(builder, signature.args[0], values[0])
-    index = builder.load(iterator.index)
-    more = builder.icmp_signed("<", index, builder.extract_value(iterator.table, 1))
-    result.set_valid(more)
-    with builder.if_then(more):
-        result.yield_(_load(context, builder, signature.args[0].table, iterator.table, index))
-        builder.store(builder.add(index, cgutils.intp_t(1)), iterator.index)
+    def _data(self, stored: _Stored) -> str:
+        if isinstance(stored.type, Array):
+            content = np.frombuffer(stored.original.tobytes(), np.uint8)
+            return f'[{len(content)} x i8] c"{ESCAPED_BYTES[content].tobytes().decode()}", align 64'
+        shape = stored.type.shape.root
+        if stored.type.cls is Buffer:
+            item = shape.fields[ITEM]
+            items = ", ".join(self._operand(each, item) for each in stored.original)
+            return f"[{len(stored.original)} x {item.llvm}] [{items}], align 16"
+        if shape.has_new_objects:
+            self.inference.widen(shape, FROZEN, BOOL)
+        contents = stored.contents | {FROZEN: True}
+        fields = [self._operand(contents.get(name, Items.UNUSED), kind) for name, kind in list(shape.fields.items())]
+        return f"{struct_of(stored.type)} {{{', '.join(fields)}}}"

@@ -1,260 +1,270 @@
-"""The machine code of `primitives`. Each rule takes argument types, and gives a signature and a generator."""
+"""The operations that the runtime and the kernels are built from, where Python has no syntax for them."""
 
 from __future__ import annotations
 
+import dataclasses
+import enum
+import functools
+import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.errors import TypingError
-from numba.extending import intrinsic, overload_method
-from numba.np.arrayobj import populate_array
-
-from plyforge.jit import kinds, primitives
-from plyforge.jit.compiler.integers import spread
+from plyforge.jit import primitives
+from plyforge.jit.compiler import arena, numbers, objects
+from plyforge.jit.compiler.attributes import get_attribute
+from plyforge.jit.compiler.members import call_method
+from plyforge.jit.compiler.objects import convert_number
+from plyforge.jit.compiler.translator import RULES, Translator, known_or_refuse, teaches
 from plyforge.jit.compiler.types import (
-    ADDRESS,
-    BYTE,
-    WORD,
-    KindName,
-    Lanes,
-    Pointer,
-    Record,
-    type_of,
-    widened,
+    BITS,
+    FLOAT,
+    INT,
+    NEVER,
+    NOTHING,
+    WIDE,
+    ZERO,
+    Number,
+    Object,
+    Static,
+    Tuple,
+    Value,
+    boolean,
+    integer,
+    static,
+)
+from plyforge.jit.compiler.unit import Reason, Refusal
+from plyforge.jit.runtime import support
+
+# Bits
+
+
+def _word(tr: Translator, bits: Value, kind: Number = BITS) -> Value:
+    return convert_number(tr, numbers.as_integer(tr, bits, "this"), kind)
+
+
+def _on_word(function: Any, result: Number, intrinsic: str, *flags: str) -> None:
+    RULES[function] = lambda tr, bits: Value(
+        result, tr.external(f"llvm.{intrinsic}.i64", "i64", _word(tr, bits), *flags)
+    )
+
+
+_on_word(primitives.popcount, INT, "ctpop")
+_on_word(primitives.lowest_bit, INT, "cttz", "i1 false")
+_on_word(primitives.swap_bytes, BITS, "bswap")
+_on_word(primitives.reverse_bits, BITS, "bitreverse")
+RULES[primitives.unsigned] = lambda tr, bits: _word(tr, bits)
+RULES[primitives.signed] = lambda tr, bits: _word(tr, bits, INT)
+
+
+@teaches(RULES, primitives.highest_bit)
+def _highest_bit(tr: Translator, bits: Value) -> Value:
+    return tr.compute(INT, f"sub i64 63, {tr.external('llvm.ctlz.i64', 'i64', _word(tr, bits), 'i1 false')}")
+
+
+@teaches(RULES, primitives.multiply_high)
+def _multiply_high(tr: Translator, a: Value, b: Value) -> Value:
+    first, second = (convert_number(tr, _word(tr, each), WIDE) for each in (a, b))
+    product = tr.compute(WIDE, f"mul {first}, {second.ir}")
+    return convert_number(tr, tr.compute(WIDE, f"lshr {product}, 64"), BITS)
+
+
+# Numbers
+
+
+@teaches(RULES, support.as_index)
+def _as_index(tr: Translator, number: Value) -> Value:
+    return numbers.as_index(tr, number, "an index or a count")
+
+
+@teaches(RULES, operator.index)
+def _as_integer(tr: Translator, number: Value) -> Value:
+    return numbers.as_integer(tr, number, "this")
+
+
+@teaches(RULES, support.as_float)
+def _as_float(tr: Translator, number: Value) -> Value:
+    return numbers.as_float(tr, number, "this")
+
+
+@teaches(RULES, support.plain)
+def _plain(tr: Translator, value: Value) -> Value:
+    return tr.by_cases(value, lambda each: numbers.plain(numbers.unwrapped(tr, each)))
+
+
+@teaches(RULES, support.truncated)
+def _truncated(tr: Translator, number: Value) -> Value:
+    return numbers.truncated(tr, number)
+
+
+@teaches(RULES, support.float_bits)
+def _float_bits(tr: Translator, number: Value) -> Value:
+    return tr.compute(BITS, f"bitcast {number} to i64")
+
+
+@teaches(RULES, support.float_of_bits)
+def _float_of_bits(tr: Translator, bits: Value) -> Value:
+    return tr.compute(FLOAT, f"bitcast {_word(tr, bits)} to double")
+
+
+@teaches(RULES, support.c_math)
+def _c_math(tr: Translator, name: Value, *operands: Value) -> Value:
+    floats = [numbers.as_float(tr, each, f"the argument of {name.known}") for each in operands]
+    is_llvms = name.known in ("sqrt", "fabs", "floor", "ceil", "roundeven", "copysign", "exp", "log", "pow")
+    return Value(FLOAT, tr.external(f"llvm.{name.known}.f64" if is_llvms else name.known, "double", *floats))
+
+
+@teaches(RULES, support.choose)
+def _choose(tr: Translator, test: Value, chosen: Value, otherwise: Value) -> Value:
+    if test.is_known:
+        return chosen if test.known else otherwise
+    if not tr.scope.exact and {chosen.type, otherwise.type} == {INT, BITS}:
+        kind: Any = INT  # a kernel's `min` and `max` are of counts and indices
+    else:
+        kind = tr.join(chosen.type, otherwise.type)
+    if isinstance(kind, Static):
+        return chosen
+    return tr.select(test.ir, tr.convert(chosen, kind), tr.convert(otherwise, kind))
+
+
+def _math_rule(function: Callable[..., float], name: str) -> None:
+    @teaches(RULES, function)
+    def rule(tr: Translator, *operands: Value) -> Value:
+        if function is math.log and len(operands) == 2:
+            return numbers.calculate(tr, "truediv", *(rule(tr, each) for each in operands))
+        result = _c_math(tr, tr.constant(name), *operands)
+        if tr.checks and tr.scope.exact:  # Python raises where C makes an infinity or a NaN out of finite numbers
+            sizes = [tr.external("llvm.fabs.f64", "double", numbers.as_float(tr, each, "this")) for each in operands]
+            tests = [tr.emit(f"fcmp one double {size}, 0x7FF0000000000000") for size in sizes]
+            tests.append(
+                tr.emit(f"fcmp ueq double {tr.external('llvm.fabs.f64', 'double', result)}, 0x7FF0000000000000")
+            )
+            failed = functools.reduce(lambda a, b: tr.emit(f"and i1 {a}, {b}"), tests)
+            overflows = name in ("exp", "exp2", "expm1", "sinh", "cosh")
+            tr.fail_if(failed, Reason(OverflowError if overflows else ValueError, "math domain or range error"))
+        return result
+
+
+for _name in (
+    "sqrt fabs copysign exp exp2 expm1 log log2 log10 log1p pow fmod cbrt erf erfc "
+    "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh"
+).split():
+    _math_rule(getattr(math, _name), _name)
+
+
+# Types
+
+
+@teaches(RULES, type)
+def _type(tr: Translator, value: Value) -> Value:
+    return tr.by_cases(value, lambda each: static(each.type.python))
+
+
+@teaches(RULES, isinstance)
+def _isinstance(tr: Translator, value: Value, classes: Value) -> Value:
+    wanted = known_or_refuse(classes, "the class")
+    return tr.by_cases(value, lambda each: boolean(issubclass(each.type.python, wanted)))
+
+
+@teaches(RULES, len)
+def _len(tr: Translator, value: Value) -> Value:
+    def length(each: Value) -> Value:
+        each = numbers.unwrapped(tr, each)
+        if isinstance(each.type, Tuple) and each.type.python is tuple:
+            return integer(len(each.type.items))
+        if each.is_known and isinstance(each.known, tuple | list | str | dict | frozenset | set | enum.EnumType):
+            return integer(len(each.known))
+        if isinstance(each.type, Tuple) and issubclass(each.type.python, tuple):
+            return integer(len(each.type.items))
+        if found := call_method(tr, each, "__len__"):
+            return found
+        if each.known is None:
+            raise tr.fail(Reason(TypeError, "None has no length"))
+        raise Refusal(f"{each.type} has no length")
+
+    return tr.by_cases(value, length)
+
+
+@teaches(RULES, support.refuse)
+def _refuse(_tr: Translator, text: Value, *values: Value) -> None:
+    raise Refusal(text.known.format(*(value.type for value in values)))
+
+
+@teaches(RULES, support.parts_of)
+def _parts_of(tr: Translator, value: Value, compared: Value) -> Value:
+    fields = [each for each in dataclasses.fields(value.type.python) if each.compare or not compared.known]
+    return tr.pack([get_attribute(tr, value, each.name) for each in fields])
+
+
+@teaches(RULES, support.bundle)
+def _bundle(tr: Translator, cls: Value, *parts: Value) -> Value:
+    return tr.pack(parts, cls.known)
+
+
+RULES[support.unbundle] = lambda tr, value: tr.pack(tr.parts(value))
+RULES[support.checks] = lambda tr: boolean(tr.checks)
+RULES[support.is_exact] = lambda tr: boolean(tr.scope.exact)
+RULES[support.is_known] = lambda tr, value: boolean(value.is_known)
+RULES[support.is_wide] = lambda tr, value: boolean(value.type in (BITS, WIDE))
+RULES[support.is_made_of_words] = lambda tr, value: boolean(_is_made_of_words(value.type))
+RULES[slice] = lambda tr, *parts: tr.pack(
+    [NOTHING, *parts, NOTHING] if len(parts) == 1 else [*parts, NOTHING][:3], slice
 )
 
-RULES: dict[Any, Callable[..., tuple[Any, Callable[..., Any]]]] = {}
-INT32 = ir.IntType(32)
-FALSE = ir.IntType(1)(0)
 
+def _is_made_of_words(kind: Any) -> bool:
+    if isinstance(kind, Tuple):
+        return kind.label is tuple and all(map(_is_made_of_words, kind.items))
+    return isinstance(kind, Number) and not kind.dtype
 
-def _rule(function: Any) -> Callable[[Any], Any]:
-    return lambda rule: RULES.setdefault(function, rule)
 
+# Memory
 
-def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), values)
 
+@teaches(RULES, support.new)
+def _new(tr: Translator, cls: Value, **fields: Value) -> Value:
+    return objects.new_object(tr, tr.site_key, cls.known, {name: tr.started(value) for name, value in fields.items()})
 
-def _on_word(function: Any, result: Any, generate: Callable[[Any, Any], Any]) -> None:
-    RULES[function] = lambda _bits: (result(types.uint64), lambda _context, b, bits: generate(b, bits))
 
+@teaches(RULES, support.cloned)
+def _cloned(tr: Translator, original: Value) -> Value:
+    if not isinstance(original.type, Object):
+        raise Refusal(f"{original.type} cannot be copied in compiled code")
+    shape = original.type.shape.root
+    tr.unit.inference.changed |= not shape.has_new_objects
+    shape.has_new_objects = True
+    struct = objects.struct_of(original.type)
+    made = Value(original.type, arena.allocate(tr, struct))
+    arena.copy(tr, made.ir, original.ir, arena.size_of(struct))
+    if shape.has_constants:
+        objects.set_field(tr, made, objects.FROZEN, boolean(False))
+    return made
 
-_on_word(primitives.popcount, types.int64, lambda b, x: b.ctpop(x))
-_on_word(primitives.lowest_bit, types.int64, lambda b, x: b.cttz(x, FALSE))
-_on_word(primitives.highest_bit, types.int64, lambda b, x: b.sub(WORD(63), b.ctlz(x, FALSE)))
-_on_word(primitives.unsigned, types.uint64, lambda _, x: x)
-_on_word(primitives.signed, types.int64, lambda _, x: x)
-_on_word(primitives.swap_bytes, types.uint64, lambda b, x: b.bswap(x))
-_on_word(primitives.reverse_bits, types.uint64, lambda b, x: b.bitreverse(x))
 
+@teaches(RULES, support.allocate)
+def _allocate(tr: Translator, count: Value) -> Value:
+    return objects.new_buffer(tr, tr.site_key, numbers.as_index(tr, count))
 
-def _integer_method(name: str, generate: Callable[[Any, Any], Any]) -> None:
-    @intrinsic
-    def compute(_typing: Any, _number: Any) -> Any:
-        return types.int64(types.uint64), lambda _context, builder, _signature, x: generate(builder, x[0])
 
-    overload_method(types.Integer, name)(lambda number: lambda number: compute(abs(number)))
+@teaches(RULES, support.grown)
+def _grown(tr: Translator, items: Value, kept: Value, capacity: Value) -> Value:
+    item = objects.item_type(items).llvm
+    address = arena.allocate(tr, item, capacity.ir)
+    if kept.known != 0:
+        arena.copy(tr, address, items.ir, tr.emit(f"mul {kept}, {arena.size_of(item)}"))
+    return Value(items.type, address)
 
 
-_integer_method("bit_count", lambda b, x: b.ctpop(x))
-_integer_method("bit_length", lambda b, x: b.sub(WORD(64), b.ctlz(x, FALSE)))
+@teaches(RULES, support.zero_words)
+def _zero_words(tr: Translator, count: Value) -> Value:
+    words = objects.new_buffer(tr, "words", integer(0))
+    tr.unit.inference.widen(words.type.shape, objects.ITEM, BITS)
+    words = _grown(tr, words, integer(0), count)
+    arena.clear(tr, words.ir, "i64", count.ir)
+    return words
 
 
-@_rule(primitives.multiply_high)
-def _multiply_high(_a: Any, _b: Any) -> Any:
-    def generate(_context: Any, builder: Any, a: Any, b: Any) -> Any:
-        wide = ir.IntType(128)
-        return builder.trunc(builder.lshr(builder.mul(builder.zext(a, wide), builder.zext(b, wide)), wide(64)), WORD)
-
-    return types.uint64(types.uint64, types.uint64), generate
-
-
-def make_array(context: Any, builder: Any, kind: Any, address: Any, shape: list[Any]) -> Any:
-    """A NumPy array over memory that it does not own."""
-    array = context.make_array(kind)(context, builder)
-    strides = [WORD(kind.dtype.bitwidth // 8)]
-    for length in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], length))
-    data = builder.bitcast(address, array.data.type)
-    populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
-
-
-def copy_bytes(builder: Any, target: Any, source: Any, size: int) -> None:
-    _call(builder, "memcpy.p0.p0.i64", ir.VoidType(), target, source, WORD(size), FALSE)
-
-
-def _on_stack(builder: Any, words: int) -> Any:
-    with builder.goto_entry_block():
-        return builder.bitcast(builder.alloca(ir.ArrayType(WORD, words)), ADDRESS)
-
-
-def _constant(kind: Any) -> int:
-    if not isinstance(kind, types.IntegerLiteral):
-        raise TypingError("the length must be a number or a module-level constant")
-    return int(kind.literal_value)
-
-
-@_rule(primitives.scratch)
-def _scratch(length: Any) -> Any:
-    count, kind = _constant(length), types.Array(types.int64, 1, "C")
-
-    def generate(context: Any, builder: Any, _length: Any) -> Any:
-        address = _on_stack(builder, count)
-        cgutils.memset(builder, address, WORD(8 * count), 0)
-        return make_array(context, builder, kind, address, [WORD(count)])
-
-    return kind(length), generate
-
-
-@_rule(primitives.duplicate)
-def _duplicate(record: Record) -> Any:
-    def generate(_context: Any, builder: Any, source: Any) -> Any:
-        copy = _on_stack(builder, (record.layout.size + 7) // 8 + 8)  # equal_mask may read past the end
-        copy_bytes(builder, copy, source, record.layout.size)
-        return copy
-
-    return record(record), generate
-
-
-@_rule(primitives.copy_record)
-def _copy_record(target: Record, source: Record) -> Any:
-    return types.none(target, source), lambda _context, b, to, from_: copy_bytes(b, to, from_, target.layout.size)
-
-
-@_rule(super)
-def _super(base: KindName, record: Record) -> Any:
-    return Record(record.cls, base.parts[0])(base, record), lambda _context, _builder, _base, value: value
-
-
-def _address(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    if isinstance(kind, types.Array):
-        return builder.bitcast(context.make_array(kind)(context, builder, value).data, ADDRESS)
-    return value
-
-
-@_rule(primitives.view)
-def _view(name: KindName, pointer: Any) -> Any:
-    result = type_of(kinds.kind_of(name.parts[0]))
-    return result(name, pointer), lambda context, b, _name, value: _address(context, b, pointer, value)
-
-
-@_rule(primitives.bounded)
-def _bounded(pointer: Pointer, _length: Any) -> Any:
-    kind = types.Array(pointer.item, 1, "C")
-    return kind(pointer, types.int64), lambda context, b, at, length: make_array(context, b, kind, at, [length])
-
-
-@_rule(primitives.prefetch)
-def _prefetch(pointer: Any) -> Any:
-    def generate(_context: Any, builder: Any, address: Any) -> None:
-        _call(builder, "prefetch.p0", ir.VoidType(), address, INT32(0), INT32(3), INT32(1))
-
-    return types.none(pointer), generate
-
-
-def _lanes_at(context: Any, builder: Any, pointer: Any, value: Any, vector: Any) -> Any:
-    return builder.bitcast(_address(context, builder, pointer, value), vector.as_pointer())
-
-
-@_rule(primitives.equal_mask)
-def _equal_mask(pointer: Any, _value: Any) -> Any:
-    def generate(context: Any, builder: Any, address: Any, value: Any) -> Any:
-        items = builder.load(_lanes_at(context, builder, pointer, address, ir.VectorType(BYTE, 64)), align=1)
-        mask = builder.bitcast(builder.icmp_signed("==", items, spread(builder, value, 64)), WORD)
-        return mask
-
-    return types.uint64(pointer, types.int8), generate
-
-
-@_rule(primitives.lanes)
-def _lanes(pointer: Any, count: Any) -> Any:
-    kind = Lanes(pointer.item if isinstance(pointer, Pointer) else pointer.dtype, _constant(count))
-
-    def generate(context: Any, builder: Any, address: Any, _count: Any) -> Any:
-        return builder.load(_lanes_at(context, builder, pointer, address, context.get_value_type(kind)), align=1)
-
-    return kind(pointer, count), generate
-
-
-@_rule(primitives.store)
-def _store(pointer: Any, lanes: Lanes) -> Any:
-    def generate(context: Any, builder: Any, address: Any, values: Any) -> None:
-        builder.store(values, _lanes_at(context, builder, pointer, address, values.type), align=1)
-
-    return types.none(pointer, lanes), generate
-
-
-def _compare(builder: Any, lanes: Lanes, relation: str, values: Any, bound: Any) -> Any:
-    compare = builder.fcmp_ordered if isinstance(lanes.item, types.Float) else builder.icmp_signed
-    return compare(relation, values, spread(builder, bound, lanes.count))
-
-
-@_rule(primitives.clamp)
-def _clamp(lanes: Lanes, _low: Any, _high: Any) -> Any:
-    def generate(_context: Any, builder: Any, values: Any, low: Any, high: Any) -> Any:
-        for relation, bound in ((">", low), ("<", high)):
-            keep = _compare(builder, lanes, relation, values, bound)
-            values = builder.select(keep, values, spread(builder, bound, lanes.count))
-        return values
-
-    return lanes(lanes, lanes.item, lanes.item), generate
-
-
-@_rule(primitives.where_inside)
-def _where_inside(lanes: Lanes, _low: Any, _high: Any, _chosen: Any) -> Any:
-    def generate(_context: Any, builder: Any, values: Any, low: Any, high: Any, chosen: Any) -> Any:
-        inside = builder.and_(_compare(builder, lanes, ">", values, low), _compare(builder, lanes, "<", values, high))
-        return builder.select(inside, chosen, chosen.type(None))
-
-    return lanes(lanes, lanes.item, lanes.item, lanes), generate
-
-
-@_rule(primitives.square_root)
-def _square_root(lanes: Lanes) -> Any:
-    name = f"sqrt.v{lanes.count}f{lanes.item.bitwidth}"
-    return lanes(lanes), lambda _context, builder, values: _call(builder, name, values.type, values)
-
-
-def _products(builder: Any, a: Any, b: Any) -> Any:
-    wide = ir.VectorType(INT32, a.type.count)
-    return builder.mul(builder.sext(a, wide), builder.sext(b, wide))
-
-
-@_rule(primitives.high_products)
-def _high_products(lanes: Lanes, _other: Lanes) -> Any:
-    def generate(_context: Any, builder: Any, a: Any, b: Any) -> Any:
-        return builder.trunc(builder.ashr(_products(builder, a, b), spread(builder, INT32(16), lanes.count)), a.type)
-
-    return lanes(lanes, lanes), generate
-
-
-@_rule(primitives.pair_products)
-def _pair_products(lanes: Lanes, _other: Lanes) -> Any:
-    def generate(_context: Any, builder: Any, a: Any, b: Any) -> Any:
-        products, half = _products(builder, a, b), ir.VectorType(INT32, lanes.count // 2)
-        even, odd = (
-            builder.shuffle_vector(products, products, half(list(range(first, lanes.count, 2)))) for first in (0, 1)
-        )
-        return builder.add(even, odd)
-
-    return Lanes(types.int32, lanes.count // 2)(lanes, lanes), generate
-
-
-@_rule(primitives.total)
-def _total(lanes: Lanes) -> Any:
-    def generate(context: Any, builder: Any, values: Any) -> Any:
-        assert values.type.count.bit_count() == 1, "total needs a power of two of lanes"
-        add = builder.fadd if isinstance(lanes.item, types.Float) else builder.add
-        while (count := values.type.count // 2) > 0:
-            half = ir.VectorType(INT32, count)
-            low, high = (builder.shuffle_vector(values, values, half(list(range(at, at + count)))) for at in (0, count))
-            values = add(low, high)
-        return context.cast(builder, builder.extract_element(values, INT32(0)), lanes.item, widened(lanes.item))
-
-    return widened(lanes.item)(lanes), generate
+@teaches(RULES, support.placeholder)
+def _placeholder(tr: Translator, items: Value) -> Value:
+    kind = objects.item_type(items)
+    return integer(0) if kind == NEVER else Value(kind, ZERO)

@@ -1,182 +1,129 @@
-"""From a program's functions to one optimised object file with C entry points."""
+"""From a program's entries to one optimised object file."""
 
 from __future__ import annotations
 
-import warnings
+import contextlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import llvmlite.binding as llvm
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.errors import NumbaWarning
-from numba.core.registry import cpu_target
 
-from plyforge.core.source import fault_in
-from plyforge.jit import kinds
-from plyforge.jit.compiler.guards import call_symbol
-from plyforge.jit.compiler.intrinsics import copy_bytes
-from plyforge.jit.compiler.pipeline import Unit, WrongGuess
-from plyforge.jit.compiler.types import ADDRESS, WORD, c_function, from_c, to_c, type_of
-from plyforge.jit.program import (
-    ARGUMENT,
-    COUNTER,
-    ENTRY,
-    EVIDENCE,
-    FAULT_SYMBOL,
-    SERIAL,
-    Entries,
-    target_machine,
-)
+from plyforge.core.errors import GameError
+from plyforge.core.source import fault_at
+from plyforge.jit import foreign_calls
+from plyforge.jit.compiler import arena, exceptions, functions
+from plyforge.jit.compiler.constants import Constants
+from plyforge.jit.compiler.emitter import FIRST_ALIAS_NODE
+from plyforge.jit.compiler.entries import fault_record, write_entry
+from plyforge.jit.compiler.inference import Inference
+from plyforge.jit.compiler.unit import PLACE_SHIFT, Place, Reason, Unit, number_in
+from plyforge.jit.kinds import Entries
+from plyforge.jit.machine import target_machine
 
 INLINING_THRESHOLD = 600
-MOST_GUESSES = 20
-
-# Numba's own reference counting is atomic and never inlined. Ours vanishes for the arrays that own no
-# memory, which is all of a game's fields and tables; and no list is ever shared between threads.
-REFERENCE_COUNTING = """
-declare void @NRT_MemInfo_call_dtor(ptr)
-define void @NRT_incref(ptr %m) alwaysinline {
-  %none = icmp eq ptr %m, null
-  br i1 %none, label %done, label %count
-count:
-  %old = load i64, ptr %m
-  %new = add i64 %old, 1
-  store i64 %new, ptr %m
-  br label %done
-done:
-  ret void
-}
-define void @NRT_decref(ptr %m) alwaysinline {
-  %none = icmp eq ptr %m, null
-  br i1 %none, label %done, label %count
-count:
-  %old = load i64, ptr %m
-  %new = sub i64 %old, 1
-  store i64 %new, ptr %m
-  %last = icmp eq i64 %new, 0
-  br i1 %last, label %free, label %done
-free:
-  call void @NRT_MemInfo_call_dtor(ptr %m)
-  br label %done
-done:
-  ret void
-}
-"""
+MOST_ROUNDS = 100
+RECURSION_LIMIT = 20_000  # the translator takes a dozen of Python's calls for each level of the user's syntax
+WAY_OUT = "Rewrite the line, or set `compiled = False` in the game's class to run it as Python, which is slower."
 
 
-class _Library(JITCodeLibrary):
-    """Collects modules without optimising or running them."""
+@dataclass
+class Translation:
+    """A program as LLVM text."""
 
-    def add_llvm_module(self, module: Any) -> None:
-        self._final_module.link_in(module)
+    text: str
+    unit: Unit
 
-    def add_linking_library(self, library: Any) -> None:
-        if library is not self and library not in self._linking_libraries:
-            super().add_linking_library(library)
-
-    def whole_module(self) -> Any:
-        module = self._final_module
-        module.link_in(llvm.parse_assembly(REFERENCE_COUNTING))
-        for library in self._linking_libraries:
-            module.link_in(library._get_module_for_linking(), preserve=True)
-        return module
+    def fault(self, code: int) -> tuple[GameError | None, Reason]:
+        """What a fault's code stands for."""
+        place, number = divmod(code, 1 << PLACE_SHIFT)
+        reason = list(self.unit.reasons)[number]
+        text = f"{reason.error.__name__}: {reason.text}".rstrip(": ") if reason.error else reason.text
+        return _at(list(self.unit.places)[place - 1], f"{text}.") if place else None, reason
 
 
-def start_runtime() -> None:
-    """Make Numba's allocator and helpers known to the loader."""
-    with global_compiler_lock:
-        cpu_target.target_context.refresh()
+def _at(place: Place, message: str) -> GameError:
+    return fault_at(place.file, place.node.lineno, message)
 
 
-def _record_fault(builder: Any, record: Any, number: int, arguments: Any, evidence_size: int) -> None:
-    def word(index: int) -> Any:
-        return builder.gep(record, [WORD(0), WORD(index)])
-
-    counter = builder.inttoptr(builder.load(word(COUNTER)), WORD.as_pointer())
-    builder.store(builder.add(builder.atomic_rmw("add", counter, WORD(1), "monotonic"), WORD(1)), word(SERIAL))
-    with builder.if_then(builder.icmp_signed("<=", builder.load(word(ENTRY)), WORD(0))):
-        builder.store(WORD(number), word(ENTRY))
-        if len(arguments) > 1 and arguments[1].type == WORD:
-            builder.store(arguments[1], word(ARGUMENT))
-        if evidence_size:
-            copy_bytes(builder, builder.bitcast(word(EVIDENCE), ADDRESS), arguments[0], evidence_size)
+@contextlib.contextmanager
+def _room_to_recurse() -> Iterator[None]:
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(usual, RECURSION_LIMIT))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(usual)
 
 
-def _entry_points(unit: Unit, entries: Entries, evidence_size: int) -> Any:
-    context = cpu_target.target_context
-    module = unit.library.create_ir_module("entries")
-    record = ir.GlobalVariable(module, ir.ArrayType(WORD, EVIDENCE + evidence_size // 8), FAULT_SYMBOL)
-    record.initializer = record.value_type(None)
-    for number, (key, (function, signature)) in enumerate(entries.items(), 1):
-        arguments = tuple(map(type_of, signature.arguments))
-        returned, wanted = unit.result_of(function, arguments), type_of(signature.result)
-        present = returned.type if isinstance(returned, types.Optional) else returned
-        if isinstance(signature.result, kinds.Scalar) and not isinstance(present, types.Number | types.Boolean):
-            raise fault_in(function, f"{function.__name__} must return a number on every path.")
-        wrapper = ir.Function(module, c_function(signature), f"entry_{key}")
-        builder = ir.IRBuilder(wrapper.append_basic_block())
-        values = [from_c(builder, value, kind) for value, kind in zip(wrapper.args, arguments, strict=True)]
-        status, result = call_symbol(
-            context, builder, unit.symbol_of(function, arguments), returned(*arguments), values
-        )
-        failed = status.is_error
-        if (
-            present is not returned and signature.result and wanted != types.boolean
-        ):  # a test may answer None, which reads as 0
-            failed = builder.or_(failed, status.is_none)
-        if unit.flags.boundscheck and isinstance(present, types.Float):
-            failed = builder.or_(failed, builder.fcmp_unordered("uno", result, result))
-        with cgutils.if_unlikely(builder, failed):
-            _record_fault(builder, record, number, wrapper.args, evidence_size)
-            builder.ret(wrapper.return_value.type(None)) if signature.result else builder.ret_void()
-        if signature.result:
-            builder.ret(to_c(builder, context.cast(builder, result, present, wanted)))
+def translate(entries: Entries, checked: bool, evidence_size: int) -> Translation:
+    """Translate the whole program again and again, until no type widens any more."""
+    inference = Inference()
+    unit = Unit(checked, inference, Constants(inference))
+    with _room_to_recurse():
+        for _ in range(MOST_ROUNDS):
+            unit.begin_round()
+            listed = enumerate(entries.items(), 1)
+            texts = [write_entry(unit, key, number, *entry, evidence_size) for number, (key, entry) in listed]
+            if not inference.changed:
+                texts += unit.constants.definitions()
+            if not inference.changed and not (unit.round.refusals and unit.round.had_retries):
+                break
         else:
-            builder.ret_void()
+            first = next(iter(unit.specialisations.values())).definition
+            unit.round.refusals.append((Place(first.file, first.node), functions.NEVER_SETTLES))
+    if unit.round.refusals:
+        place, text = unit.round.refusals[0]
+        raise _at(place, f"{text}. {WAY_OUT}") from CannotCompile()
+    return Translation(_module_text(unit, texts, evidence_size), unit)
+
+
+class CannotCompile(Exception):
+    """The cause of a refusal, by which callers tell it from other faults of a game."""
+
+
+def _module_text(unit: Unit, texts: list[str], evidence_size: int) -> str:
+    number_in(unit.alias_classes, arena.ALIAS_CLASS)
+    metadata = ['!0 = !{!"branch_weights", i32 1, i32 2000}', '!1 = !{!"memory"}']
+    for name, index in unit.alias_classes.items():
+        node = FIRST_ALIAS_NODE + 2 * index
+        metadata.append(f"!{node} = !{{!{node + 1}, !{node + 1}, i64 0}}")
+        metadata.append(f'!{node + 1} = !{{!"{index}", !1, i64 0}}')
+        if name == arena.ALIAS_CLASS:
+            texts.insert(0, arena.DEFINITIONS.replace(" TAG", f", !tbaa !{node}"))
+    compiled = unit.round.functions.items()
+    parts = [
+        f'target datalayout = "{target_machine().target_data}"',
+        f'target triple = "{llvm.get_process_triple()}"',
+        *unit.round.frames.values(),
+        fault_record(evidence_size),
+        f"@{foreign_calls.SYMBOL} = global ptr null",
+        *(arena.DECLARATIONS | unit.round.declarations).values(),
+        *texts,
+        *(f"define internal {text.replace('@SELF', f'@{symbol}')}" for text, symbol in compiled),
+        *exceptions.handler_tests(unit),
+        *metadata,
+    ]
+    return "\n".join(parts)
+
+
+def optimised(translation: Translation) -> Any:
+    module = llvm.parse_assembly(translation.text)
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.loop_vectorization = True
+    options.slp_vectorization = True
+    options.inlining_threshold = INLINING_THRESHOLD
+    builder = llvm.create_pass_builder(target_machine(), options)
+    builder.getModulePassManager().run(module, builder)
     return module
 
 
-def optimised_module(entries: Entries, checked: bool, evidence_size: int) -> Any:
-    guesses: dict[Any, Any] = {}
-    with global_compiler_lock, warnings.catch_warnings():
-        warnings.simplefilter("ignore", NumbaWarning)
-        start_runtime()
-        for _ in range(MOST_GUESSES):
-            library = _Library(cpu_target.target_context.codegen(), "program")
-            try:
-                with cpu_target.target_context.push_code_library(library):
-                    library.add_ir_module(_entry_points(Unit(library, checked, guesses), entries, evidence_size))
-                break
-            except WrongGuess:
-                continue
-        else:
-            raise fault_in(next(iter(guesses))[0], "the type of this recursive function's result never settles.")
-        module = library.whole_module()
-        for value in (*module.functions, *module.global_variables):
-            if not value.is_declaration and not value.name.startswith(("entry_", FAULT_SYMBOL)):
-                value.linkage = "internal"
-        options = llvm.create_pipeline_tuning_options(speed_level=3)
-        options.loop_vectorization = options.slp_vectorization = True
-        options.inlining_threshold = INLINING_THRESHOLD
-        # The first round inlines and proves that nothing raises; only then can the second tidy up the calls.
-        for _ in range(2):
-            builder = llvm.create_pass_builder(target_machine(), options)
-            builder.getModulePassManager().run(module, builder)
-        return module
+def object_file(translation: Translation) -> bytes:
+    return bytes(target_machine().emit_object(optimised(translation)))
 
 
-def compile_entries(entries: Entries, checked: bool, evidence_size: int) -> tuple[list[str], bytes]:
-    """The symbols that the code imports, and its object file."""
-    with global_compiler_lock:
-        module = optimised_module(entries, checked, evidence_size)
-        values = (*module.functions, *module.global_variables)
-        imports = [value.name for value in values if value.is_declaration and not value.name.startswith("llvm.")]
-        return imports, target_machine().emit_object(module)
-
-
-def assembly_of(entries: Entries) -> str:
+def assembly_of(entries: Entries, checked: bool = False) -> str:
     """What the processor runs, for reading."""
-    return str(target_machine().emit_assembly(optimised_module(entries, False, 0)))
+    return str(target_machine().emit_assembly(optimised(translate(entries, checked, 0))))

@@ -1,0 +1,434 @@
+"""Dictionaries, in the order of insertion, with `Counter` and `defaultdict`.
+
+The first `_used` entries lie in `_keys`, `_values` and `_is_live`. `_slots` is a table of `_mask + 1` words, each
+zero or an entry's index plus one, and is never more than half full.
+"""
+
+from __future__ import annotations
+
+import collections
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+from plyforge.jit.primitives import signed, unsigned
+from plyforge.jit.runtime.hashing import constant_hash
+from plyforge.jit.runtime.sets import SET_LIKE, FrozenSet
+from plyforge.jit.runtime.support import (
+    ABSENT,
+    Items,
+    StandIn,
+    Words,
+    allocate,
+    bundle,
+    expanded,
+    grown,
+    implements,
+    is_constant,
+    is_fixed,
+    new,
+    refuse,
+    seldom,
+    stands_in_for,
+    unbundle,
+    unrolled,
+    will_change,
+    zero_words,
+)
+
+LEAST_SIZE = 16
+GOLDEN = 0x9E3779B97F4A7C15  # spreads out hashes that differ only in their high bits
+KEYS: Any = type({}.keys())
+VALUES: Any = type({}.values())
+ITEMS: Any = type({}.items())
+
+
+def _first_slot(code: int, mask: int) -> int:
+    return signed(unsigned(unsigned(code) * GOLDEN) >> 32) & mask
+
+
+def _link(slots: Any, mask: int, code: int, entry: int) -> None:
+    slot = _first_slot(code, mask)
+    while slots[slot]:
+        slot = slot + 1 & mask
+    slots[slot] = unsigned(entry + 1)
+
+
+@expanded
+def _empty(cls: Any, factory: Any = None) -> Any:
+    room = LEAST_SIZE // 2
+    return new(
+        cls,
+        _keys=allocate(room),
+        _values=allocate(room),
+        _is_live=allocate(room),
+        _slots=zero_words(LEAST_SIZE),
+        _mask=LEAST_SIZE - 1,
+        _used=0,
+        _length=0,
+        _factory=factory,
+    )
+
+
+def _find(self: Any, key: Any) -> int:
+    """Its entry, or -1."""
+    slot = _first_slot(hash(key), self._mask)
+    while self._slots[slot]:
+        entry = signed(self._slots[slot]) - 1
+        if self._is_live[entry] and self._keys[entry] == key:
+            return entry
+        slot = slot + 1 & self._mask
+    return -1
+
+
+def _put(self: Any, key: Any, value: Any) -> None:
+    entry = _find(self, key)
+    if entry < 0:
+        if 2 * self._used > self._mask:
+            _rebuild(self)
+        entry = self._used
+        self._keys[entry] = key
+        self._is_live[entry] = True
+        _link(self._slots, self._mask, hash(key), entry)
+        self._used += 1
+        self._length += 1
+    self._values[entry] = value
+
+
+@seldom
+def _rebuild(self: Any) -> None:
+    size = LEAST_SIZE
+    while size < 4 * self._length:
+        size *= 2
+    keys = grown(self._keys, 0, size // 2)
+    values = grown(self._values, 0, size // 2)
+    is_live = grown(self._is_live, 0, size // 2)
+    slots = zero_words(size)
+    used = 0
+    for entry in _entries(self):
+        keys[used] = self._keys[entry]
+        values[used] = self._values[entry]
+        is_live[used] = True
+        _link(slots, size - 1, hash(keys[used]), used)
+        used += 1
+    self._keys = keys
+    self._values = values
+    self._is_live = is_live
+    self._slots = slots
+    self._mask = size - 1
+    self._used = used
+
+
+def _entries(self: Any) -> Iterator[int]:
+    length = self._length
+    entry = 0
+    while entry < self._used:
+        if self._is_live[entry]:
+            yield entry
+            if self._length != length:
+                raise RuntimeError("dictionary changed size during iteration")
+        entry += 1
+
+
+def _remove(self: Any, entry: int) -> Any:
+    will_change(self)
+    self._is_live[entry] = False
+    self._length -= 1
+    return self._values[entry]
+
+
+def _put_all(self: Any, source: Any) -> None:
+    if isinstance(source, dict):
+        for entry in _entries(source):
+            _put(self, source._keys[entry], source._values[entry])
+    else:
+        for key, value in unrolled(source) if is_fixed(source) else source:
+            _put(self, key, value)
+
+
+@implements(dict)
+@expanded
+def _dict(source: Any = ()) -> Any:
+    made = _empty(dict)
+    _put_all(made, source)
+    return made
+
+
+@implements(collections.defaultdict)
+@expanded
+def _defaultdict(factory: Any, source: Any = ()) -> Any:
+    made = _empty(collections.defaultdict, factory)
+    _put_all(made, source)
+    return made
+
+
+@implements(collections.Counter)
+@expanded
+def _counter(source: Any = ()) -> Any:
+    made = _empty(collections.Counter)
+    made.update(source)
+    return made
+
+
+@expanded
+def from_keys(keys: Any, value: Any = None) -> Any:
+    made = _empty(dict)
+    _put_all(made, ((key, value) for key in keys))
+    return made
+
+
+implements(dict.fromkeys)(from_keys)
+
+
+@stands_in_for(dict)
+class Dict(StandIn):
+    @staticmethod
+    def contents(source: Any) -> dict[str, Any]:
+        size = max(1 << (2 * len(source)).bit_length(), LEAST_SIZE)
+        slots = Words([0] * size)
+        for entry, key in enumerate(source):
+            _link(slots, size - 1, constant_hash(key), entry)
+        return {
+            "_keys": Items(source),
+            "_values": Items(source.values()),
+            "_is_live": Items([True] * len(source)),
+            "_slots": slots,
+            "_mask": size - 1,
+            "_used": len(source),
+            "_length": len(source),
+            "_factory": getattr(source, "default_factory", None),
+        }
+
+    def __len__(self: Any) -> Any:
+        return self._length
+
+    def __hash__(self: Any) -> Any:
+        refuse("a dictionary cannot be in a set or the key of a dictionary")
+
+    def __iter__(self: Any) -> Iterator[Any]:
+        for entry in _entries(self):
+            yield self._keys[entry]
+
+    def __contains__(self: Any, key: Any) -> bool:
+        return _find(self, key) >= 0
+
+    def __getitem__(self: Any, key: Any) -> Any:
+        entry = _find(self, key)
+        return self.__missing__(key) if entry < 0 else self._values[entry]
+
+    def __missing__(self: Any, _key: Any) -> Any:
+        raise KeyError("the key is not in the dictionary")
+
+    def __setitem__(self: Any, key: Any, value: Any) -> None:
+        will_change(self)
+        _put(self, key, value)
+
+    def __delitem__(self: Any, key: Any) -> None:
+        self.pop(key)
+
+    def __eq__(self: Any, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
+        return len(self) == len(other) and all(key in other and other[key] == value for key, value in self.items())
+
+    def __or__(self: Any, other: Any) -> Any:
+        made = self.copy()
+        _put_all(made, other)
+        return made
+
+    def __ior__(self: Any, other: Any) -> Any:
+        Dict.update(self, other)
+        return self
+
+    def get(self: Any, key: Any, default: Any = None) -> Any:
+        entry = _find(self, key)
+        return default if entry < 0 else self._values[entry]
+
+    def setdefault(self: Any, key: Any, default: Any = None) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
+
+    def pop(self: Any, key: Any, default: Any = ABSENT) -> Any:
+        entry = _find(self, key)
+        if entry >= 0:
+            return _remove(self, entry)
+        if default is ABSENT:
+            raise KeyError("the key is not in the dictionary")
+        return default
+
+    def popitem(self: Any) -> Any:
+        for entry in range(self._used - 1, -1, -1):
+            if self._is_live[entry]:
+                return self._keys[entry], _remove(self, entry)
+        raise KeyError("the dictionary is empty")
+
+    def update(self: Any, source: Any) -> None:
+        will_change(self)
+        _put_all(self, source)
+
+    def clear(self: Any) -> None:
+        while self._length:
+            self.popitem()
+        _rebuild(self)
+
+    def copy(self: Any) -> Any:
+        made = _empty(type(self), self._factory)
+        _put_all(made, self)
+        return made
+
+    def keys(self: Any) -> Any:
+        return bundle(KEYS, self)
+
+    def values(self: Any) -> Any:
+        return bundle(VALUES, self)
+
+    def items(self: Any) -> Any:
+        return bundle(ITEMS, self)
+
+
+@stands_in_for(collections.defaultdict)
+class DefaultDict(Dict):
+    def __missing__(self: Any, key: Any) -> Any:
+        if self._factory is None:
+            raise KeyError("the key is not in the dictionary")
+        value = self._factory()
+        if not is_constant(self):
+            _put(self, key, value)
+        return value
+
+
+@stands_in_for(collections.Counter)
+class Counter(Dict):
+    def __missing__(self: Any, _key: Any) -> int:
+        return 0
+
+    def __delitem__(self: Any, key: Any) -> None:
+        self.pop(key, 0)
+
+    def update(self: Any, source: Any) -> None:
+        if isinstance(source, dict):
+            for key, count in source.items():
+                self[key] += count
+        else:
+            for key in source:
+                self[key] += 1
+
+    def subtract(self: Any, source: Any) -> None:
+        for key, count in (source if isinstance(source, dict) else collections.Counter(source)).items():
+            self[key] -= count
+
+    def most_common(self: Any, n: Any = None) -> Any:
+        ranked = sorted(self.items(), key=lambda item: item[1], reverse=True)
+        return ranked if n is None else ranked[: max(n, 0)]
+
+    def elements(self: Any) -> Iterator[Any]:
+        for key, count in self.items():
+            for _ in range(count):
+                yield key
+
+    def total(self: Any) -> Any:
+        return sum(self.values())
+
+    def __eq__(self: Any, other: Any) -> Any:
+        if not isinstance(other, collections.Counter):
+            return Dict.__eq__(self, other)
+        return self <= other <= self
+
+    def __le__(self: Any, other: Any) -> bool:
+        return all(self[key] <= other[key] for key in self) and all(self[key] <= other[key] for key in other)
+
+    def __lt__(self: Any, other: Any) -> Any:
+        return self <= other and not other <= self
+
+    def __add__(self: Any, other: Any) -> Any:
+        return _combined(self, other, operator.add)
+
+    def __sub__(self: Any, other: Any) -> Any:
+        return _combined(self, other, operator.sub)
+
+    def __or__(self: Any, other: Any) -> Any:
+        return _combined(self, other, max)
+
+    def __and__(self: Any, other: Any) -> Any:
+        return _combined(self, other, min)
+
+    def __iadd__(self: Any, other: Any) -> Any:
+        return _replaced(self, self + other)
+
+    def __isub__(self: Any, other: Any) -> Any:
+        return _replaced(self, self - other)
+
+    def __ior__(self: Any, other: Any) -> Any:
+        return _replaced(self, self | other)
+
+    def __iand__(self: Any, other: Any) -> Any:
+        return _replaced(self, self & other)
+
+
+def _combined(a: Any, b: Any, combine: Any) -> Any:
+    """Only the counts above zero are kept."""
+    made = _empty(collections.Counter)
+    for key in [*a, *b]:
+        if (count := combine(a[key], b[key])) > 0:
+            made[key] = count
+    return made
+
+
+def _replaced(self: Any, source: Any) -> Any:
+    self.clear()
+    _put_all(self, source)
+    return self
+
+
+@stands_in_for(VALUES)
+class Values(StandIn):
+    def __len__(self: Any) -> int:
+        return len(unbundle(self)[0])
+
+    def __iter__(self: Any) -> Iterator[Any]:
+        source = unbundle(self)[0]
+        for entry in _entries(source):
+            if isinstance(self, ITEMS):
+                yield source._keys[entry], source._values[entry]
+            else:
+                yield source._keys[entry] if isinstance(self, KEYS) else source._values[entry]
+
+
+@stands_in_for(KEYS, ITEMS)
+class SetLikeView(Values):
+    def __contains__(self: Any, item: Any) -> Any:
+        source = unbundle(self)[0]
+        return item in source if isinstance(self, KEYS) else item[0] in source and source[item[0]] == item[1]
+
+    __eq__ = FrozenSet.__eq__
+    __le__ = FrozenSet.__le__
+    __lt__ = FrozenSet.__lt__
+    isdisjoint = FrozenSet.isdisjoint
+
+    def __and__(self: Any, other: Any) -> Any:
+        if isinstance(other, SET_LIKE) and len(other) > len(self):
+            return {item for item in self if item in other}
+        return {item for item in other if item in self}
+
+    __rand__ = __and__
+
+    def __or__(self: Any, other: Any) -> Any:
+        made = _as_set(self)
+        made.update(other)
+        return made
+
+    def __ror__(self: Any, other: Any) -> Any:
+        return SetLikeView.__or__(other, self)
+
+    def __sub__(self: Any, other: Any) -> Any:
+        made = _as_set(self)
+        made.difference_update(other)
+        return made
+
+    def __rsub__(self: Any, other: Any) -> Any:
+        return SetLikeView.__sub__(other, self)
+
+
+def _as_set(source: Any) -> Any:
+    return set(unbundle(source)[0]) if isinstance(source, KEYS) else set(source)

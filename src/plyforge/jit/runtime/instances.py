@@ -1,0 +1,136 @@
+"""Objects of other classes: dataclasses, enumerations, named tuples, copies, and the functions that make functions."""
+
+from __future__ import annotations
+
+import collections
+import copy
+import enum
+import functools
+import operator
+from typing import Any
+
+import numpy as np
+
+from plyforge.jit.primitives import duplicate
+from plyforge.jit.runtime.support import (
+    StandIn,
+    cloned,
+    expanded,
+    implements,
+    is_fixed,
+    is_made_of_words,
+    new,
+    parts_of,
+    refuse,
+    stands_in_for,
+)
+
+COPIED = (list, set, dict, collections.deque, np.ndarray)
+UNCHANGING = (int, float, str, range, frozenset, np.generic, enum.Enum, type(None))
+
+
+class Member(StandIn):
+    """Of an enumeration."""
+
+    def __hash__(self: Any) -> int:
+        return hash(self.name)
+
+
+def _sets_fields() -> None:
+    """Stands for the `__init__` that `dataclass` writes. The compiler itself does its work."""
+
+
+vars(_sets_fields)["sets_fields"] = True
+
+
+class Dataclass(StandIn):
+    """In place of the methods that `dataclass` writes, which have no source."""
+
+    __init__ = _sets_fields
+
+    def __eq__(self: Any, other: Any) -> Any:
+        return parts_of(self, True) == parts_of(other, True) if type(other) is type(self) else NotImplemented
+
+    def __lt__(self: Any, other: Any) -> Any:
+        return parts_of(self, True) < parts_of(other, True) if type(other) is type(self) else NotImplemented
+
+    def __le__(self: Any, other: Any) -> Any:
+        return parts_of(self, True) <= parts_of(other, True) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self: Any) -> int:
+        return hash(parts_of(self, True))
+
+
+@implements(copy.copy)
+@expanded
+def _copy(x: Any) -> Any:
+    if hasattr(x, "__layout__"):
+        return duplicate(x)
+    if isinstance(x, COPIED):
+        return x.copy()
+    if isinstance(x, (*UNCHANGING, tuple)):
+        return x
+    return x.__copy__() if hasattr(x, "__copy__") else cloned(x)
+
+
+@implements(copy.deepcopy)
+def _deepcopy(x: Any) -> Any:
+    if isinstance(x, UNCHANGING) or is_made_of_words(x):
+        return x
+    if hasattr(x, "__layout__") or isinstance(x, (set, np.ndarray)):
+        return copy.copy(x)
+    if isinstance(x, dict):
+        made = x.copy()
+        for key, value in zip(x, _copies(list(x.values())), strict=True):
+            made[key] = value
+        return made
+    if type(x) is list:
+        return _copies(x)
+    if type(x) is tuple:
+        return (copy.deepcopy(x[0]), *copy.deepcopy(x[1:])) if is_fixed(x) else tuple(_copies(x))
+    refuse("deepcopy does not take {} in compiled code", x)
+
+
+def _copies(items: Any) -> Any:
+    """An item that comes twice is copied once, as the rows of `[[0] * 3] * 3` are."""
+    made: list[Any] = []
+    for index, item in enumerate(items):
+        first = index
+        if isinstance(item, (list, set, dict)):
+            first = next(earlier for earlier in range(index + 1) if items[earlier] is item)
+        made.append(made[first] if first < index else copy.deepcopy(item))
+    return made
+
+
+@implements(functools.partial)
+@expanded
+def _partial(function: Any, *arguments: Any) -> Any:
+    return new(functools.partial, _function=function, _arguments=arguments)
+
+
+@stands_in_for(functools.partial)
+class Partial(StandIn):
+    @staticmethod
+    def contents(partial: Any) -> dict[str, Any]:
+        if partial.keywords:
+            raise TypeError("a partial function with keywords does not exist in compiled code")
+        return {"_function": partial.func, "_arguments": partial.args}
+
+    def __call__(self: Any, *arguments: Any) -> Any:
+        return self._function(*self._arguments, *arguments)
+
+
+@implements(operator.itemgetter)
+@expanded
+def _itemgetter(item: Any, *items: Any) -> Any:
+    return new(operator.itemgetter, _wanted=(item, *items))
+
+
+@stands_in_for(operator.itemgetter)
+class ItemGetter(StandIn):
+    @staticmethod
+    def contents(getter: Any) -> dict[str, Any]:
+        return {"_wanted": getter.__reduce__()[1]}
+
+    def __call__(self: Any, source: Any) -> Any:
+        return source[self._wanted[0]] if len(self._wanted) == 1 else tuple(source[each] for each in self._wanted)

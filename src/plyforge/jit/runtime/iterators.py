@@ -1,0 +1,388 @@
+"""The built-in iterators, and `itertools`. A loop takes in their bodies, so they cost no more than writing it out."""
+
+from __future__ import annotations
+
+import collections
+import itertools
+import operator
+from collections.abc import Iterator
+from types import GeneratorType
+from typing import Any
+
+import numpy as np
+
+from plyforge.jit.runtime.sequences import in_memory, taken
+from plyforge.jit.runtime.support import (
+    ABSENT,
+    count_round,
+    expanded,
+    implements,
+    is_fixed,
+    is_known,
+    refuse,
+    unrolled,
+)
+
+INDEXED = (list, tuple, str, range, collections.deque, np.ndarray)
+LONGEST_FIXED = 4  # longer combinations are tuples in memory
+
+
+def advanced(iterator: Any) -> Iterator[Any]:
+    """The items of an object with `__next__`."""
+    while True:
+        count_round()
+        try:
+            item = iterator.__next__()
+        except StopIteration:
+            return
+        yield item
+
+
+def search(items: Any, wanted: Any) -> bool:
+    for item in items:
+        if item == wanted:
+            return True
+    return False
+
+
+@implements(next)
+def _next(iterator: Any, default: Any = ABSENT) -> Any:
+    if not isinstance(iterator, GeneratorType) and not hasattr(iterator, "__next__"):
+        refuse("next takes an iterator, not {}", iterator)
+    for item in iterator:
+        return item
+    if default is ABSENT:
+        raise StopIteration
+    return default
+
+
+@implements(enumerate)
+def _enumerate(iterable: Any, start: int = 0) -> Iterator[Any]:
+    index = start + 0
+    for item in iterable:
+        yield index, item
+        index += 1
+
+
+@implements(reversed)
+@expanded
+def _reversed(items: Any) -> Any:
+    if isinstance(items, range):
+        return items.__reversed__()
+    return _backwards(items if isinstance(items, INDEXED) else list(items))
+
+
+def _backwards(items: Any) -> Iterator[Any]:
+    index = len(items) - 1
+    while 0 <= index < len(items):
+        yield items[index]
+        index -= 1
+
+
+@implements(zip)
+@expanded
+def _zip(*sources: Any, strict: bool = False) -> Any:
+    return _zip_fixed(sources, strict) if is_fixed(sources) else _zip_many([list(each) for each in sources], strict)
+
+
+def _resumable(sources: Any) -> Any:
+    """Each as something that can be indexed, or else as an iterator."""
+    if len(sources) == 0:
+        return ()
+    first = sources[0]
+    return (first if isinstance(first, INDEXED) else iter(first), *_resumable(sources[1:]))
+
+
+def _row(sources: Any, index: int) -> Iterator[Any]:
+    """The next item of each, as one tuple, or nothing if any has ended."""
+    if len(sources) == 0:
+        yield ()
+    elif isinstance(sources[0], INDEXED):
+        if index < len(sources[0]):
+            for others in _row(sources[1:], index):
+                yield (sources[0][index], *others)
+    else:
+        for item in sources[0]:
+            for others in _row(sources[1:], index):
+                yield (item, *others)
+            return
+
+
+def _zip_fixed(given: Any, strict: bool) -> Iterator[Any]:
+    sources = _resumable(given)
+    index = 0
+    while len(sources):
+        for row in _row(sources, index):
+            yield row
+            break
+        else:
+            break
+        index += 1
+    if strict:
+        for source in unrolled(sources):
+            if not isinstance(source, INDEXED):
+                refuse("zip(strict=True) takes only sequences in compiled code; make a list of {}", source)
+            if len(source) != index:
+                raise ValueError("the arguments of zip() differ in length")
+
+
+def _zip_many(sources: Any, strict: bool) -> Iterator[Any]:
+    length = min([len(source) for source in sources], default=0)
+    for index in range(length):
+        yield tuple(source[index] for source in sources)
+    if strict and any(len(source) != length for source in sources):
+        raise ValueError("the arguments of zip() differ in length")
+
+
+@implements(itertools.zip_longest)
+def _zip_longest(first: Any, second: Any, *, fillvalue: Any = None) -> Iterator[Any]:
+    a = list(first)
+    b = list(second)
+    for index in range(max(len(a), len(b))):
+        yield a[index] if index < len(a) else fillvalue, b[index] if index < len(b) else fillvalue
+
+
+@implements(map)
+def _map(function: Any, first: Any, *others: Any) -> Iterator[Any]:
+    if len(others) == 0:
+        for item in first:
+            yield function(item)
+    else:
+        for row in zip(first, *others):  # noqa: B905
+            yield function(*row)
+
+
+@implements(filter)
+def _filter(function: Any, iterable: Any) -> Iterator[Any]:
+    for item in iterable:
+        if item if function is None else function(item):
+            yield item
+
+
+@implements(itertools.filterfalse)
+def _filterfalse(function: Any, iterable: Any) -> Iterator[Any]:
+    for item in iterable:
+        if not (item if function is None else function(item)):
+            yield item
+
+
+@implements(itertools.starmap)
+def _starmap(function: Any, iterable: Any) -> Iterator[Any]:
+    for row in iterable:
+        yield function(*row)
+
+
+@implements(itertools.compress)
+def _compress(data: Any, selectors: Any) -> Iterator[Any]:
+    for item, is_chosen in zip(data, selectors):  # noqa: B905
+        if is_chosen:
+            yield item
+
+
+@implements(itertools.chain)
+def _chain(*sources: Any) -> Iterator[Any]:
+    for source in unrolled(sources) if is_fixed(sources) else sources:
+        yield from source
+
+
+@implements(itertools.chain.from_iterable)
+def _flattened(sources: Any) -> Iterator[Any]:
+    for source in sources:
+        yield from source
+
+
+@implements(itertools.count)
+def _count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
+    while True:
+        count_round()
+        yield start
+        start = start + step
+
+
+@implements(itertools.cycle)
+def _cycle(iterable: Any) -> Iterator[Any]:
+    items = list(iterable)
+    while items:
+        count_round()
+        yield from items
+
+
+@implements(itertools.repeat)
+def _repeat(item: Any, times: Any = None) -> Iterator[Any]:
+    for _ in itertools.count() if times is None else range(times):
+        yield item
+
+
+@implements(itertools.islice)
+def _islice(iterable: Any, start: Any, stop: Any = ABSENT, step: Any = None) -> Iterator[Any]:
+    wanted = 0 if stop is ABSENT or start is None else start
+    end = start if stop is ABSENT else stop
+    if wanted < 0 or (end is not None and end < 0) or (step is not None and step < 1):
+        raise ValueError("the indices of islice() must not be negative")
+    if end is not None and max(end, wanted) == 0:
+        return
+    last = None if end is None else max(end, wanted) - 1
+    for index, item in enumerate(iterable):
+        if index == wanted and (end is None or index < end):
+            yield item
+            wanted += 1 if step is None else step
+        if index == last:
+            return
+
+
+@implements(itertools.takewhile)
+def _takewhile(test: Any, iterable: Any) -> Iterator[Any]:
+    for item in iterable:
+        if not test(item):
+            return
+        yield item
+
+
+@implements(itertools.dropwhile)
+def _dropwhile(test: Any, iterable: Any) -> Iterator[Any]:
+    is_dropping = True
+    for item in iterable:
+        is_dropping = is_dropping and bool(test(item))
+        if not is_dropping:
+            yield item
+
+
+@implements(itertools.accumulate)
+def _accumulate(iterable: Any, func: Any = operator.add, *, initial: Any = None) -> Iterator[Any]:
+    has_begun = False
+    for item in iterable if initial is None else itertools.chain((initial,), iterable):
+        total = func(total, item) if has_begun else item  # type: ignore[has-type]  # noqa: F821
+        has_begun = True
+        yield total
+
+
+@implements(itertools.pairwise)
+def _pairwise(iterable: Any) -> Iterator[Any]:
+    has_begun = False
+    for item in iterable:
+        if has_begun:
+            yield previous, item  # type: ignore[has-type]  # noqa: F821
+        previous = item  # noqa: F841
+        has_begun = True
+
+
+@implements(itertools.groupby)
+def _groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
+    """A group is spent once the next is asked for, as in Python."""
+    items = list(iterable)
+    keys = items if key is None else [key(item) for item in items]
+    start = 0
+    while start < len(items):
+        end = start + 1
+        while end < len(items) and keys[end] == keys[start]:
+            end += 1
+        group = items[start:end]
+        yield keys[start], iter(group)
+        group.clear()
+        start = end
+
+
+@expanded
+def _picked(items: Any, like: Any) -> Any:
+    return tuple(items) if like is None else taken(items._items, like)
+
+
+@expanded
+def _like(count: Any) -> Any:
+    """A fixed tuple of this length if it is known and small, and otherwise None."""
+    return (0,) * count if is_known(count) and 0 <= count <= LONGEST_FIXED else None
+
+
+@implements(itertools.product)
+@expanded
+def _product(*sources: Any, repeat: int = 1) -> Any:
+    if is_fixed(sources) and is_known(repeat):
+        return _nested_loops(_pools(sources) * repeat)
+    return _odometer([list(source) for source in sources] * repeat)
+
+
+def _pools(sources: Any) -> Any:
+    if len(sources) == 0:
+        return ()
+    first = sources[0]
+    return (first if isinstance(first, (range, tuple, str)) else tuple(first), *_pools(sources[1:]))
+
+
+def _nested_loops(pools: Any) -> Iterator[Any]:
+    if len(pools) == 0:
+        yield ()
+    else:
+        for item in pools[0]:
+            for others in _nested_loops(pools[1:]):
+                yield (item, *others)
+
+
+def _odometer(pools: Any) -> Iterator[Any]:
+    digits = [0] * len(pools)
+    is_left = all(pools)
+    while is_left:
+        yield tuple(pools[place][digits[place]] for place in range(len(pools)))
+        is_left = False
+        for place in reversed(range(len(pools))):
+            digits[place] = (digits[place] + 1) % len(pools[place])
+            if digits[place]:
+                is_left = True
+                break
+
+
+@implements(itertools.combinations)
+@expanded
+def _combinations(iterable: Any, r: int) -> Any:
+    return _rising(in_memory(tuple(iterable)), r, 1, _like(r))
+
+
+@implements(itertools.combinations_with_replacement)
+@expanded
+def _combinations_with_replacement(iterable: Any, r: int) -> Any:
+    return _rising(in_memory(tuple(iterable)), r, 0, _like(r))
+
+
+def _rising(pool: Any, count: int, gap: int, like: Any) -> Iterator[Any]:
+    """The items at each choice of indices that rise by at least `gap`."""
+    if count < 0:
+        raise ValueError("r must not be negative")
+    indices = [gap * place for place in range(count)]
+    if count and indices[-1] >= len(pool):
+        return
+    while True:
+        yield _picked([pool[index] for index in indices], like)
+        place = count - 1
+        while place >= 0 and indices[place] == len(pool) - 1 - gap * (count - 1 - place):
+            place -= 1
+        if place < 0:
+            return
+        indices[place] += 1
+        for later in range(place + 1, count):
+            indices[later] = indices[later - 1] + gap
+
+
+@implements(itertools.permutations)
+@expanded
+def _permutations(iterable: Any, r: Any = None) -> Any:
+    pool = list(iterable)
+    return _arrangements(pool, len(pool), None) if r is None else _arrangements(pool, r, _like(r))
+
+
+def _arrangements(pool: Any, count: int, like: Any) -> Iterator[Any]:
+    """Digit `place` says which of the items not yet used comes there."""
+    if count < 0:
+        raise ValueError("r must not be negative")
+    for digits in _odometer([range(len(pool) - place) for place in range(count)]):
+        unused = pool.copy()
+        yield _picked([unused.pop(digit) for digit in digits], like)
+
+
+if hasattr(itertools, "batched"):
+
+    @implements(itertools.batched)
+    def _batched(iterable: Any, n: int) -> Iterator[Any]:
+        items = list(iterable)
+        if n < 1:
+            raise ValueError("n must be at least one")
+        for start in range(0, len(items), n):
+            yield tuple(items[start : start + n])

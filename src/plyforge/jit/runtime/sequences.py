@@ -1,0 +1,527 @@
+"""Lists, tuples, deques and ranges. All but ranges and fixed tuples keep `_length` items in the buffer `_items`."""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from plyforge.jit.runtime.hashing import tuple_hash
+from plyforge.jit.runtime.support import (
+    ABSENT,
+    Items,
+    StandIn,
+    allocate,
+    as_index,
+    bundle,
+    checks,
+    expanded,
+    grown,
+    implements,
+    is_fixed,
+    new,
+    refuse,
+    seldom,
+    stands_in_for,
+    unrolled,
+    will_change,
+)
+
+FIRST_CAPACITY = 16  # room that is never touched costs next to nothing in an arena
+GROWTH = 4
+NO_LIMIT = 1 << 62
+SIZED = (list, tuple, str, set, frozenset, dict, range, collections.deque, np.ndarray)
+
+
+@expanded
+def made_of(cls: Any, items: Any, length: int, capacity: int) -> Any:
+    if cls is list:
+        return new(list, _items=items, _length=length, _capacity=capacity)
+    if cls is collections.deque:
+        return new(cls, _items=items, _length=length, _capacity=capacity, _most=NO_LIMIT)
+    return new(cls, _items=items, _length=length)
+
+
+@seldom
+def enlarged(items: Any, length: int, capacity: int) -> Any:
+    return grown(items, length, capacity)
+
+
+@expanded
+def collect(cls: Any, source: Any) -> Any:
+    """A new sequence of any of these classes. Its length stays in a register until it is complete."""
+    length = 0
+    if is_fixed(source):
+        capacity = len(source) if cls is tuple or len(source) > FIRST_CAPACITY else FIRST_CAPACITY
+        items = allocate(capacity)
+        for item in unrolled(source):
+            items[length] = item
+            length += 1
+    elif isinstance(source, SIZED):
+        capacity = len(source)
+        items = allocate(capacity)
+        for item in source:
+            items[length] = item
+            length += 1
+    else:
+        capacity = FIRST_CAPACITY
+        items = allocate(capacity)
+        for item in source:
+            if length == capacity:
+                capacity *= GROWTH
+                items = enlarged(items, length, capacity)
+            items[length] = item
+            length += 1
+    return made_of(cls, items, length, capacity)
+
+
+@implements(list)
+@expanded
+def _list(source: Any = ()) -> Any:
+    return collect(list, source)
+
+
+@implements(tuple)
+@expanded
+def _tuple(source: Any = ()) -> Any:
+    return source if type(source) is tuple else collect(tuple, source)
+
+
+@implements(collections.deque)
+@expanded
+def _deque(iterable: Any = (), maxlen: Any = None) -> Any:
+    made = collect(collections.deque, iterable)
+    if maxlen is not None:
+        made._most = as_index(maxlen)
+        while len(made) > made._most:
+            made.popleft()
+    return made
+
+
+@expanded
+def in_memory(source: Any) -> Any:
+    """A sequence with a buffer, which may be `source` itself."""
+    if isinstance(source, (list, tuple, collections.deque)) and not is_fixed(source):
+        return source
+    return collect(tuple, source)
+
+
+def taken(items: Any, like: Any) -> Any:
+    """As many items of a buffer as the fixed tuple `like` has."""
+    if len(like) == 0:
+        return ()
+    return (items[0], *taken(items[1:], like[1:]))
+
+
+def unpack(source: Any, like: Any) -> Any:
+    """Its items as a fixed tuple, of which there must be as many as `like` has."""
+    held = in_memory(source)
+    if len(held) != len(like):
+        raise ValueError("the number of values to unpack is wrong")
+    return taken(held._items, like)
+
+
+def left_over(arguments: Any, used: int, is_allowed: bool) -> Any:
+    if len(arguments) > used and not is_allowed:
+        raise TypeError("the call has too many arguments")
+    return arguments[used:]
+
+
+@expanded
+def unpack_around(source: Any, before: Any, after: Any) -> Any:
+    """The parts of `a, *b, c = source`."""
+    held = collect(list, source)
+    end = len(held) - len(after)
+    if end < len(before):
+        raise ValueError("not enough values to unpack")
+    return (*taken(held._items, before), held[len(before) : end], *taken(held._items[end:], after))
+
+
+def member_with(members: Any, value: Any) -> Any:
+    if value not in members:
+        raise ValueError("no member of the enumeration has this value")
+    return members[value]
+
+
+@expanded
+def _bound(given: Any, length: int, step: int, default: int) -> int:
+    if given is None:
+        return default
+    index: int = as_index(given)
+    if index < 0:
+        return max(index + length, -1 if step < 0 else 0)
+    return min(index, length - 1 if step < 0 else length)
+
+
+@expanded
+def slice_bounds(part: Any, length: int) -> tuple[int, int, int]:
+    """The first index, the step and the number of items."""
+    step = 1 if part.step is None else as_index(part.step)
+    if step == 0:
+        raise ValueError("slice step cannot be zero")
+    first = _bound(part.start, length, step, length - 1 if step < 0 else 0)
+    stop = _bound(part.stop, length, step, -1 if step < 0 else length)
+    return first, step, _count(first, stop, step)
+
+
+@expanded
+def _count(first: int, stop: int, step: int) -> int:
+    if step > 0:
+        return max((stop - first + step - 1) // step, 0)
+    return max((first - stop - step - 1) // -step, 0)
+
+
+@expanded
+def position(index: Any, length: int) -> int:
+    """An index counted from the front."""
+    place: int = as_index(index)
+    if 0 <= place < length:
+        return place
+    if checks() and not -length <= place < 0:
+        raise IndexError("index out of range")
+    return place + length
+
+
+def _first_difference(a: Any, b: Any) -> int:
+    index = 0
+    while index < len(a) and index < len(b) and a._items[index] == b._items[index]:
+        index += 1
+    return index
+
+
+def precedes(a: Any, b: Any, if_equal: bool) -> bool:
+    """The order of a dictionary."""
+    if is_fixed(a) and is_fixed(b):
+        for x, y in unrolled(a, b):
+            if not x == y:
+                return bool(x < y)
+    else:
+        first = a if isinstance(a, str) else in_memory(a)
+        second = b if isinstance(b, str) else in_memory(b)
+        index = _first_difference(first, second)
+        if index < len(a) and index < len(b):
+            return bool(first._items[index] < second._items[index])
+    return len(a) < len(b) or (if_equal and len(a) == len(b))
+
+
+@expanded
+def class_of(sequence: Any) -> Any:
+    return tuple if isinstance(sequence, tuple) else type(sequence)
+
+
+class Buffered(StandIn):
+    """What strings share with the other sequences."""
+
+    def __len__(self: Any) -> Any:
+        return self._length
+
+    def __getitem__(self: Any, index: Any) -> Any:
+        if not isinstance(index, slice):
+            return self._items[position(index, self._length)]
+        first, step, count = slice_bounds(index, self._length)
+        items = allocate(count)
+        for place in range(count):
+            items[place] = self._items[first + place * step]
+        return made_of(class_of(self), items, count, count)
+
+    def __eq__(self: Any, other: Any) -> Any:
+        if not isinstance(other, class_of(self)):
+            return NotImplemented
+        if len(self) != len(other):
+            return False
+        if is_fixed(self) and is_fixed(other):
+            same = True
+            for a, b in unrolled(self, other):
+                same = same and bool(a == b)
+            return same
+        if is_fixed(self) or is_fixed(other):
+            fixed, held = (self, other) if is_fixed(self) else (other, self)
+            return fixed == taken(held._items, fixed)
+        return _first_difference(self, other) == len(self)
+
+    def __lt__(self: Any, other: Any) -> Any:
+        return precedes(self, other, False) if isinstance(other, class_of(self)) else NotImplemented
+
+    def __le__(self: Any, other: Any) -> Any:
+        return precedes(self, other, True) if isinstance(other, class_of(self)) else NotImplemented
+
+    def __add__(self: Any, other: Any) -> Any:
+        if not isinstance(other, class_of(self)):
+            return NotImplemented
+        length = len(self) + len(other)
+        items = allocate(length)
+        _copy_into(items, self)
+        _copy_into(items[len(self) :], other)
+        return made_of(class_of(self), items, length, length)
+
+    def __mul__(self: Any, times: Any) -> Any:
+        if not isinstance(times, (int, np.integer)):
+            return NotImplemented
+        count = min(max(as_index(times), 0), 1 << 32) if len(self) else 0
+        items = allocate(count * len(self))
+        for index in range(count):
+            _copy_into(items[index * len(self) :], self)
+        return made_of(class_of(self), items, count * len(self), count * len(self))
+
+    __rmul__ = __mul__
+
+
+def _copy_into(items: Any, source: Any) -> None:
+    if is_fixed(source):
+        index = 0
+        for item in unrolled(source):
+            items[index] = item
+            index += 1
+    else:
+        for index in range(source._length):
+            items[index] = source._items[index]
+
+
+class Sequence(Buffered):
+    def __iter__(self: Any) -> Iterator[Any]:
+        index = 0
+        while index < len(self):
+            yield self[index] if is_fixed(self) else self._items[index]
+            index += 1
+
+    def __contains__(self: Any, wanted: Any) -> bool:
+        for item in unrolled(self) if is_fixed(self) else self:
+            if item == wanted:
+                return True
+        return False
+
+    def index(self: Any, wanted: Any, start: int = 0, stop: int = NO_LIMIT) -> int:
+        first, _, count = slice_bounds(slice(start, stop), len(self))
+        for index in range(first, first + count):
+            if self[index] == wanted:
+                return index
+        raise ValueError("the item is not there")
+
+    def count(self: Any, wanted: Any) -> int:
+        count = 0
+        for item in self:
+            count += bool(item == wanted)
+        return count
+
+
+@stands_in_for(tuple)
+class Tuple(Sequence):
+    @staticmethod
+    def contents(items: tuple[Any, ...]) -> dict[str, Any]:
+        return {"_items": Items(items), "_length": len(items)}
+
+    def __hash__(self: Any) -> int:
+        return tuple_hash(self)
+
+
+@stands_in_for(list)
+class List(Sequence):
+    @staticmethod
+    def contents(items: Any) -> dict[str, Any]:
+        return {"_items": Items(items), "_length": len(items), "_capacity": len(items)}
+
+    def __hash__(self: Any) -> Any:
+        refuse("{} cannot be in a set or the key of a dictionary; make a tuple of it", self)
+
+    def append(self: Any, item: Any) -> None:
+        will_change(self)
+        length = self._length
+        if length == self._capacity:
+            _make_room(self, length + 1)
+        self._items[length] = item
+        self._length = length + 1
+
+    def extend(self: Any, source: Any) -> None:
+        if isinstance(source, (list, collections.deque)):  # which may be this very one
+            for index in range(len(source)):
+                self.append(source._items[index])
+        else:
+            for item in source:
+                self.append(item)
+
+    def __iadd__(self: Any, source: Any) -> Any:
+        self.extend(source)
+        return self
+
+    def __imul__(self: Any, times: Any) -> Any:
+        self[:] = self * times
+        return self
+
+    def insert(self: Any, index: int, item: Any) -> None:
+        place = slice_bounds(slice(index, None), self._length)[0]
+        List.append(self, item)
+        for later in range(self._length - 1, place, -1):
+            self._items[later] = self._items[later - 1]
+        self._items[place] = item
+
+    @expanded
+    def pop(self: Any, index: Any = ABSENT) -> Any:
+        return _pop_last(self) if index is ABSENT else _pop_at(self, index)
+
+    def remove(self: Any, item: Any) -> None:
+        _pop_at(self, self.index(item))
+
+    def clear(self: Any) -> None:
+        will_change(self)
+        self._length = 0
+
+    def copy(self: Any) -> Any:
+        return collect(type(self), self)
+
+    def reverse(self: Any) -> None:
+        will_change(self)
+        items = self._items
+        last = self._length - 1
+        for index in range(self._length // 2):
+            items[index], items[last - index] = items[last - index], items[index]
+
+    def sort(self: Any, *, key: Any = None, reverse: bool = False) -> None:
+        will_change(self)
+        _copy_into(self._items, sorted(self, key=key, reverse=reverse))
+
+    def __setitem__(self: Any, index: Any, value: Any) -> None:
+        will_change(self)
+        if not isinstance(index, slice):
+            self._items[position(index, self._length)] = value
+            return
+        values = list(value)
+        first, step, count = slice_bounds(index, self._length)
+        if step == 1:
+            tail = self[first + count :]
+            self._length = first
+            self.extend(values)
+            self.extend(tail)
+        elif count == len(values):
+            for place in range(count):
+                self._items[first + place * step] = values[place]
+        else:
+            raise ValueError("the slice and the sequence differ in length")
+
+    def __delitem__(self: Any, index: Any) -> None:
+        if not isinstance(index, slice):
+            _pop_at(self, index)
+            return
+        first, step, count = slice_bounds(index, self._length)
+        for place in range(count):  # from the back, so that no index shifts
+            _pop_at(self, first + (count - 1 - place if step > 0 else place) * step)
+
+
+@seldom
+def _make_room(self: Any, length: int) -> None:
+    self._capacity = max(2 * length, FIRST_CAPACITY)
+    self._items = grown(self._items, self._length, self._capacity)
+
+
+def _pop_last(self: Any) -> Any:
+    will_change(self)
+    if self._length == 0:
+        raise IndexError("pop from an empty list")
+    self._length -= 1
+    return self._items[self._length]
+
+
+def _pop_first(self: Any) -> Any:
+    will_change(self)
+    if self._length == 0:
+        raise IndexError("pop from an empty list")
+    item = self._items[0]
+    self._items = self._items[1:]
+    self._length -= 1
+    self._capacity -= 1
+    return item
+
+
+def _pop_at(self: Any, index: Any) -> Any:
+    will_change(self)
+    place = position(index, self._length)
+    if place == 0:
+        return _pop_first(self)
+    item = self._items[place]
+    self._length -= 1
+    for later in range(place, self._length):
+        self._items[later] = self._items[later + 1]
+    return item
+
+
+@stands_in_for(collections.deque)
+class Deque(List):
+    """Taking from the front moves the buffer's start. Adding there shifts the items, which suits short queues."""
+
+    @staticmethod
+    def contents(items: Any) -> dict[str, Any]:
+        return List.contents(items) | {"_most": NO_LIMIT if items.maxlen is None else items.maxlen}
+
+    def append(self: Any, item: Any) -> None:
+        List.append(self, item)
+        if self._length > self._most:
+            _pop_first(self)
+
+    def appendleft(self: Any, item: Any) -> None:
+        self.insert(0, item)
+        self._length = min(self._length, self._most)
+
+    def extendleft(self: Any, source: Any) -> None:
+        for item in list(source):
+            self.appendleft(item)
+
+    def copy(self: Any) -> Any:
+        return collections.deque(self, self._most)
+
+    popleft = _pop_first
+
+    def rotate(self: Any, steps: int = 1) -> None:
+        if self._length:
+            for _ in range(-steps % self._length):
+                List.append(self, _pop_first(self))
+
+
+@implements(range)
+@expanded
+def _range(start: Any, stop: Any = ABSENT, step: Any = 1) -> Any:
+    if stop is ABSENT:
+        return bundle(range, 0, as_index(start), 1)
+    if step == 0:
+        raise ValueError("the step of a range must not be zero")
+    return bundle(range, as_index(start), as_index(stop), as_index(step))
+
+
+@stands_in_for(range)
+class Range(StandIn):
+    def __iter__(self: Any) -> Iterator[int]:
+        index = self.start
+        stop = self.stop
+        step = self.step
+        while index < stop if step > 0 else index > stop:
+            yield index
+            index += step
+
+    @expanded
+    def __len__(self: Any) -> int:
+        return _count(self.start, self.stop, self.step)
+
+    @expanded
+    def __reversed__(self: Any) -> Iterator[int]:
+        backwards = bundle(range, self.start + (len(self) - 1) * self.step, self.start - self.step, -self.step)
+        return Range.__iter__(backwards)
+
+    @expanded
+    def __contains__(self: Any, item: Any) -> Any:
+        if not isinstance(item, (int, float, np.number)):
+            return False
+        inside = self.start <= item < self.stop if self.step > 0 else self.stop < item <= self.start
+        return inside and (item - self.start) % self.step == 0
+
+    def __getitem__(self: Any, index: Any) -> Any:
+        if not isinstance(index, slice):
+            return self.start + position(index, len(self)) * self.step
+        first, step, count = slice_bounds(index, len(self))
+        start = self.start + first * self.step
+        return range(start, start + count * step * self.step, step * self.step)
+
+    def __eq__(self: Any, other: Any) -> Any:
+        return list(self) == list(other) if isinstance(other, range) else NotImplemented
+
+    index = Sequence.index
+    count = Sequence.count
