@@ -123,3 +123,18 @@ def test_the_result_of_a_repetition_counts_too():
         return -3
 
     assert result_bound(game_with(result=constants, repeated=repeated)) == 3
+
+
+def test_a_wider_field_or_another_constant_changes_the_bound(monkeypatch):
+    assert result_bound(game_with(result=declared_field)) == 4
+    assert result_bound(game_with(result=declared_field, winner=number(low=-1, high=2))) == 8
+    monkeypatch.setitem(globals(), "STAKE", 5)
+    assert result_bound(game_with(result=declared_field)) == 5
+
+
+def test_a_file_that_has_changed_since_it_was_run_proves_nothing(tmp_path):
+    file = tmp_path / "edited.py"
+    file.write_text("def result(self):\n    return 1\n")
+    members = {}
+    exec(compile("def result(self):\n    return self.score * 3\n", file, "exec"), members)
+    assert result_bound(game_with(result=members["result"])) == math.inf

@@ -11,15 +11,18 @@ import ast
 import inspect
 import math
 import numbers
-import textwrap
 from collections import ChainMap
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from plyforge.core.errors import NoSourceError
 from plyforge.core.game import Game, fields_of, hook
+from plyforge.core.storage import read_cache, write_cache
+from plyforge.jit.digest import digest_of
 
+METHOD = 1  # names the cache entry
 DEEPEST = 12  # of calls and variables that refer to one another; this also ends any recursion
 MOST_STEPS = 2000
 
@@ -73,8 +76,10 @@ class _Method:
     """One of the game's methods, read without regard to the order of its statements."""
 
     def __init__(self, game: type[Game], function: Any, steps: list[int]) -> None:
-        definition = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
-        if not isinstance(definition, ast.FunctionDef) or definition.decorator_list or not definition.args.args:
+        from plyforge.jit.compiler.source import syntax_of  # a start with a warm cache does not load the compiler
+
+        definition = syntax_of(function) if inspect.isfunction(function) else None
+        if not isinstance(definition, ast.FunctionDef) or not definition.args.args:
             raise TypeError("only a plain method can be read")
         self.game = game
         self.steps = steps  # how many expressions have been read, in all methods together
@@ -161,7 +166,7 @@ def _is_literal(node: ast.expr) -> bool:
 def _returned(game: type[Game], function: Any, steps: list[int], depth: int) -> Interval:
     try:
         method = _Method(game, function, steps)
-    except (OSError, TypeError, ValueError, SyntaxError):  # the source or the closure cannot be read
+    except (NoSourceError, TypeError, ValueError):  # the source or the closure cannot be read
         return ANYTHING
     return method.returned(depth)
 
@@ -171,5 +176,10 @@ def result_bound(game: type[Game]) -> float:
     if game.max_result is not None:
         return float(game.max_result)
     endings = [method for name in ("result", "repeated") if (method := hook(game, name))]
-    results = _hull(_returned(game, method, [0], 0) for method in endings)
-    return results.size or 1.0  # a game of nothing but draws has no greatest win
+    ranges = [(field.name, field.limits, field.declared) for field in fields_of(game).values()]
+    entry = f"{digest_of(METHOD, game, endings, ranges)}.bound"
+    if not (stored := read_cache(entry)):
+        results = _hull(_returned(game, method, [0], 0) for method in endings)
+        stored = repr(float(results.size or 1)).encode()  # a game of nothing but draws has no greatest win
+        write_cache(entry, stored)
+    return float(stored)
