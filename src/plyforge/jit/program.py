@@ -21,7 +21,7 @@ from plyforge.jit import foreign_calls
 from plyforge.jit.digest import digest_of
 from plyforge.jit.faults import ARGUMENT, CODE, COUNTER, ENTRY, EVIDENCE, FAULT_SYMBOL, SERIAL
 from plyforge.jit.kinds import Entries, Function, Kind, Pointer, Scalar
-from plyforge.jit.machine import processor, target_machine
+from plyforge.jit.machine import link_to_pythons_c_library, processor, target_machine
 
 _faults = ctypes.c_int64()  # of all programs: one comparison tells that a call went well
 _lock = threading.RLock()
@@ -92,6 +92,7 @@ class Program:
         self.entries = entries
         self.allocates = compiled.allocates
         self._settings = checked, evidence_size
+        link_to_pythons_c_library()
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(compiled.code))
         self._engine.finalize_object()
@@ -148,7 +149,8 @@ def load_program(name: str, entries: Entries, *, checked: bool = False, evidence
     A `checked` program tests indices, divisors, shifts and what is stored in narrow fields.
     """
     with _lock:
-        digest = digest_of(entries, (checked, evidence_size, processor(), llvm.llvm_version_info))
+        target = llvm.get_process_triple(), processor(), llvm.llvm_version_info
+        digest = digest_of(entries, (checked, evidence_size, target))
         if digest not in _programs:
             file = f"{''.join(c for c in name if c.isascii() and c.isalnum())[:40]}-{digest}.code"
             if stored := read_cache(file):
