@@ -13,7 +13,7 @@ import plyforge as pf
 from plyforge.evaluation import load_model
 from plyforge.evaluation.remembered import RECORD, Remembered, RoteTable
 from plyforge.learning.learner import Budget
-from plyforge.memory.rote import Scribe, survivors
+from plyforge.memory.rote import RoteWriter, survivors
 from plyforge.memory.rote_file import RoteFile
 from plyforge.memory.rote_report import describe
 
@@ -32,12 +32,12 @@ def depth_of(seat, at):
 
 
 def scribe_for(game, source=None):
-    return Scribe(Remembered(load_model(position(game).rules, source), RoteTable(), refreshes=True))
+    return RoteWriter(Remembered(load_model(position(game).rules, source), RoteTable(), refreshes=True))
 
 
-def note(scribe, at, value, depth=3, codes=None):
+def note(writer, at, value, depth=3, codes=None):
     codes = np.array(codes or at.codes[:1], np.int64)
-    scribe.note(at.rules.record(at.state), codes, len(codes), value, depth, False)
+    writer.note(at.rules.record(at.state), codes, len(codes), value, depth, False)
 
 
 def test_the_table_against_a_dictionary():
@@ -67,15 +67,15 @@ def test_equal_positions_share_a_key_that_never_changes():
 
 
 def test_chained_records_reach_six_then_nine():
-    scribe = scribe_for("checkers")
+    writer = scribe_for("checkers")
     line = position("checkers", moves="11-15 23-19 8-11 22-17 4-8 17-13").line()
-    note(scribe, line[6], 0.0)
+    note(writer, line[6], 0.0)
     for ply in (3, 0):
-        note(scribe, line[ply], 0.0, codes=[at.last_code for at in line[ply + 1 : ply + 4]])
-    note(scribe, line[0], 5.0)
+        note(writer, line[ply], 0.0, codes=[at.last_code for at in line[ply + 1 : ply + 4]])
+    note(writer, line[0], 5.0)
     states = [line[0].rules.record(line[ply].state) for ply in (6, 3, 0)]
-    assert [scribe.reader.depth_of(state) for state in states] == [3, 6, 9]
-    assert scribe.reader.evaluate(states[2]) == 0  # the shallower record did not replace it
+    assert [writer.reader.depth_of(state) for state in states] == [3, 6, 9]
+    assert writer.reader.evaluate(states[2]) == 0  # the shallower record did not replace it
 
 
 def test_a_remembered_win_is_seen_from_beyond_the_horizon_and_the_nearer_is_worth_more(tmp_path):
@@ -91,14 +91,14 @@ def test_a_remembered_win_is_seen_from_beyond_the_horizon_and_the_nearer_is_wort
 
 
 def test_a_refreshed_record_outlives_an_unused_one():
-    scribe = scribe_for("checkers")
+    writer = scribe_for("checkers")
     used = position("checkers")
     unused = position("checkers", moves="11-15")
-    note(scribe, used, 0.5)
-    note(scribe, unused, 0.25)
-    scribe.table.clock = 50
-    scribe.reader.evaluate(used.rules.record(used.state))
-    records = scribe.table.records()
+    note(writer, used, 0.5)
+    note(writer, unused, 0.25)
+    writer.table.clock = 50
+    writer.reader.evaluate(used.rules.record(used.state))
+    records = writer.table.records()
     assert records[survivors(records, 60, 10)]["value"].tolist() == [pytest.approx(0.5, abs=0.02)]
 
 

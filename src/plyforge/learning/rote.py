@@ -22,7 +22,7 @@ from plyforge.jit import Ints, Words, entry, program_of
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.recorded import recorded_games, require_moves
-from plyforge.memory.rote import DEFAULT_CAPACITY, Scribe, is_sweep_due, survivors
+from plyforge.memory.rote import DEFAULT_CAPACITY, RoteWriter, is_sweep_due, survivors
 from plyforge.memory.rote_file import MEMORY_FILE, RoteFile
 from plyforge.memory.rote_player import counters
 from plyforge.memory.rote_report import summary
@@ -39,7 +39,7 @@ class RoteActor(Actor):
     """Keeps the value of every position that it searches, in its own games or in recorded ones."""
 
     driver: Driver
-    scribe: Scribe
+    writer: RoteWriter
     longest_opening: int
     opening: int  # the random plies that open the episode in play
     exploration: float
@@ -50,7 +50,7 @@ class RoteActor(Actor):
         self.driver = plain_driver(model, settings["depth"])
         super().__init__(self.driver.rules, self.driver.search)
         self.longest = self.rules.max_plies
-        self.scribe = Scribe(model)
+        self.writer = RoteWriter(model)
         self.longest_opening = settings["opening"]
         self.exploration = settings["exploration"]
         facts = self.rules.facts
@@ -68,7 +68,7 @@ class RoteActor(Actor):
             line = search.root.line(0)
             if abs(value) >= DECISIVE:
                 value = math.copysign(self.least_win + self.win_slope * abs(result_of(value)), value)
-            self.scribe.note(self.position(), line[1:], line[0], value, driver.depth, False)
+            self.writer.note(self.position(), line[1:], line[0], value, driver.depth, False)
         return search.root.moves[0].move
 
     def begin(self) -> None:
@@ -134,7 +134,7 @@ class Rote(Learner):
         program_of(RoteActor)
 
     def counts(self) -> dict[str, int]:
-        return counters(self.memory, self.actor.scribe)
+        return counters(self.memory, self.actor.writer)
 
     def learn_from(self, game: GameLine | None, seconds: float | None) -> bool:
         """Review a recorded game, or else play one, and say whether there was time to finish it."""
@@ -196,9 +196,9 @@ class Rote(Learner):
         self.table.replace(as_records(tensors))
         self.table.clock = notes["clock"]
         self.swept_at = notes["swept_at"]
-        scribe = self.actor.scribe
-        scribe.moves = notes["moves"]
-        scribe.depth_sum = notes["depth_sum"]
-        scribe.reader.lookups = notes["lookups"]
-        scribe.reader.hits = notes["hits"]
+        writer = self.actor.writer
+        writer.moves = notes["moves"]
+        writer.depth_sum = notes["depth_sum"]
+        writer.reader.lookups = notes["lookups"]
+        writer.reader.hits = notes["hits"]
         self.counted = self.counts()

@@ -46,7 +46,7 @@ def survivors(records: np.ndarray, clock: int, capacity: int, stale: np.ndarray 
     return kept
 
 
-class Scribe(Struct):
+class RoteWriter(Struct):
     """Writes what searches found into a table, which must have room."""
 
     rules: Rules

@@ -12,7 +12,7 @@ import numpy as np
 from plyforge.core.position import Position
 from plyforge.evaluation.model import Model
 from plyforge.evaluation.remembered import RECORD, Remembered, RoteTable
-from plyforge.memory.rote import Scribe
+from plyforge.memory.rote import RoteWriter
 from plyforge.memory.rote_file import COUNTERS, RoteFile, memory_path
 from plyforge.search.agent import Agent, Analysis, Request, Wrapper
 from plyforge.search.depth_first import DepthFirst
@@ -33,7 +33,7 @@ class RoteMemory:
         self.lent = model.table.records() if isinstance(model, Remembered) else np.zeros(0, RECORD)
         inner = model.inner if isinstance(model, Remembered) else model
         self.model = Remembered(inner, RoteTable(), refreshes=True)
-        self.scribe = Scribe(self.model)
+        self.writer = RoteWriter(self.model)
         self.file = RoteFile(memory_path(name), inner)
         self.saved = dict.fromkeys(COUNTERS, 0)
         self.saved_at = 0.0
@@ -65,13 +65,13 @@ class RoteMemory:
         value = self.model.value_of_result(line.value) if line.estimate is None else line.estimate
         self.model.table.make_room(2)
         root = rules.record(analysis.position.state)
-        self.scribe.note(root, np.array(codes, np.int64), len(codes), value, depth, True)
+        self.writer.note(root, np.array(codes, np.int64), len(codes), value, depth, True)
         if time.monotonic() - self.saved_at > SAVE_SECONDS:
             self.save()
 
     def save(self) -> None:
         table = self.model.table
-        totals = counters(self.model, self.scribe)
+        totals = counters(self.model, self.writer)
         if totals["moves"] > self.saved["moves"]:
             self.file.write(table.take_changes(), {name: totals[name] - self.saved[name] for name in COUNTERS})
             self.saved = totals
@@ -84,10 +84,10 @@ class RoteMemory:
 
     def close(self) -> None:
         try:
-            if self.scribe.moves > self.saved["moves"]:
+            if self.writer.moves > self.saved["moves"]:
                 self.save()
         finally:
-            self.saved["moves"] = self.scribe.moves
+            self.saved["moves"] = self.writer.moves
             self.file.close()
 
 
@@ -129,6 +129,6 @@ class RotePlayer(Wrapper):
             super().close()
 
 
-def counters(model: Remembered, scribe: Scribe) -> dict[str, int]:
+def counters(model: Remembered, writer: RoteWriter) -> dict[str, int]:
     uses = {name: sum(getattr(each, name) for each in model.evaluators) for name in ("lookups", "hits")}
-    return {"moves": scribe.moves, "depth_sum": scribe.depth_sum, **uses}
+    return {"moves": writer.moves, "depth_sum": writer.depth_sum, **uses}

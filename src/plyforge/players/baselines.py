@@ -14,6 +14,7 @@ from plyforge.core.rules import Rules
 from plyforge.core.source import fault_from
 from plyforge.resolver import class_in_file
 from plyforge.search.agent import Agent, Analysis, ForfeitError, Line, Request
+from plyforge.settings import Declaration
 
 
 class RandomMover(Agent):
@@ -37,7 +38,7 @@ def bot_in_file(text: str) -> Any:
 class PythonBot(Agent):
     """Any class with `choose(position)`, which returns a move's name. Each worker makes one of its own."""
 
-    options: ClassVar[Mapping[str, type]] = {"path": object}
+    options: ClassVar[Mapping[str, Declaration]] = {"path": object}
     evaluates: ClassVar[bool] = False
 
     def __init__(self, rules: Rules, path: Any = None) -> None:

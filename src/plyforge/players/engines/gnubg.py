@@ -20,6 +20,7 @@ from plyforge.games.backgammon.board import BAR, OFF
 from plyforge.players.engines.child import LONGEST_LINE, POLL_SECONDS
 from plyforge.players.engines.outside import OutsideEngine
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request
+from plyforge.settings import Declaration
 
 TIMEOUT = 30.0
 USUAL_PLIES = 2
@@ -48,7 +49,7 @@ def fibs_board(position: Position) -> str:
 
 
 class Gnubg(OutsideEngine):
-    options: ClassVar[Mapping[str, type]] = {**OutsideEngine.options, "plies": int}
+    options: ClassVar[Mapping[str, Declaration]] = {**OutsideEngine.options, "plies": int}
     protocol = "gnubg"
     games = ("backgammon",)
     example = "gnubg:cmd=/usr/games/gnubg"

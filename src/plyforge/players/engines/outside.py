@@ -14,12 +14,13 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.players.engines.child import Child, command_words
 from plyforge.search.agent import Agent, Analysis, ForfeitError, Request
+from plyforge.settings import Declaration
 
 
 class OutsideEngine(Agent):
     """A subclass speaks one protocol. The text of its ForfeitErrors is written to follow the engine's name."""
 
-    options: ClassVar[Mapping[str, type]] = {"cmd": str, "timeout": float}
+    options: ClassVar[Mapping[str, Declaration]] = {"cmd": str, "timeout": float}
     evaluates: ClassVar[bool] = False
     protocol: ClassVar[str]
     games: ClassVar[tuple[str, ...]]

@@ -16,6 +16,7 @@ from plyforge.core.rules import Rules
 from plyforge.players.engines.outside import OutsideEngine
 from plyforge.players.engines.uci_text import Info, Option, shift_ranks
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request
+from plyforge.settings import Declaration
 
 TIMEOUT = 10.0
 PATIENCE = 6  # times the timeout: to load its files, or to search without progress while it answers `isready`
@@ -47,7 +48,7 @@ class _SearchInfo:
 
 
 class UciEngine(OutsideEngine):
-    options: ClassVar[Mapping[str, type]] = {**OutsideEngine.options, "option.": str}
+    options: ClassVar[Mapping[str, Declaration]] = {**OutsideEngine.options, "option.": str}
     protocol = "UCI"
     games = ("chess", "xiangqi")
     example = "uci:cmd=stockfish or uci:cmd=gnuchess --uci"
