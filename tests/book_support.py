@@ -51,7 +51,7 @@ def teach(book, rule, game, moves, result, side=0, scores=None):
 
 
 def rows(book, query):
-    with contextlib.closing(sqlite3.connect(book, 60)) as connection:
+    with contextlib.closing(sqlite3.connect(book, timeout=60)) as connection:
         return connection.execute(query).fetchall()
 
 
