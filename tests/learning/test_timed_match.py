@@ -25,10 +25,17 @@ def test_a_game_that_would_never_end_is_given_up(workers):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_the_sure_games_are_played_in_full_even_with_no_time(workers):
-    timed = TimedMatch(RULES, PLAYERS, 8, 0.0, workers=workers, sure_games=2).play()
+def test_with_grace_the_first_pair_is_played_in_full(workers):
+    timed = TimedMatch(RULES, PLAYERS, 8, 0.0, workers=workers, grace=1e6).play()
     plain = pf.match(RULES, *PLAYERS, 2, workers=1)
     assert (timed.points, timed.nodes_per_move) == (plain.points, plain.nodes_per_move)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_first_pair_that_outlasts_the_grace_is_drawn(workers, caplog):
+    result = TimedMatch(RULES, (TIRELESS, TIRELESS), 8, 0.01, workers=workers, grace=0.01).play()
+    assert result.points == (0, 0)
+    assert caplog.text.count("counts as a draw") == 2
 
 
 def test_half_a_pair_does_not_count(monkeypatch):
@@ -40,7 +47,7 @@ def test_half_a_pair_does_not_count(monkeypatch):
 
 def test_a_run_whose_curve_has_no_scores_still_has_its_gain_and_its_picture(tmp_path, monkeypatch):
     monkeypatch.setattr(curve, "FIXED_SECONDS", 0.0)
-    monkeypatch.setattr("plyforge.learning.train.GAIN_SECONDS", 0.0)
+    monkeypatch.setattr("plyforge.learning.train.GAIN_SECONDS", 1e-9)
     run = pf.train(CONNECT_FOUR, tmp_path, games=30, workers=1)
     assert run.gain.games == 2
     assert run.metrics and not any("score" in row for row in run.metrics)

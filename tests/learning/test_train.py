@@ -1,6 +1,8 @@
 """A run's folder: whatever stops a run or happens to its files, nothing is lost."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 import safetensors.numpy
@@ -132,3 +134,18 @@ def test_a_folder_that_does_not_fit_is_left_alone(harm, options, words, folder):
 def test_a_run_and_a_match_do_not_share_a_folder(folder):
     with pytest.raises(pf.PlyforgeError, match="its job"):
         pf.match(CONNECT_FOUR, "random", "random", 2, out=folder)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it is glibc's heap that kept the searches' buffers")
+def test_the_matches_that_measure_a_run_leave_no_memory_behind():
+    script = f"""
+import psutil, plyforge as pf
+sizes = []
+for _ in range(4):
+    pf.match({CONNECT_FOUR!r}, "alphabeta:nodes=100", "alphabeta:nodes=100", 2, workers=2)
+    with pf.player("alphabeta").start(pf.position({CONNECT_FOUR!r}).rules):
+        sizes.append(psutil.Process().memory_info().rss >> 20)
+print(max(sizes) - sizes[0])
+"""
+    growth = subprocess.check_output([sys.executable, "-c", script])
+    assert int(growth) < 60  # megabytes

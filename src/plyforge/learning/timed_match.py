@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import itertools
+import logging
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from plyforge.arena.match import MatchGames
 from plyforge.arena.openings import openings_for
@@ -14,6 +15,8 @@ from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.parallel import ThreadWorkers, worker_count
 from plyforge.players.player import Player
+
+log = logging.getLogger("plyforge")
 
 
 def games_within(rules: Rules, games: int, plies: int) -> int:
@@ -31,32 +34,36 @@ class TimedMatch:
     seconds: float
     seed: int = 0
     workers: int | None = None
-    sure_games: int = 0  # so many are played however long they take
+    grace: float = 0.0  # if any, the first pair has so many seconds more, and always counts
     spent: float = 0.0  # the seconds that it took, without compiling
 
     def play(self, report: Callable[[str], None] = lambda _standing: None) -> MatchResult | None:
-        """Return None if no pair was finished in time."""
+        """Return None if no pair counts."""
         tasks = self._tasks_once_compiled()
         began = time.perf_counter()
-        deadline = began + self.seconds
 
-        def counts(number: int) -> bool:
-            return number < self.sure_games or time.perf_counter() < deadline
+        def seconds_left() -> float:
+            return began + self.seconds - time.perf_counter()
+
+        def is_wanted(number: int) -> bool:
+            return seconds_left() > 0 or (self.grace > 0 and number < 2)
 
         tally = Tally((str(self.players[0]), str(self.players[1])), self.rules.facts.max_result)
         pair = []
         with ThreadWorkers(MatchGames(self.rules, self.players, self.seed), worker_count(self.workers)) as pool:
-            if not self.sure_games:
-                pool.hurry_after(deadline - time.perf_counter())
-            for game in pool.ordered(itertools.takewhile(lambda task: counts(task[0]), tasks)):
-                if not counts(game.number):
+            pool.hurry_after(seconds_left() + self.grace)
+            for game in pool.ordered(itertools.takewhile(lambda task: is_wanted(task[0]), tasks), ahead=2):
+                if not is_wanted(game.number):
                     break
-                if game.number + 1 == self.sure_games:
-                    pool.hurry_after(deadline - time.perf_counter())
+                if seconds_left() + self.grace <= 0:
+                    log.warning("Game %d of the match was not finished in time, and counts as a draw.", game.number + 1)
+                    game = replace(game, points=0)
                 pair.append(game)
                 if len(pair) == 2:
-                    tally.add(pair.pop(0))
-                    tally.add(pair.pop(0))
+                    for each in pair:
+                        tally.add(each)
+                    pair.clear()
+                    pool.hurry_after(seconds_left())
                 report(tally.standing)
         self.spent = time.perf_counter() - began
         return tally.result() if tally.points else None

@@ -153,7 +153,7 @@ class _Training:
             seconds,
             seed=derive_seed("gain", self.learner.recipe.seed),
             workers=self.budget.local_workers,
-            sure_games=2,
+            grace=seconds,
         )
 
     def report_standing(self, standing: str) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import logging
+import mmap
 
 import numpy as np
 
@@ -24,7 +25,10 @@ GOES_ON = INFINITY  # stands for the result of a game that is not over
 
 def move_stack(rules: Rules, dtype: type) -> np.ndarray:
     """Room for an item for every move of every ply. The system provides only the pages that are touched."""
-    return np.zeros((MAX_PLY + 4) * rules.max_moves, dtype)
+    # np.zeros would not do: once one such block has been freed, glibc reuses its heap, and must then clear every page.
+    count = (MAX_PLY + 4) * rules.max_moves
+    private = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
+    return np.frombuffer(mmap.mmap(-1, count * np.dtype(dtype).itemsize, **private), dtype)
 
 
 @functools.cache

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import collections
 import contextlib
 import dataclasses
 import functools
@@ -23,7 +22,7 @@ from plyforge.learning.episodes.replay_actor import Batch, ReplayActor, Task
 from plyforge.learning.episodes.replay_buffer import ReplayBuffer
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.trainable import MODELS, annealed, new_fitter
-from plyforge.parallel import Job, start_workers
+from plyforge.parallel import Job, Workers, start_workers
 from plyforge.settings import check_limits
 
 BUFFER_BYTES = 160 << 20  # the most that a replay buffer's states take by default
@@ -106,25 +105,30 @@ class ReplayLearner(Learner):
         return max(int(games), 1)
 
     def learn(self, budget: Budget) -> Generator[None, None, None]:
-        pending: collections.deque[futures.Future[Batch]] = collections.deque()
-        ordered_games = self.games  # with those of the pending tasks
+        pending: dict[futures.Future[Batch], int] = {}  # with the games of each task
         with start_workers(self.job, budget.workers, budget.cluster) as pool:
             while True:
-                if len(pending) < pool.enough_tasks:
-                    model = self.fitter.playing_model()
-                while len(pending) < pool.enough_tasks and ordered_games != budget.games:
-                    games = budget.at_most(self.games_per_task(budget, pool.is_remote), ordered_games)
-                    seed = derive_seed(self.recipe.seed, self.tasks)
-                    pending.append(pool.submit(Task(model, seed, games, self.buffer.added, budget.seconds_left)))
-                    self.tasks += 1
-                    ordered_games += games
+                self.submit_tasks(pool, pending, budget)
                 pool.wait(pending)
                 # Fitting all that is ready would let the workers run out of tasks, and then this thread would wait.
                 ready = [future for future in pending if future.done()]
                 for future in ready[: max(pool.count // 2, 1)]:
-                    pending.remove(future)
+                    del pending[future]
                     self.learn_from(future.result(), budget)
                 yield
+
+    def submit_tasks(
+        self, pool: Workers[Task, Batch], pending: dict[futures.Future[Batch], int], budget: Budget
+    ) -> None:
+        model = None
+        while len(pending) < pool.enough_tasks:
+            games = budget.at_most(self.games_per_task(budget, pool.is_remote), self.games + sum(pending.values()))
+            if games <= 0:
+                break
+            model = model or self.fitter.playing_model()
+            seed = derive_seed(self.recipe.seed, self.tasks)
+            pending[pool.submit(Task(model, seed, games, self.buffer.added, budget.seconds_left))] = games
+            self.tasks += 1
 
     def learn_from(self, batch: Batch, budget: Budget) -> None:
         rate = annealed(self.settings["rate"], budget.share(self.games))
