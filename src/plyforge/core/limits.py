@@ -1,4 +1,4 @@
-"""How compiled code learns that it must stop: a node budget, a deadline, another thread, or Ctrl-C."""
+"""How compiled code learns that it must stop: a node budget, a deadline, a fault, another thread, or Ctrl-C."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from plyforge.jit import Struct, inline
+from plyforge.jit import Ints, Struct, inline
+from plyforge.jit.faults import serial_of
 from plyforge.jit.host import Host
+from plyforge.jit.program import Program
 
 UNLIMITED = 1 << 62
 POLL_NANOSECONDS = 50_000
@@ -33,8 +35,13 @@ class Limits(Struct):
     last_signal_check: int
     host: Host
     hears_signals: bool
+    fault_serial: Ints
+    serial_at_start: int
 
-    def __init__(self) -> None:
+    def __init__(self, game: Program | None = None) -> None:
+        """A fault in `game` stops the work, since nothing that follows from it is worth waiting for."""
+        self.fault_serial = serial_of(game)
+        self.serial_at_start = int(self.fault_serial[0])
         self.host = Host.shared()
         self.max_nodes = self.deadline = UNLIMITED
         self.began = 0
@@ -44,6 +51,7 @@ class Limits(Struct):
         self.nodes, self.next_poll, self.stride = 0, 0, 1
         self.max_nodes = UNLIMITED if nodes is None else min(nodes, UNLIMITED)
         self.stopped = self.interrupted = False
+        self.serial_at_start = int(self.fault_serial[0])
         self.hears_signals = threading.current_thread() is threading.main_thread()
         self.deadline = UNLIMITED if seconds is None else self.began + int(min(seconds, 1e9) * 1e9)
 
@@ -83,7 +91,8 @@ class Limits(Struct):
         if self.hears_signals and now - self.last_signal_check > SIGNAL_NANOSECONDS:
             self.last_signal_check = now
             self.interrupted |= self.host.was_interrupted()
-        if self.nodes >= self.max_nodes or now >= self.deadline or self.interrupted:
+        has_failed = self.fault_serial[0] != self.serial_at_start
+        if self.nodes >= self.max_nodes or now >= self.deadline or self.interrupted or has_failed:
             self.stopped = True
 
 

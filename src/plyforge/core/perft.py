@@ -52,7 +52,7 @@ def perft(position: Position, depth: int) -> Perft:
     """Draw rules are ignored, and a chance outcome is a ply."""
     if not 0 <= depth <= DEEPEST:
         raise PlyforgeError(f"The depth must be from 0 to {DEEPEST}, not {depth}.")
-    rules, limits = position.rules, Limits()
+    rules, limits = position.rules, Limits(position.rules.program)
     states = rules.new_states(depth + 1)
     states[0] = np.frombuffer(position.state, np.uint64)
     moves = np.zeros((depth + 1) * rules.max_moves, np.int64)

@@ -29,7 +29,7 @@ class Greedy(Struct):
 
     def __init__(self, evaluator: Evaluator, *seed: object) -> None:
         rules = evaluator.rules
-        super().__init__(rules=rules, evaluator=evaluator, random=Random(*seed), limits=Limits())
+        super().__init__(rules=rules, evaluator=evaluator, random=Random(*seed), limits=Limits(rules.program))
         self.states = rules.new_states(3)
         self.moves = np.zeros(2 * rules.max_moves, np.int64)
         self.probabilities = np.zeros(rules.max_moves)

@@ -4,5 +4,17 @@ An entry that fails returns zero and fills in its program's fault record, whose 
 first argument's record follows them, so that the method can be run again as Python.
 """
 
+from typing import Any
+
+import numpy as np
+
+from plyforge.jit.kinds import Ints
+
 FAULT_SYMBOL = "plyforge_fault"
 COUNTER, SERIAL, ENTRY, CODE, ARGUMENT, EVIDENCE = range(6)
+
+
+def serial_of(program: Any) -> Ints:
+    """A word that changes whenever the program fails, for compiled code to watch. Without a record it never does."""
+    record = getattr(program, "_fault", None)
+    return np.zeros(1, np.int64) if record is None else record[SERIAL:]

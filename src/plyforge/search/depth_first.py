@@ -58,7 +58,7 @@ class DepthFirst(Struct, Agent):
         self.rules = rules
         self.model = model
         self.evaluator = model.evaluator()
-        self.limits = Limits()
+        self.limits = Limits(rules.program)
         self.random = Random(0)
         self.path = Path(rules)
         self.root = Root(rules.max_moves)

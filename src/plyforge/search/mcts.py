@@ -56,7 +56,7 @@ class MonteCarlo(Struct, Agent):
 
     def __init__(self, rules: Rules, exploration: float = EXPLORATION) -> None:
         self.rules = rules
-        self.limits = Limits()
+        self.limits = Limits(rules.program)
         self.random = Random(0)
         self.path = Path(rules)
         self.moves = np.zeros(rules.max_moves, np.int64)

@@ -32,7 +32,7 @@ class Actor(Struct):
         self.rules = rules
         self.path = search.path if search else Path(rules)
         self.moves = search.moves if search else move_stack(rules, np.int64)
-        self.limits = search.limits if search else Limits()
+        self.limits = search.limits if search else Limits(rules.program)
         self.random = search.random if search else Random(0)
         self.start = self.rules.record(self.rules.start)
         self.longest = self.rules.max_plies + 1

@@ -44,7 +44,7 @@ class SearchActor(ReplayActor):
         self.search.units_per_value = UNITS_PER_OUTPUT
         self.search.table.fit(Request(nodes=TABLE_NODES))
         super().__init__(model.rules, settings, self.search)
-        self.limits = Limits()  # the search's own stop it at every move
+        self.limits = Limits(self.rules.program)  # the search's own stop it at every move
         self.longest = LONGEST_GAME
 
     def prepare(self, task: Task) -> None:

@@ -71,7 +71,7 @@ class GrowingTree(Struct):
     ) -> None:
         self.rules = rules
         self.evaluator = model.evaluator()
-        self.limits = Limits()
+        self.limits = Limits(rules.program)
         self.path = Path(rules)
         self.moves = np.zeros(rules.max_moves + MAX_PLY, np.int64)
         self.probabilities = np.zeros(rules.max_moves)
