@@ -106,7 +106,7 @@ take:
   store ptr %next, ptr %arena TAG
   ret ptr %first
 grow:
-  %grown = call ptr @arena_grow(ptr %arena, i64 %size)
+  %grown = call ptr @arena_grow(ptr %arena, i64 %size) TAG
   ret ptr %grown
 }}
 
@@ -174,19 +174,22 @@ def size_of(llvm: str) -> str:
 
 def allocate(out: Emitter, llvm: str, count: str = "1") -> str:
     """The address of room for `count` values of an LLVM type."""
-    out.allocations += 1
+    out.allocates = True
+    out.garbage += 1
     address = out.emit(f"call ptr @arena_take(ptr %arena, i64 {count}, i64 {size_of(llvm)})")
     out.abort_if(out.emit(f"icmp eq ptr {address}, null"), OUT_OF_MEMORY)
     return address
 
 
-def clear(out: Emitter, address: str, llvm: str, count: str = "1") -> None:
+def clear(out: Emitter, address: str, llvm: str, count: str = "1", alias_class: str | None = None) -> None:
     size = out.emit(f"mul i64 {count}, {size_of(llvm)}")
     out.external("llvm.memset.p0.i64", "void", f"ptr {address}", "i8 0", f"i64 {size}", "i1 false")
+    out.block.lines[-1] += out.alias_tag(alias_class)
 
 
-def copy(out: Emitter, target: str, source: str, size: str | int) -> None:
+def copy(out: Emitter, target: str, source: str, size: str | int, alias_class: str | None = None) -> None:
     out.external("llvm.memcpy.p0.p0.i64", "void", f"ptr {target}", f"ptr {source}", f"i64 {size}", "i1 false")
+    out.block.lines[-1] += out.alias_tag(alias_class)
 
 
 def note_written(out: Emitter, holder: str) -> None:
@@ -214,7 +217,7 @@ class Region:
 
     def __init__(self, out: Emitter) -> None:
         self.out = out
-        self.allocations_before = out.allocations
+        self.garbage_before = out.garbage
         self.is_used = False
         self.is_possible = True
         self.mark = out.new_name()
@@ -226,7 +229,7 @@ class Region:
 
     def release(self) -> None:
         """End it. No variable holds anything that it has allocated."""
-        self.is_used = self.is_possible and self.out.allocations > self.allocations_before
+        self.is_used = self.is_possible and self.out.garbage > self.garbage_before
         self.out.do(_IfUsed(self, f"call void @region_release(ptr %arena, {{ptr, ptr, i64}} {self.mark})"))
 
 

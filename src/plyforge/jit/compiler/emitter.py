@@ -33,7 +33,9 @@ class Emitter:
         self.slots: dict[Hashable, str] = {}
         self.frame: list[str] | None = None  # the types of its fields
         self.faults: list[tuple[str, Block]] = []  # the code of each, and where it comes from
-        self.allocations = 0
+        self.result: tuple[Value, Block] | None = None  # and where that comes from
+        self.allocates = False
+        self.garbage = 0  # counts the allocations that a region around them could give back
 
     # Instructions
 

@@ -80,8 +80,8 @@ def write_entry(
         _record_fault(tr, functions.fault_block(tr), number, signature, evidence_size)
         tr.do("call void @arena_close(ptr %arena)")
         tr.do("ret void" if returned == "void" else f"ret {returned} zeroinitializer")
-    unit.round.allocates |= tr.allocations > 0
-    tr.preamble.append(f"%chunk = alloca [{arena.FIRST_CHUNK * (tr.allocations > 0)} x i8], align 16")
+    unit.round.allocates |= tr.allocates
+    tr.preamble.append(f"%chunk = alloca [{arena.FIRST_CHUNK * tr.allocates} x i8], align 16")
     tr.preamble.append("call void @arena_open(ptr %arena, ptr %chunk)")
     parameters = ", ".join(f"{calls.c_type(kind)} %p{index}" for index, kind in enumerate(signature.arguments))
     return f'define {returned} @"entry_{key}"({parameters}) nounwind {{\n{tr.text()}\n}}'

@@ -9,10 +9,10 @@ from typing import Any
 
 from plyforge.jit.compiler import operators, subscripts
 from plyforge.jit.compiler.attributes import from_python, get_attribute
-from plyforge.jit.compiler.scopes import Comprehension, Inner, defaults_of
+from plyforge.jit.compiler.scopes import Comprehension, Inner, NoValue, defaults_of
 from plyforge.jit.compiler.source import codes_within
 from plyforge.jit.compiler.translator import EXPRESSIONS, Arguments, Junction, Step, Translator, teaches
-from plyforge.jit.compiler.types import FALSE, NONE, NOTHING, TRUE, Closure, Tuple, Union, Value
+from plyforge.jit.compiler.types import FALSE, NEVER, NONE, NOTHING, TRUE, ZERO, Closure, Tuple, Union, Value, boolean
 from plyforge.jit.compiler.unit import Refusal
 from plyforge.jit.runtime import dicts, sequences, sets, strings
 
@@ -22,12 +22,17 @@ OPERATORS: dict[type, str] = {
     ast.BitOr: "or_", ast.BitXor: "xor", ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
     ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
 }  # fmt: skip
-COLLECTORS = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
+COLLECTORS = {ast.SetComp: set, ast.DictComp: dict}
 
 
 @teaches(EXPRESSIONS, ast.Constant)
 def _constant(tr: Translator, node: ast.Constant) -> Value:
     return tr.constant(node.value)
+
+
+@teaches(EXPRESSIONS, NoValue)
+def _no_value(_tr: Translator, _node: NoValue) -> Value:
+    return Value(NEVER, ZERO)
 
 
 @teaches(EXPRESSIONS, ast.Name)
@@ -298,10 +303,13 @@ def closure(tr: Translator, node: Inner) -> Value:
     return tr.pack([*captured, *defaults], definition, Closure)
 
 
-@teaches(EXPRESSIONS, ast.GeneratorExp, *COLLECTORS)
+@teaches(EXPRESSIONS, ast.GeneratorExp, ast.ListComp, *COLLECTORS)
 def _comprehension(tr: Translator, node: Comprehension) -> Value:
     first = iterable(tr, node.generators[0].iter)
     items = tr.call(closure(tr, node), Arguments([first]))
+    if isinstance(node, ast.ListComp):
+        candidates = first if len(node.generators) == 1 else NOTHING
+        return tr.apply(sequences.collect_kept, items, candidates, boolean(candidates.is_known))
     return items if isinstance(node, ast.GeneratorExp) else tr.apply(COLLECTORS[type(node)], items)
 
 

@@ -87,10 +87,13 @@ def _compile(unit: Unit, function: Specialisation) -> None:
     finally:
         unit.under_way.pop()
 
-    summary = result, function.can_fail or bool(tr.faults), function.allocates or tr.allocations > 0
-    if function.is_recursive and summary != (function.result, function.can_fail, function.allocates):
-        unit.inference.changed = True
-    function.result, function.can_fail, function.allocates = summary
+    # What a container gains by growing is no garbage, and a function that returns a number has tidied up itself.
+    keeps_memory = result.in_arena or bool(definition.variables.yields)
+    leaves_garbage = function.leaves_garbage or (tr.garbage > 0 and keeps_memory and not definition.marks.get("seldom"))
+    summary = result, function.can_fail or bool(tr.faults), function.allocates or tr.allocates, leaves_garbage
+    before = function.result, function.can_fail, function.allocates, function.leaves_garbage
+    unit.inference.changed |= function.is_recursive and summary != before
+    function.result, function.can_fail, function.allocates, function.leaves_garbage = summary
     if definition.is_runtime and tr.refusals:
         function.refusal = tr.refusals[0][1]
     else:
@@ -122,8 +125,8 @@ def _write_function(tr: Translator, function: Specialisation) -> Type:
         region.release()
     if guards_depth:
         arena.change_depth(tr, -1)
-    returned = f"{{i64, {result.type.llvm}}}"
-    tr.do(f"ret {returned} {tr.emit(f'insertvalue {returned} {ZERO}, {result}, 1')}")
+    tr.result = result, tr.block
+    tr.do("br label %exit")
     kind: Type = result.type
     return kind
 
@@ -199,11 +202,20 @@ def fault_block(tr: Translator) -> str:
 
 def _finish(tr: Translator, function: Specialisation) -> None:
     returned = _returned(function)
+    ways = [("0", tr.result[0].ir, tr.result[1])] if tr.result else []
     if tr.faults:
         code = fault_block(tr)
         if function.is_recursive and tr.unit.checked:
             arena.change_depth(tr, -1)
-        tr.do(f"ret {returned} {tr.emit(f'insertvalue {returned} poison, i64 {code}, 0')}")
+        ways.append((code, "poison", tr.block))
+        tr.do("br label %exit")
+    if ways:  # with one `ret`, LLVM can see in a caller which way was taken
+        tr.block = Block("exit")
+        tr.blocks.append(tr.block)
+        code = tr.emit("phi i64 " + ", ".join(f"[{code}, %{block.label}]" for code, _, block in ways))
+        value = tr.emit(f"phi {function.result.llvm} " + ", ".join(f"[{ir}, %{block.label}]" for _, ir, block in ways))
+        with_code = tr.emit(f"insertvalue {returned} poison, i64 {code}, 0")
+        tr.do(f"ret {returned} {tr.emit(f'insertvalue {returned} {with_code}, {function.result.llvm} {value}, 1')}")
     body = tr.text()
     if tr.frame is None:
         parameters = [f"{kind.llvm} %p{index}" for index, kind in enumerate(function.parameters.values())]
@@ -212,7 +224,7 @@ def _finish(tr: Translator, function: Specialisation) -> None:
         tr.unit.round.frames[function.name] = f"%frame.{function.name} = type {{{', '.join(tr.frame)}}}"
         body = body.replace("FRAME", f"%frame.{function.name}")
     marks = function.definition.marks
-    inlining = "alwaysinline" if marks.get("always_inline") else "noinline" if marks.get("never_inline") else ""
+    inlining = "alwaysinline" if marks.get("always_inline") else "noinline" if marks.get("seldom") else ""
     text = f"{returned} @SELF({', '.join(['ptr %arena', *parameters])}) nounwind {inlining} {{\n{body}\n}}"
     # Lists that are made in different places have different types, but mostly the same code.
     unique = f"{text} ; {function.name}" if function.is_recursive else text
@@ -221,16 +233,17 @@ def _finish(tr: Translator, function: Specialisation) -> None:
 
 def _invoke(tr: Translator, callee: Specialisation, operands: list[str]) -> tuple[str, Value]:
     """The code that the call returns, and the pair that holds its result too."""
-    tr.allocations += callee.allocates
+    tr.allocates |= callee.allocates
+    tr.garbage += callee.leaves_garbage
     pair = tr.emit(f"call {_returned(callee)} @{callee.symbol}({', '.join(['ptr %arena', *operands])})")
     code = tr.emit(f"extractvalue {_returned(callee)} {pair}, 0")
     return code, _parameter(callee.result, tr.emit(f"extractvalue {_returned(callee)} {pair}, 1"))
 
 
-def _pass_on_fault(tr: Translator, code: str, most_harmless: int) -> None:
+def _pass_on_fault(tr: Translator, callee: Specialisation, code: str, most_harmless: int) -> None:
     """A runtime function's fault has no place yet, and gets that of its caller."""
     tr.block, going_on = tr.fork(tr.emit(f"icmp ugt i64 {code}, {most_harmless}"), rarely=True)
-    if place := tr.place_code():
+    if (callee.definition.is_runtime or callee.is_recursive) and (place := tr.place_code()):
         has_place = tr.emit(f"icmp uge i64 {code}, {1 << PLACE_SHIFT}")
         code = tr.select(has_place, Value(INT, code), tr.compute(INT, f"or i64 {code}, {place}")).ir
     tr.propagate(code)
@@ -252,7 +265,7 @@ def call(tr: Translator, definition: Definition, values: Mapping[str, Value]) ->
     operands = [str(tr.convert(value, callee.parameters[name])) for name, value in values.items()]
     code, result = _invoke(tr, callee, operands)
     if callee.can_fail:
-        _pass_on_fault(tr, code, 0)
+        _pass_on_fault(tr, callee, code, 0)
     if callee.result == NEVER:
         raise _never_returns(tr)
     return result
@@ -293,7 +306,7 @@ def resume(tr: Translator, generator: Value, if_exhausted: Callable[[], None]) -
         _compile(tr.unit, callee)
     code, item = _invoke(tr, callee, [str(generator)])
     if callee.can_fail:
-        _pass_on_fault(tr, code, EXHAUSTED)
+        _pass_on_fault(tr, callee, code, EXHAUSTED)
     tr.branch(tr.compute(tr.constant(True).type, f"icmp eq i64 {code}, {EXHAUSTED}"), if_exhausted)
     if callee.result == NEVER:
         raise _never_returns(tr)

@@ -20,10 +20,12 @@ from plyforge.jit.compiler.types import (
     BITS,
     FLOAT,
     INT,
+    ITEM,
     NEVER,
     NOTHING,
     WIDE,
     ZERO,
+    Buffer,
     Number,
     Object,
     Static,
@@ -251,16 +253,15 @@ def _grown(tr: Translator, items: Value, kept: Value, capacity: Value) -> Value:
     item = objects.item_type(items).llvm
     address = arena.allocate(tr, item, capacity.ir)
     if kept.known != 0:
-        arena.copy(tr, address, items.ir, tr.emit(f"mul {kept}, {arena.size_of(item)}"))
+        arena.copy(tr, address, items.ir, tr.emit(f"mul {kept}, {arena.size_of(item)}"), f"item {item}")
     return Value(items.type, address)
 
 
 @teaches(RULES, support.zero_words)
 def _zero_words(tr: Translator, count: Value) -> Value:
-    words = objects.new_buffer(tr, "words", integer(0))
-    tr.unit.inference.widen(words.type.shape, objects.ITEM, BITS)
-    words = _grown(tr, words, integer(0), count)
-    arena.clear(tr, words.ir, "i64", count.ir)
+    tr.unit.inference.widen(tr.unit.inference.object_at("words", Buffer).shape, ITEM, BITS)
+    words = objects.new_buffer(tr, "words", count)
+    arena.clear(tr, words.ir, "i64", count.ir, "item i64")
     return words
 
 

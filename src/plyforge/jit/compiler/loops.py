@@ -79,8 +79,10 @@ def iterate(tr: Translator, iterable: Value, on_item: Callable[[Value], None]) -
     if isinstance(kind, Union):
         tr.by_cases(iterable, lambda each: iterate(tr, each, on_item))
     elif isinstance(kind, Unrolled):
-        for part in tr.parts(iterable):
-            on_item(part)
+        address = tr.slot(tr.site_key, kind.llvm)  # in a generator, only slots outlast a `yield`
+        tr.store(iterable, address)
+        for index in range(len(kind.items)):
+            on_item(tr.part(Value(kind, tr.load(kind, address).ir, iterable.known), index))
     elif isinstance(kind, Unstarted) and functions.can_take_in(tr, iterable):
         functions.take_in(tr, iterable, on_item)
     elif isinstance(kind, Unstarted | Generator):
@@ -102,7 +104,7 @@ def _source_of_items(tr: Translator, iterable: Value) -> Value:
 
 
 def _resume_to_the_end(tr: Translator, generator: Value, on_item: Callable[[Value], None]) -> None:
-    address = tr.slot(tr.site_key, "ptr")  # in a generator, only slots outlast a `yield`
+    address = tr.slot(tr.site_key, "ptr")
     tr.store(generator, address)
     exhausted = Junction(tr)
 

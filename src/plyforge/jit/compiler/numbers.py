@@ -126,6 +126,8 @@ def _folded(tr: Translator, name: str, *operands: Value) -> Value | None:
         known = [int(known[0]) if type(known[0]) is bool else known[0]]  # Python has deprecated `~True`
     with contextlib.suppress(ArithmeticError, ValueError, TypeError):
         result = getattr(operator, name)(*known)
+        if type(result) is int and abs(result) > 1 << 64:
+            return None  # it is worked out at run time, like any other that is too large
         if tr.scope.exact or type(result) is not int or result == 1 << 64 or WIDE in (each.type for each in operands):
             return None if isinstance(result, complex) else tr.constant(result)
         if len(operands) == 1:

@@ -116,6 +116,8 @@ def convert(out: Emitter, value: Value, target: Type) -> Value:
     source = value.type
     if source == target:
         return value
+    if source == NEVER:
+        return Value(target, ZERO)
     if isinstance(target, Union):
         return _to_union(out, value, target)
     if isinstance(source, Union):  # a kernel's join has made one number of several

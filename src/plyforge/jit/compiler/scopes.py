@@ -18,6 +18,10 @@ CONSUMERS = frozenset(
 )
 
 
+class NoValue(ast.expr):
+    """Stands where a value of any type will do, since it is never read."""
+
+
 def as_statements(node: Inner) -> list[ast.stmt]:
     """The body of a function. A comprehension is a generator function of its first iterable, as in Python."""
     if isinstance(node, ast.FunctionDef):
@@ -25,13 +29,23 @@ def as_statements(node: Inner) -> list[ast.stmt]:
     if isinstance(node, ast.Lambda):
         return [ast.copy_location(ast.Return(node.body), node.body)]
     item = ast.Tuple([node.key, node.value], ast.Load()) if isinstance(node, ast.DictComp) else node.elt
+    filtering = node.generators[-1] if isinstance(node, ast.ListComp) else None
+    if filtering:
+        item = _with_verdict(item, filtering.ifs)
     statement: ast.stmt = ast.copy_location(ast.Expr(ast.Yield(item)), node)
     for clause in reversed(node.generators):
-        for test in reversed(clause.ifs):
+        for test in reversed([] if clause is filtering else clause.ifs):
             statement = ast.copy_location(ast.If(test, [statement], []), test)
         iterable = ast.Name(FIRST_ITERABLE, ast.Load()) if clause is node.generators[0] else clause.iter
         statement = ast.copy_location(ast.For(clause.target, iterable, [statement], [], None), clause.iter)
     return [ast.fix_missing_locations(statement)]
+
+
+def _with_verdict(item: ast.expr, tests: list[ast.expr]) -> ast.expr:
+    """A list comprehension gives each candidate with whether to keep it, so that the list grows without a branch."""
+    kept = ast.Tuple([ast.Constant(True), item], ast.Load())
+    dropped = ast.Tuple([ast.Constant(False), NoValue()], ast.Load())
+    return ast.IfExp(ast.BoolOp(ast.And(), tests), kept, dropped) if tests else kept
 
 
 def defaults_of(node: Inner) -> dict[str, ast.expr]:

@@ -85,6 +85,7 @@ class Specialisation:
     result: Type = NEVER  # for a generator, what it yields
     can_fail: bool = False
     allocates: bool = False
+    leaves_garbage: bool = False
     is_recursive: bool = False
     refusal: str | None = None  # of a runtime function, to be reported at its caller's line
     last_round: int = -1

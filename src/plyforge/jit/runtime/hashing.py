@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from plyforge.jit.primitives import signed, unsigned
-from plyforge.jit.runtime.support import as_float, float_bits, implements, is_fixed, plain, seldom, unrolled
+from plyforge.jit.runtime.support import as_float, float_bits, hot, implements, is_fixed, plain, seldom, unrolled
 
 MODULUS = (1 << 61) - 1
 PRIME_1 = 11400714785074694791  # of xxHash
@@ -23,6 +23,7 @@ INFINITY_HASH = 314159
 
 
 @implements(hash)
+@hot
 def _hash(given: Any) -> Any:
     value = plain(given)
     if isinstance(value, int):
@@ -63,6 +64,7 @@ def _finished(mixed: int, length: int) -> int:
     return 1546275796 if result == -1 else result
 
 
+@hot
 def tuple_hash(items: Any) -> int:
     mixed = unsigned(PRIME_5)
     for item in unrolled(items) if is_fixed(items) else items:

@@ -82,7 +82,9 @@ def _backwards(items: Any) -> Iterator[Any]:
 @implements(zip)
 @expanded
 def _zip(*sources: Any, strict: bool = False) -> Any:
-    return _zip_fixed(sources, strict) if is_fixed(sources) else _zip_many([list(each) for each in sources], strict)
+    if not is_fixed(sources):
+        return _zip_many([list(each) for each in sources], strict)
+    return _zip_strictly(sources) if strict else _zip_fixed(_resumable(sources))
 
 
 def _resumable(sources: Any) -> Any:
@@ -108,22 +110,33 @@ def _row(sources: Any, index: int) -> Iterator[Any]:
             return
 
 
-def _zip_fixed(given: Any, strict: bool) -> Iterator[Any]:
-    sources = _resumable(given)
+def _zip_fixed(sources: Any) -> Iterator[Any]:
     index = 0
     while len(sources):
         for row in _row(sources, index):
             yield row
             break
         else:
-            break
+            return
         index += 1
-    if strict:
-        for source in unrolled(sources):
-            if not isinstance(source, INDEXED):
-                refuse("zip(strict=True) takes only sequences in compiled code; make a list of {}", source)
-            if len(source) != index:
-                raise ValueError("the arguments of zip() differ in length")
+
+
+def _zip_strictly(given: Any) -> Iterator[Any]:
+    """The others are too long if they have an item after the first has ended, and too short if it has not."""
+    if len(given) == 0:
+        return
+    others = _resumable(given[1:])
+    index = 0
+    for first in given[0]:
+        for row in _row(others, index):
+            yield (first, *row)
+            break
+        else:
+            raise ValueError("the arguments of zip() differ in length")
+        index += 1
+    for source in unrolled(others):
+        for _ in _row((source,), index):
+            raise ValueError("the arguments of zip() differ in length")
 
 
 def _zip_many(sources: Any, strict: bool) -> Iterator[Any]:

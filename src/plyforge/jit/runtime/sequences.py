@@ -19,6 +19,7 @@ from plyforge.jit.runtime.support import (
     checks,
     expanded,
     grown,
+    hot,
     implements,
     is_fixed,
     new,
@@ -44,11 +45,6 @@ def made_of(cls: Any, items: Any, length: int, capacity: int) -> Any:
     return new(cls, _items=items, _length=length)
 
 
-@seldom
-def enlarged(items: Any, length: int, capacity: int) -> Any:
-    return grown(items, length, capacity)
-
-
 @expanded
 def collect(cls: Any, source: Any) -> Any:
     """A new sequence of any of these classes. Its length stays in a register until it is complete."""
@@ -71,10 +67,29 @@ def collect(cls: Any, source: Any) -> Any:
         for item in source:
             if length == capacity:
                 capacity *= GROWTH
-                items = enlarged(items, length, capacity)
+                items = grown(items, length, capacity)
             items[length] = item
             length += 1
     return made_of(cls, items, length, capacity)
+
+
+@expanded
+def collect_kept(verdicts: Any, candidates: Any, is_constant: bool) -> Any:
+    """The list of a comprehension. Every item is stored, and then counted only if it is kept.
+
+    On a board the test is as good as random, and a branch that is guessed wrongly costs more than the store.
+    """
+    capacity = len(candidates) if isinstance(candidates, SIZED) else FIRST_CAPACITY
+    may_overflow = not isinstance(candidates, SIZED) or not (is_constant or isinstance(candidates, (tuple, range)))
+    items = allocate(capacity)
+    length = 0
+    for is_kept, item in verdicts:
+        if may_overflow and length == capacity:
+            capacity = GROWTH * max(capacity, 1)
+            items = grown(items, length, capacity)
+        items[length] = item
+        length += is_kept
+    return made_of(list, items, length, capacity)
 
 
 @implements(list)
@@ -312,6 +327,7 @@ class Tuple(Sequence):
     def contents(items: tuple[Any, ...]) -> dict[str, Any]:
         return {"_items": Items(items), "_length": len(items)}
 
+    @hot
     def __hash__(self: Any) -> int:
         return tuple_hash(self)
 
@@ -325,6 +341,7 @@ class List(Sequence):
     def __hash__(self: Any) -> Any:
         refuse("{} cannot be in a set or the key of a dictionary; make a tuple of it", self)
 
+    @hot
     def append(self: Any, item: Any) -> None:
         will_change(self)
         length = self._length

@@ -37,9 +37,15 @@ def expanded(function: F) -> F:
     return function
 
 
+def hot(function: F) -> F:
+    """Have LLVM copy the function into each caller."""
+    vars(function)["always_inline"] = True
+    return function
+
+
 def seldom(function: F) -> F:
     """Keep a rare path out of its callers."""
-    vars(function)["never_inline"] = True
+    vars(function)["seldom"] = True
     return function
 
 
