@@ -49,7 +49,7 @@ VARIABLES = {
     "generator": ["e0"],
 }  # fmt: skip
 LEAVES = {
-    "int": "{$int} | g.a | g.b | g.k | g.turn | 0 | 1 | 2 | -1 | 3 | 7 | -9 | 255 | g.row[1] | g.scores[-1] | {$game}.k",
+    "int": "{$int} | g.a | g.b | g.k | g.turn | 0 | 1 | 2 | -1 | 3 | -9 | 255 | g.row[1] | g.scores[-1] | {$game}.k",
     "bits": "g.bits | g.masks[0] | g.masks[1] | 0xFF00FF00FF00FF00 | 0xFFFFFFFFFFFFFFFF | {$int} | -1",
     "small": "g.k | g.turn | 0 | 1 | 2 | 3 | g.board[0, 1]",
     "number": "{$number} | {$int} | 0.5 | -1.25 | 2.0 | g.a | True",
@@ -68,74 +68,83 @@ LEAVES = {
     "generator": "countdown(g.k)",
 }
 BRANCHES = {
-    "int": """({int} + {int}) | ({int} - {int}) | ({int} * {small}) | ({int} // ({int} or 3)) | ({int} % ({int} or -4))
-        | ({int} & {int}) | ({int} ^ {bool}) | (~{int}) | (-{int}) | ({int} << {small}) | ({int} >> {small}) | abs({int})
-        | ({int} // {int}) | ({small} ** {small}) | pow({int}, {small}, {small} + 2) | ({bool} + {bool}) | (-{bool})
-        | ({bits} % 1000) | ({bits} & 0xFFF) | ({bits} >> 50) | ({bits}).bit_count() | ({bits}).bit_length()
-        | pf.popcount({bits}) | int({number}) | round({number}) | math.floor({number}) | len({list}) | len({set})
-        | len({dict}) | len({tuple}) | sum({items}) | max({int}, {int}) | min({items}, default={int}) | spread({int}, *{items})
+    "int": """({int} + {int}) | ({int} - {int}) | ({int} * {small}) | ({int} // ({int} or 3))
+        | ({int} % ({int} or -4)) | ({int} & {int}) | ({int} ^ {bool}) | (~{int}) | (-{int}) | ({int} << {small})
+        | ({int} >> {small}) | abs({int}) | ({int} // {int}) | ({small} ** {small})
+        | pow({int}, {small}, {small} + 2) | ({bool} + {bool}) | (-{bool}) | ({bits} % 1000) | ({bits} & 0xFFF)
+        | ({bits} >> 50) | ({bits}).bit_count() | ({bits}).bit_length() | pf.popcount({bits}) | int({number})
+        | round({number}) | math.floor({number}) | len({list}) | len({set}) | len({dict}) | len({tuple})
+        | sum({items}) | max({int}, {int}) | min({items}, default={int}) | spread({int}, *{items})
         | max({items}, key=lambda {@int}: {number}, default=0) | ({list} or [0])[{small} % 2 - 1] | {list}[{int}]
         | {list}.count({int}) | {pair}[{bool}] | TABLE[{int} % 5] | ({int} if {bool} else {int}) | ({int} or {int})
-        | ({int} and {int}) | ({optional} or 5) | next({$generator}, -1) | next(iter({set}), 0) | pushed({$list}, {int})
-        | twice({int}, more={int}) | Counter({items})[{int}] | bisect.bisect(sorted({items}), {int}) | {array}[{int} % 6]
-        | int({array}.sum()) | int({array}.argmax()) | int(SMALL[{small} % 3] * {small}) | math.gcd({int}, {int})
-        | {game}.board[{small} % 3, -1] | (lambda {@int}, z={int}: {int} + z)(3) | hash({pair}) % 97""",
-    "bits": """({bits} & {bits}) | ({bits} ^ {bits}) | ({bits} ¦ {bits}) | (~{bits}) | (-{bits}) | ({bits} - {bits})
-        | ({bits} + {int}) | ({bits} >> {small} * 9) | ({bits} << {small} & 0xFFFFFFFFFFFFFFFF) | (1 << {int} % 64)
-        | ({bits} // ({bits} or 1)) | ({bits} % ({bits} or 1)) | max({bits}, {bits}) | ({bits} if {bool} else {int})
-        | pf.unsigned({bits}) | abs({bits}) | (2 ** ({int} % 64))""",
+        | ({int} and {int}) | ({optional} or 5) | next({$generator}, -1) | next(iter({set}), 0)
+        | pushed({$list}, {int}) | twice({int}, more={int}) | Counter({items})[{int}]
+        | bisect.bisect(sorted({items}), {int}) | {array}[{int} % 6] | int({array}.sum()) | int({array}.argmax())
+        | int(SMALL[{small} % 3] * {small}) | math.gcd({int}, {int}) | {game}.board[{small} % 3, -1]
+        | (lambda {@int}, z={int}: {int} + z)(3) | hash({pair}) % 97""",
+    "bits": """({bits} & {bits}) | ({bits} ^ {bits}) | ({bits} ¦ {bits}) | (~{bits}) | (-{bits})
+        | ({bits} - {bits}) | ({bits} + {int}) | ({bits} >> {small} * 9) | ({bits} << {small} & 0xFFFFFFFFFFFFFFFF)
+        | (1 << {int} % 64) | ({bits} // ({bits} or 1)) | ({bits} % ({bits} or 1)) | max({bits}, {bits})
+        | ({bits} if {bool} else {int}) | pf.unsigned({bits}) | abs({bits}) | (2 ** ({int} % 64))""",
     "small": "({int} % 4) | ({int} & 7) | ({bool})",
     "number": """{int} | {bool} | ({number} + {number}) | ({number} - {number}) | ({number} * {number})
-        | ({number} / ({number} or 2)) | ({number} // ({number} or 0.5)) | ({number} % ({number} or -1.5)) | (-{number})
-        | abs({number}) | float({bool}) | (2 ** ({int} % 7 - 3)) | (abs({number}) ** 0.5) | max({number}, {number})
-        | min({number}, {number}, {number}) | round({number}, {small}) | ({number} if {bool} else {number})
-        | sum({number} for {@int} in {items}) | {dict}.get({int}, {number}) | PAIRS.get({pair}, 1) | ({number} or {number})
-        | sum({dict}.values()) | ({bits} / 3) | float({array}.mean()) | math.sqrt(abs({number}))""",
+        | ({number} / ({number} or 2)) | ({number} // ({number} or 0.5)) | ({number} % ({number} or -1.5))
+        | (-{number}) | abs({number}) | float({bool}) | (2 ** ({int} % 7 - 3)) | (abs({number}) ** 0.5)
+        | max({number}, {number}) | min({number}, {number}, {number}) | round({number}, {small})
+        | ({number} if {bool} else {number}) | sum({number} for {@int} in {items}) | {dict}.get({int}, {number})
+        | PAIRS.get({pair}, 1) | ({number} or {number}) | sum({dict}.values()) | ({bits} / 3)
+        | float({array}.mean()) | math.sqrt(abs({number}))""",
     "bool": """({number} < {number}) | ({number} == {number}) | ({int} <= {int} < {int}) | ({bits} == {bits})
-        | ({bits} > {bits}) | (not {number}) | (not {list}) | ({bool} and {bool}) | ({bool} or {bool}) | ({bool} & {bool})
-        | ({int} in {items}) | ({int} not in {set}) | ({int} in {dict}) | ({pair} in {points}) | ({list} == {list})
-        | ({list} < {list}) | ({set} == {set}) | ({set} <= {set}) | ({set} > {set}) | ({tuple} == {pair})
-        | ({tuple} >= {tuple}) | ({optional} is None) | ({optional} == {int}) | any({bool} for {@int} in {items})
-        | all({bool} for {@int} in {items}) | ({$list} is {$list}) | isinstance({number}, float) | bool({array}.any())
-        | ({dict} == {dict}) | {set}.isdisjoint({items})""",
+        | ({bits} > {bits}) | (not {number}) | (not {list}) | ({bool} and {bool}) | ({bool} or {bool})
+        | ({bool} & {bool}) | ({int} in {items}) | ({int} not in {set}) | ({int} in {dict}) | ({pair} in {points})
+        | ({list} == {list}) | ({list} < {list}) | ({set} == {set}) | ({set} <= {set}) | ({set} > {set})
+        | ({tuple} == {pair}) | ({tuple} >= {tuple}) | ({optional} is None) | ({optional} == {int})
+        | any({bool} for {@int} in {items}) | all({bool} for {@int} in {items}) | ({$list} is {$list})
+        | isinstance({number}, float) | bool({array}.any()) | ({dict} == {dict}) | {set}.isdisjoint({items})""",
     "list": """[{int}, {int}] | ([{int}] * {small}) | ({list} + {list}) | list({items}) | sorted({items})
         | sorted({items}, key=lambda {@int}: {number}, reverse={bool}) | [{int} for {@int} in {items} if {bool}]
-        | [{int} for {@int} in {items} for {@int} in range({small})] | {list}[{int}:] | {list}[:{int}] | {list}[{int}::-2]
-        | {list}.copy() | [*{items}, {int}] | ({list} or {list}) | ({list} if {bool} else {list}) | {array}.tolist()
-        | ({rows} or [[]])[-1] | list({dict})""",
+        | [{int} for {@int} in {items} for {@int} in range({small})] | {list}[{int}:] | {list}[:{int}]
+        | {list}[{int}::-2] | {list}.copy() | [*{items}, {int}] | ({list} or {list})
+        | ({list} if {bool} else {list}) | {array}.tolist() | ({rows} or [[]])[-1] | list({dict})""",
     "items": """{list} | {set} | {tuple} | {array} | {generator} | {$generator} | range({int} % 9, {small}, -1)
         | reversed({list}) | itertools.chain({items}, {items}) | map(lambda {@int}: {int}, {items}) | {dict}.keys()
-        | filter(lambda {@int}: {bool}, {items}) | itertools.islice({items}, {small}) | itertools.accumulate({items})
-        | ({list} if {bool} else range({small})) | deque({items}, 3) | frozenset({items})""",
+        | filter(lambda {@int}: {bool}, {items}) | itertools.islice({items}, {small})
+        | itertools.accumulate({items}) | ({list} if {bool} else range({small})) | deque({items}, 3)
+        | frozenset({items})""",
     "generator": """({int} for {@int} in {items} if {bool}) | countdown({small}) | iter({list})
         | (a * b for a, b in zip({items}, {items})) | (a + b for a, b in enumerate({items}))
         | (a - b for a, b in itertools.combinations({list}[:4], 2))""",
-    "set": """set({items}) | <{int}, {int}, {int}> | <{int} for {@int} in {items}> | ({set} ¦ {set}) | ({set} & {set})
-        | ({set} - {set}) | ({set} ^ {set}) | {set}.union({items}) | {set}.intersection({items})
+    "set": """set({items}) | <{int}, {int}, {int}> | <{int} for {@int} in {items}> | ({set} ¦ {set})
+        | ({set} & {set}) | ({set} - {set}) | ({set} ^ {set}) | {set}.union({items}) | {set}.intersection({items})
         | {set}.difference({items}) | {set}.copy()""",
-    "points": """<{pair} for {@int} in {items}> | ({points} ¦ <{pair}>) | ({points} - {points}) | ({points} & {points})
-        | set(g.neighbours({small} % 3, 1)) | set(itertools.product(range({small}), {list}[:3]))""",
+    "points": """<{pair} for {@int} in {items}> | ({points} ¦ <{pair}>) | ({points} - {points})
+        | ({points} & {points}) | set(g.neighbours({small} % 3, 1))
+        | set(itertools.product(range({small}), {list}[:3]))""",
     "dict": """<{int}: {number} for {@int} in {items}> | <{int}: {number}, 1: {int}> | dict(zip({items}, {items}))
         | dict(Counter({items})) | ({dict} ¦ {dict}) | dict(Counter({items}).most_common(2))""",
     "pair": "({int}, {int}) | divmod({int}, 3) | {pair}[::-1] | min({points}, default={pair}) | max({pair}, {pair})",
     "tuple": "tuple({items}) | ({tuple} + {tuple}) | {pair} | (*{tuple}, {int}) | {tuple}[1:] | {tuple}[:{int}]",
     "array": """({array} + {array}) | ({array} * {small}) | ({array} % 5) | ({int} - {array}) | {array}.copy()
-        | np.roll({array}, {int}) | np.where({array} > {int}, {array}, {int}).tolist() + g.row * 0 | np.sort({array})
-        | np.maximum({array}, {int}) | {array}[::-1] | {game}.row | {array}.reshape(2, 3).T.flatten() | np.cumsum({array})""",
-    "rows": "[{list} for {@int} in {items}] | ([{list}] * 2) | copy.deepcopy({rows}) | sorted({rows}, key=len) | {rows}[:]",
+        | np.roll({array}, {int}) | np.where({array} > {int}, {array}, {int}).tolist() + g.row * 0
+        | np.sort({array}) | np.maximum({array}, {int}) | {array}[::-1] | {game}.row
+        | {array}.reshape(2, 3).T.flatten() | np.cumsum({array})""",
+    "rows": """[{list} for {@int} in {items}] | ([{list}] * 2) | copy.deepcopy({rows}) | sorted({rows}, key=len)
+        | {rows}[:]""",
     "game": "copy.copy({game}) | pf.duplicate({game})",
     "optional": "{int} | ({int} if {bool} else None) | max({items}, default=None) | <1: {int}>.get({small})",
 }
 ASSIGNMENTS = [f"{{${sort}}} = {{{sort}}}" for sort in VARIABLES]
-SIMPLE = """{$int} += {int} | {$int} = {bits} | {$number} *= {number} | {$number} -= {number} | {$int}, {$int} = {pair}
-    | {$list}.append({int}) | {$list}.extend(list({items})) | {$list}.insert({int}, {int}) | {$list}.sort()
-    | {$list} += {tuple} | {$list}[{small}:{small}] = {items} | {$list}.reverse() | del {$list}[::{small} + 2]
-    | {$int} = {$list}.pop() if {$list} else 0 | {$int}, *{$list} = [0, *{items}] | heapq.heappush({$list}, {int})
-    | {$set}.add({int}) | {$set}.discard({int}) | {$set}.update(list({items})) | {$set} -= {set} | {$set} ^= {set}
-    | {$set} &= {set} | {$int} = s0.pop() if s0 else 1 | {$points}.add({pair}) | {$points}.discard({pair})
-    | {$dict}[{int}] = {number} | d0[i1] = d0.get(i1, 0) + {number} | {$dict}.pop({int}, None) | {$rows}.append({list})
-    | m0[0].append({int}) | {$game}.a = {int} % 30000 | {$game}.scores[{small} % 4] = {int} % 999 - 500 | g.b = {int}
-    | {$game}.bits = {bits} | g.masks[{bool}] ^= {bits} | g.row[:] = {array} % 100 | g.row[1:] = g.row[:-1]
+SIMPLE = """{$int} += {int} | {$int} = {bits} | {$number} *= {number} | {$number} -= {number}
+    | {$int}, {$int} = {pair} | {$list}.append({int}) | {$list}.extend(list({items}))
+    | {$list}.insert({int}, {int}) | {$list}.sort() | {$list} += {tuple} | {$list}[{small}:{small}] = {items}
+    | {$list}.reverse() | del {$list}[::{small} + 2] | {$int} = {$list}.pop() if {$list} else 0
+    | {$int}, *{$list} = [0, *{items}] | heapq.heappush({$list}, {int}) | {$set}.add({int}) | {$set}.discard({int})
+    | {$set}.update(list({items})) | {$set} -= {set} | {$set} ^= {set} | {$set} &= {set}
+    | {$int} = s0.pop() if s0 else 1 | {$points}.add({pair}) | {$points}.discard({pair})
+    | {$dict}[{int}] = {number} | d0[i1] = d0.get(i1, 0) + {number} | {$dict}.pop({int}, None)
+    | {$rows}.append({list}) | m0[0].append({int}) | {$game}.a = {int} % 30000
+    | {$game}.scores[{small} % 4] = {int} % 999 - 500 | g.b = {int} | {$game}.bits = {bits}
+    | g.masks[{bool}] ^= {bits} | g.row[:] = {array} % 100 | g.row[1:] = g.row[:-1]
     | {$array}[{int} % 6] = {int} % 100 | {$array}[{array} > {int}] = {small} | {$array}[::2] = {$array}[1::2]"""
 COMPOUND = [
     "if {bool}:\n{block}",
@@ -245,7 +254,9 @@ def _operation(name, a, b):
 class _Watch(ast.NodeTransformer):
     def visit_BinOp(self, node):
         self.generic_visit(node)
-        return ast.Call(ast.Name("_operation", ast.Load()), [ast.Constant(type(node.op).__name__), node.left, node.right], [])
+        return ast.Call(
+            ast.Name("_operation", ast.Load()), [ast.Constant(type(node.op).__name__), node.left, node.right], []
+        )
 
     def visit_Call(self, node):
         return ast.Call(ast.Name("_watched", ast.Load()), [self.generic_visit(node)], [])
@@ -283,7 +294,9 @@ def compare(method, states):
 
 def explore(number, count, on_method):
     @seed(number)
-    @settings(max_examples=count, deadline=None, database=None, suppress_health_check=HealthCheck, phases=[Phase.generate])
+    @settings(
+        max_examples=count, deadline=None, database=None, suppress_health_check=HealthCheck, phases=[Phase.generate]
+    )
     @given(methods())
     def run(method):
         on_method(method)
@@ -303,7 +316,9 @@ def main(minutes, first_seed=0):
                 tally["answers"] += compare(method, states)
             except Exception as error:
                 tally["faults"] += 1
-                print(f"{type(error).__name__}: {error}", *[method] * (method not in str(error)), "", sep="\n", flush=True)
+                print(
+                    f"{type(error).__name__}: {error}", *[method] * (method not in str(error)), "", sep="\n", flush=True
+                )
 
     for number in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count(int(first_seed))):
         explore(number, 100, on_method)

@@ -68,7 +68,7 @@ def _dispatch(tr: Translator, handlers: list[ast.ExceptHandler], code: Value) ->
     if handler.name and any(getattr(node, "id", None) == handler.name for node in ast.walk(handler)):
         raise Refusal(f"the error {handler.name} itself cannot be used in compiled code")
     number = number_in(tr.unit.round.handlers, named if isinstance(named, tuple) else (named,))
-    catches = tr.compute(BOOL, f"call i1 @catches.{number}({code})")
+    catches = tr.compute(BOOL, f"call i1 @except_{number}({code})")
     tr.branch(catches, lambda: tr.execute(handler.body), lambda: _dispatch(tr, others, code))
 
 
@@ -78,7 +78,7 @@ def handler_tests(unit: Unit) -> list[str]:
     for errors, number in unit.round.handlers.items():
         caught = [code for reason, code in unit.reasons.items() if reason.error and issubclass(reason.error, errors)]
         texts.append(
-            f"define internal i1 @catches.{number}(i64 %code) {{\n"
+            f"define internal i1 @except_{number}(i64 %code) {{\n"
             f"%reason = and i64 %code, {(1 << PLACE_SHIFT) - 1}\n"
             f"switch i64 %reason, label %no [{' '.join(f'i64 {code}, label %yes' for code in caught)}]\n"
             "yes:\nret i1 true\nno:\nret i1 false\n}"

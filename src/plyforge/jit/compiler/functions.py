@@ -169,7 +169,6 @@ def _write_generator(tr: Translator, function: Specialisation) -> Type:
 
     if guards_depth:
         arena.change_depth(tr, 1)
-    arena.note_written(tr, "%frame")
     dispatch = tr.block
     tr.block = tr.new_block()
     resumptions.append(tr.block)
@@ -184,6 +183,8 @@ def _write_generator(tr: Translator, function: Specialisation) -> Type:
     tr.block = finished
     leave(-1, f"{{i64 {EXHAUSTED}, {function.result.llvm} {ZERO}}}")
     tr.block = dispatch
+    if tr.allocates:
+        arena.note_written(tr, "%frame")
     targets = " ".join(f"i32 {state}, label %{block.label}" for state, block in enumerate(resumptions))
     tr.do(f"switch i32 {tr.emit('load i32, ptr %frame')}, label %{finished.label} [{targets}]")
     if yielded != function.result:  # the instructions above were written for the narrower type

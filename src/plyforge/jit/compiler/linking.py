@@ -57,11 +57,22 @@ def _room_to_recurse() -> Iterator[None]:
         sys.setrecursionlimit(usual)
 
 
+@contextlib.contextmanager
+def _own_faults_placed(unit: Unit) -> Iterator[None]:
+    """Even a fault of the compiler's own should leave the user with a line and a way out."""
+    try:
+        yield
+    except (AssertionError, AttributeError, LookupError, RuntimeError, StopIteration, TypeError, ValueError) as error:
+        if not unit.latest_place.node:
+            raise
+        raise _at(unit.latest_place, f"the compiler fails on this, or on what it calls. {WAY_OUT}") from error
+
+
 def translate(entries: Entries, checked: bool, evidence_size: int) -> Translation:
     """Translate the whole program again and again, until no type widens any more."""
     inference = Inference()
     unit = Unit(checked, inference, Constants(inference))
-    with _room_to_recurse():
+    with _room_to_recurse(), _own_faults_placed(unit):
         for _ in range(MOST_ROUNDS):
             unit.begin_round()
             listed = enumerate(entries.items(), 1)
@@ -109,8 +120,9 @@ def _module_text(unit: Unit, texts: list[str], evidence_size: int) -> str:
 
 
 def optimised(translation: Translation) -> Any:
-    module = llvm.parse_assembly(translation.text)
-    module.verify()
+    with _own_faults_placed(translation.unit):
+        module = llvm.parse_assembly(translation.text)
+        module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = True
     options.slp_vectorization = True

@@ -176,7 +176,9 @@ class Translator(Emitter):
         outer_place = self.place
         self.site = node
         if not self.scope.definition.is_runtime:
-            self.place = self.unit.latest_place = Place(self.scope.definition.file, node)
+            self.place = Place(self.scope.definition.file, node)
+            if not self.scope.definition.is_kernel:
+                self.unit.latest_place = self.place
         yield
         self.site = outer_site
         self.place = outer_place

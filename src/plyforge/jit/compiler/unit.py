@@ -120,7 +120,7 @@ class Unit:
         self.reasons: dict[Reason, int] = {Reason(None, "no fault"): 0, Reason(None, "exhausted"): EXHAUSTED}
         self.alias_classes: dict[str, int] = {}
         self.foreign_samples: dict[Any, Any] = {}  # the same objects in every round
-        self.latest_place = Place("", None)
+        self.latest_place = Place("", None)  # in a user's code
         self.rounds = 0
         self.round = Round()
 
