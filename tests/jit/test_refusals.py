@@ -42,7 +42,7 @@ REFUSED = [
     (lambda g: time.time() + g.k, "time.time cannot be used"),
     (lambda g: datetime.date(2000, 1, g.k), "datetime.date cannot be used"),
     (lambda g: np.loadtxt("weights")[g.k], "numpy.loadtxt cannot be used"),
-    (lambda g: with_keywords(size=g.k), "takes **options"),
+    (lambda g: with_keywords(**{"size": g.k}), "Name each argument"),
     (lambda g: g.k + [1], "`+` does not take an int and a list"),
     (lambda g: [1, 2][g.k / 2], "must be a whole number, not a float"),
     (lambda g: {[g.k]}, "make a tuple of it"),

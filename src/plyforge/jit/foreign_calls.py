@@ -14,7 +14,7 @@ import numpy as np
 
 from plyforge.jit.primitives import PythonArray, signed
 
-NONE, BOOLEAN, INTEGER, FLOAT, STRING, TUPLE, LIST, ARRAY, NUMPY_NUMBER = range(9)
+NONE, BOOLEAN, INTEGER, FLOAT, STRING, BYTES, TUPLE, LIST, ARRAY, NUMPY_NUMBER = range(10)
 DTYPES = tuple(map(np.dtype, "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64".split()))
 SYMBOL = "plyforge_ask_python"
 Callback = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_int64, ctypes.POINTER(ctypes.c_int64))
@@ -33,8 +33,13 @@ class ForeignCall:
         values = [
             self.constants[index] if index in self.constants else next(unsent) for index in range(len(self.names))
         ]
+        for value in sent[self.changes_first :]:
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False  # it is a copy, so a change would be lost
         pairs = list(zip(self.names, values, strict=True))
         answer = self.function(*(value for name, value in pairs if not name), **{n: value for n, value in pairs if n})
+        if self.changes_first and (answer is not None or 0 in self.constants):
+            raise TypeError("it changes an argument")
         return values[0] if self.changes_first else answer
 
 
@@ -56,6 +61,8 @@ def _read(words: Iterator[int]) -> Any:
         return struct.unpack("d", struct.pack("q", first))[0]
     if tag == STRING:
         return "".join(chr(next(words)) for _ in range(first))
+    if tag == BYTES:
+        return bytes(itertools.islice(words, first))
     if tag == NUMPY_NUMBER:
         return _numbers(words, DTYPES[first], 1)[0]
     if tag == ARRAY:
@@ -75,14 +82,18 @@ def words_of(value: Any, sample: Any) -> list[int]:
         return []
     if isinstance(value, str):
         return [len(value), *map(ord, value)]
+    if isinstance(value, bytes):
+        return [len(value), *value]
     if isinstance(value, tuple) and len(value) == len(sample):
         return [word for pair in zip(value, sample, strict=True) for word in words_of(*pair)]
     if isinstance(value, list) and sample:
         return [len(value), *(word for item in value for word in words_of(item, sample[0]))]
-    if type(value) is int and value != signed(value):
-        raise TypeError("the answer needs more than 64 bits")
-    array = np.asarray(value)
-    if isinstance(value, tuple | list) or array.dtype not in DTYPES or array.ndim != np.ndim(sample):
+    if type(value) is int:
+        if not -(1 << 63) <= value < 1 << 64:
+            raise TypeError("the answer needs more than 64 bits")
+        return [signed(value), value >> 64]
+    array = np.asarray(value if isinstance(value, bool | float | np.generic | np.ndarray) else None)
+    if array.dtype not in DTYPES or array.ndim != np.ndim(sample):
         raise TypeError(f"compiled code cannot take this {type(value).__name__} as the answer")
     raw = array.astype(np.float64).view(np.int64) if array.dtype.kind == "f" else array.astype(np.int64)
     return [*array.shape, *raw.ravel().tolist()]

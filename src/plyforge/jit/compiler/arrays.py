@@ -24,7 +24,7 @@ from plyforge.jit.compiler.types import (
     static,
     storage_of,
 )
-from plyforge.jit.compiler.unit import Reason, Refusal
+from plyforge.jit.compiler.unit import Gap, Reason, Refusal
 from plyforge.jit.runtime import sequences, support
 
 OUT_OF_BOUNDS = Reason(IndexError, "index out of bounds")
@@ -155,14 +155,14 @@ def dtype_named(value: Value) -> str:
     except TypeError:
         dtype = repr(named)
     if dtype not in NUMERIC_DTYPES:
-        raise Refusal(f"an array of {dtype} does not exist in compiled code")
+        raise Gap(f"an array of {dtype} does not exist in compiled code")
     return dtype
 
 
 @teaches(RULES, support.new_array)
 def _new_array(tr: Translator, shape: Value, dtype: Value, plain: Value) -> Value:
     if not isinstance(shape.type, Tuple) or not shape.type.items:
-        raise Refusal("the number of an array's dimensions must be a constant in compiled code")
+        raise Gap("the number of an array's dimensions must be a constant in compiled code")
     lengths = [numbers.as_index(tr, length, "a length") for length in tr.parts(shape)]
     count = integer(1)
     for length in lengths:
@@ -217,7 +217,7 @@ def _dtype_of(tr: Translator, *samples: Value) -> Value:
         if isinstance(kind, Array | Number) and kind.dtype:
             return np.dtype(kind.dtype)
         if not _is_whole(kind):
-            raise Refusal(f"an array holds numbers in compiled code, not {kind}")
+            raise Gap(f"an array holds numbers in compiled code, not {kind}")
         return np.dtype(kind.python if isinstance(kind, Number) else int)
 
     return static(np.result_type(*(dtype(sample.type) for sample in samples)))

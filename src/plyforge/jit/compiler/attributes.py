@@ -5,7 +5,9 @@ from __future__ import annotations
 import enum
 import functools
 import inspect
+import operator
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,15 +16,16 @@ import numpy as np
 from plyforge.jit.compiler import arrays, numbers, objects, records
 from plyforge.jit.compiler.constants import CONSTANT
 from plyforge.jit.compiler.members import MISSING, bound_to, member_of
-from plyforge.jit.compiler.translator import RULES, Translator, known_or_refuse, teaches
+from plyforge.jit.compiler.translator import RULES, Junction, Translator, known_or_refuse, teaches
 from plyforge.jit.compiler.types import TRUE, Array, Bundle, Object, Record, Static, Tuple, Value, boolean, static
-from plyforge.jit.compiler.unit import Reason, Refusal
+from plyforge.jit.compiler.unit import Gap, Reason, Refusal, Unreachable
 from plyforge.jit.digest import plain_function
 from plyforge.jit.runtime import support
 
 RANDOM_ADVICE = (
     "a search cannot look past random numbers. Set `turn` to plyforge.CHANCE instead, and yield the outcomes in `moves`"
 )
+PARTS = {range: ("start", "stop", "step"), slice: ("start", "stop", "step"), complex: ("real", "imag")}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,10 @@ def from_python(tr: Translator, value: Any) -> Value:
     """A constant that the user's code names."""
     if value is random or value is np.random or isinstance(getattr(value, "__self__", value), random.Random):
         raise Refusal(RANDOM_ADVICE)
+    library = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", type(value).__module__)
+    if str(library).partition(".")[0] in ("numba", "cmath") or type(value).__module__.startswith("numba."):
+        if not plain_function(value):
+            raise Gap(f"{Static(value)} does not exist in compiled code")
     return tr.constant(value)
 
 
@@ -56,7 +63,7 @@ def _field(tr: Translator, owner: Value, name: str) -> Value | None:
     if isinstance(kind, Array):
         return arrays.attribute(tr, owner, name)
     if isinstance(kind, Tuple):
-        names = ("start", "stop", "step") if kind.label in (range, slice) else getattr(kind.label, "_fields", ())
+        names = PARTS.get(kind.label) or getattr(kind.label, "_fields", ())
         return tr.part(owner, names.index(name)) if name in names else None
     if not isinstance(kind, Object):
         return None
@@ -83,6 +90,8 @@ def _member(tr: Translator, owner: Value, name: str) -> Value:
         after = owner.type.label
         owner = tr.part(owner, 0)
     cls = owner.type.python
+    if name == "_replace" and hasattr(cls, "_fields"):
+        return bound_to(tr, support.replaced, owner)
     member = member_of(cls, name, after)
     if isinstance(member, property | enum.property):
         return tr.apply(member.fget, owner)
@@ -104,7 +113,9 @@ def _member(tr: Translator, owner: Value, name: str) -> Value:
         raise Refusal(f"{cls.__name__} has no field or method {name!r}. Declare it in the class")
     if inspect.ismethoddescriptor(descriptor := getattr(cls, name, None)):
         return bound_to(tr, descriptor, owner)  # Python itself may be able to run it
-    raise Refusal(f"{owner.type} has no {name}{' in compiled code' * hasattr(cls, name)}")
+    if hasattr(cls, name):
+        raise Gap(f"{owner.type} has no {name} in compiled code")
+    raise Refusal(f"{owner.type} has no {name}")
 
 
 def set_attribute(tr: Translator, owner: Value, name: str, value: Value) -> None:
@@ -166,12 +177,42 @@ def _hasattr(tr: Translator, owner: Value, name: Value) -> Value:
     return tr.by_cases(owner, test)
 
 
+def _by_name(tr: Translator, owner: Value, name: Value, step: Callable[[str], Value | None]) -> Value:
+    """Translate `step` for each field that a name which is not yet known could stand for."""
+    kind = owner.type
+    if isinstance(kind, Record | Object):
+        fields = [
+            each for each in (kind.layout if isinstance(kind, Record) else kind.shape.root).fields if " " not in each
+        ]
+    else:
+        fields = getattr(kind.python, "_fields", [])
+    ended = Junction(tr)
+
+    def try_fields() -> None:
+        for field in fields:
+            is_named = tr.apply(operator.eq, name, tr.constant(field))
+            tr.branch(is_named, lambda: ended.go_to(step(field)))  # noqa: B023
+        tr.abort(tr.fault_code(Reason(None, "a name that is not a constant must be that of a field")))
+        raise Unreachable
+
+    refusals_before = len(tr.refusals)
+    ended.attempt(try_fields)
+    if ended.arrivals:  # as in `by_cases`, the fields that do not suit become faults at run time
+        del tr.refusals[refusals_before:]
+    return ended.close()
+
+
 @teaches(RULES, getattr)
 def _getattr(tr: Translator, owner: Value, name: Value, default: Value | None = None) -> Value:
+    if not name.is_known and not default:
+        return tr.by_cases(owner, lambda each: _by_name(tr, each, name, lambda field: get_attribute(tr, each, field)))
     is_there = _hasattr(tr, owner, name) if default else TRUE
     return tr.branch(is_there, lambda: get_attribute(tr, owner, known_or_refuse(name, "the name")), lambda: default)
 
 
 @teaches(RULES, setattr)
 def _setattr(tr: Translator, owner: Value, name: Value, value: Value) -> None:
-    set_attribute(tr, owner, known_or_refuse(name, "the name of an attribute"), value)
+    if name.is_known:
+        set_attribute(tr, owner, name.known, value)
+    else:
+        tr.by_cases(owner, lambda each: _by_name(tr, each, name, lambda field: set_attribute(tr, each, field, value)))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
 import enum
 import inspect
+import itertools
 import operator
 from collections.abc import Mapping
 from types import FunctionType
@@ -28,16 +30,19 @@ from plyforge.jit.compiler.types import (
     Bound,
     Closure,
     FunctionPointer,
+    Keywords,
     Static,
     Type,
     Union,
     Value,
     type_of_kind,
 )
-from plyforge.jit.compiler.unit import Definition, Reason, Refusal
+from plyforge.jit.compiler.unit import Definition, Gap, Reason, Refusal
 from plyforge.jit.digest import plain_function
-from plyforge.jit.runtime import sequences
+from plyforge.jit.runtime import sequences, support
 from plyforge.jit.runtime.support import IMPLEMENTATIONS, STAND_INS
+
+MOST_FLAGS = 10  # each choice of them is a constant
 
 
 def _default(tr: Translator, default: Any) -> Value:
@@ -61,8 +66,7 @@ def bind(tr: Translator, definition: Definition, given: Arguments, defaults: Map
     signature = definition.node.args
     name = definition.name.lstrip("_") if definition.is_runtime else definition.name
     ordered = [each.arg for each in (*signature.posonlyargs, *signature.args)]
-    if signature.kwarg:
-        raise Refusal(f"{name} takes **{signature.kwarg.arg}, which compiled code lacks. Name each argument")
+    mismatch = Gap if definition.is_runtime else Refusal  # the runtime may lack a rare argument
 
     positional = list(given.positional)
     rest = given.rest
@@ -76,17 +80,23 @@ def bind(tr: Translator, definition: Definition, given: Arguments, defaults: Map
         extra = tr.pack(surplus)
         values[signature.vararg.arg] = operators.binary(tr, "add", extra, rest) if rest else extra
     elif surplus:
-        raise Refusal(f"{name}() takes at most {len(ordered)} arguments, not {len(positional)}")
+        raise mismatch(f"{name}() takes at most {len(ordered)} arguments, not {len(positional)}")
 
     by_keyword = [each.arg for each in (*signature.args, *signature.kwonlyargs)]
+    others = {keyword: value for keyword, value in given.keywords.items() if keyword not in by_keyword}
     for keyword, value in given.keywords.items():
-        if keyword not in by_keyword or keyword in values:
-            raise Refusal(f"{name}() does not take `{keyword}=`{' in compiled code' * definition.is_runtime}")
-        values[keyword] = value
+        if keyword in by_keyword and keyword not in values:
+            values[keyword] = value
+        elif keyword in by_keyword or not signature.kwarg:
+            raise mismatch(f"{name}() does not take `{keyword}=`{' in compiled code' * definition.is_runtime}")
+    if signature.kwarg and definition.is_runtime:
+        values[signature.kwarg.arg] = tr.pack(list(others.values()), tuple(others), Keywords)
+    elif signature.kwarg:
+        values[signature.kwarg.arg] = tr.call(tr.constant(dict), Arguments([], others))
     for parameter in definition.variables.parameters:
         if parameter not in values:
             if parameter not in defaults:
-                raise Refusal(f"{name}() needs its argument `{parameter}`")
+                raise mismatch(f"{name}() needs its argument `{parameter}`")
             values[parameter] = _default(tr, defaults[parameter])
     return {parameter: values[parameter] for parameter in definition.variables.parameters}
 
@@ -215,8 +225,8 @@ def _call_constant(tr: Translator, callee: Value, given: Arguments) -> Value:
 
 def _construct(tr: Translator, cls: Any, given: Arguments) -> Value:
     if issubclass(cls, enum.Enum):
-        if issubclass(cls, enum.Flag) or len(given.positional) != 1:
-            raise Refusal(f"{cls.__name__}(...) does not exist in compiled code")
+        if len(given.positional) != 1 or (issubclass(cls, enum.Flag) and len(cls) > MOST_FLAGS):
+            raise Gap(f"{cls.__name__}(...) does not exist in compiled code")
         by_value = tr.unit.constants.derived(cls, members_by_value)
         return tr.apply(sequences.member_with, tr.constant(by_value), given.positional[0])
     if issubclass(cls, tuple):
@@ -234,7 +244,20 @@ def _construct(tr: Translator, cls: Any, given: Arguments) -> Value:
 
 
 def members_by_value(cls: Any) -> dict[Any, Any]:
-    return {member.value: member for member in cls}
+    if not issubclass(cls, enum.Flag):
+        return {member.value: member for member in cls}
+    choices = (chosen for count in range(len(cls) + 1) for chosen in itertools.combinations(cls, count))
+    return {value: cls(value) for value in (sum(member.value for member in chosen) for chosen in choices)}
+
+
+@teaches(RULES, dataclasses.replace, support.replaced)
+def _replace(tr: Translator, original: Value, /, **changes: Value) -> Value:
+    def replace(each: Value) -> Value:
+        names = signature_of(each.type.python).parameters
+        kept = {name: get_attribute(tr, each, name) for name in names if name not in changes}
+        return _construct(tr, each.type.python, Arguments([], kept | changes))
+
+    return tr.by_cases(original, replace)
 
 
 def _by_signature(tr: Translator, cls: Any, given: Arguments) -> dict[str, Value]:

@@ -25,6 +25,7 @@ from plyforge.jit.compiler.types import (
     Bound,
     Buffer,
     Bundle,
+    Keywords,
     Number,
     Object,
     Static,
@@ -35,10 +36,10 @@ from plyforge.jit.compiler.types import (
     number_of,
     real,
 )
-from plyforge.jit.compiler.unit import Refusal
+from plyforge.jit.compiler.unit import Gap, Refusal
 from plyforge.jit.digest import is_library
 from plyforge.jit.primitives import PythonArray
-from plyforge.jit.runtime.support import STAND_INS, Items, Words
+from plyforge.jit.runtime.support import STAND_INS, Items, NamedValues, Words
 
 LONGEST_FIXED_TUPLE = 16
 NUMERIC_DTYPES = frozenset("bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64".split())
@@ -60,11 +61,13 @@ def integer_type(least: int, most: int) -> Number:
 def _parts_of(value: Any) -> tuple[Any, ...]:
     if isinstance(value, range | slice):
         return value.start, value.stop, value.step
+    if isinstance(value, complex):
+        return value.real, value.imag
     if isinstance(value, MethodType):
         return value.__func__, value.__self__
     if isinstance(value, BuiltinMethodType):
         return getattr(type(value.__self__), value.__name__), value.__self__
-    return tuple(value)
+    return tuple(value.values() if isinstance(value, NamedValues) else value)
 
 
 def _attributes_of(value: Any) -> dict[str, Any]:
@@ -78,11 +81,11 @@ def _attributes_of(value: Any) -> dict[str, Any]:
 
 def _identity(value: Any) -> Any:
     """Equal for constants that cannot be told apart. Folding makes numbers and tuples anew in every round."""
-    if isinstance(value, tuple | range | slice):
+    if isinstance(value, tuple | range | slice | complex):
         return type(value), *map(_identity, _parts_of(value))
     return (
         (type(value), repr(value))
-        if type(value) in (bool, int, float, str) or isinstance(value, np.generic)
+        if type(value) in (bool, int, float, str, bytes) or isinstance(value, np.generic)
         else id(value)
     )
 
@@ -141,9 +144,13 @@ class Constants:
             return Number(number_of(value.dtype.name).kind, value.dtype.name)
         if isinstance(value, np.ndarray) and value.dtype.name in NUMERIC_DTYPES and value.ndim:
             return self._array(value).type
+        if isinstance(value, np.ndarray | np.generic):
+            raise Gap(f"an array or number of the dtype {value.dtype} does not exist in compiled code")
         is_named_tuple = isinstance(value, tuple) and hasattr(cls, "_fields")
-        if is_named_tuple or cls in (range, slice) or (cls is tuple and len(value) <= LONGEST_FIXED_TUPLE):
+        if is_named_tuple or cls in (range, slice, complex) or (cls is tuple and len(value) <= LONGEST_FIXED_TUPLE):
             return Tuple(tuple(map(self.type_of, _parts_of(value))), cls)
+        if cls is NamedValues:
+            return Keywords(tuple(map(self.type_of, value.values())), tuple(value))
         if cls is MethodType or (cls is BuiltinMethodType and type(value.__self__) in STAND_INS):
             return Bound(tuple(map(self.type_of, _parts_of(value))), None)
         is_code = isinstance(value, type | FunctionType | ModuleType) or hasattr(value, "py_func")

@@ -171,4 +171,6 @@ def known_parts(bundle: Value) -> Sequence[Any]:
         return known.items
     if isinstance(known, range | slice):
         return known.start, known.stop, known.step
+    if isinstance(known, complex):
+        return known.real, known.imag
     return known if isinstance(known, tuple) else [UNKNOWN] * len(bundle.type.items)

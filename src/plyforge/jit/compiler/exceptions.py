@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import ast
+import functools
 
-from plyforge.jit.compiler import operators
+from plyforge.jit.compiler import arena, operators
 from plyforge.jit.compiler.expressions import condition
 from plyforge.jit.compiler.translator import STATEMENTS, Junction, Translator, known_or_refuse, teaches
-from plyforge.jit.compiler.types import BOOL, INT, Value
+from plyforge.jit.compiler.types import BOOL, INT, Value, static
 from plyforge.jit.compiler.unit import PLACE_SHIFT, Reason, Refusal, Unit, number_in
+
+
+class Caught:
+    """What `except ... as error` names. It may be printed or raised, but holds nothing."""
 
 
 def _text(arguments: list[ast.expr]) -> str:
@@ -18,7 +23,7 @@ def _text(arguments: list[ast.expr]) -> str:
 
 @teaches(STATEMENTS, ast.Raise)
 def _raise(tr: Translator, node: ast.Raise) -> None:
-    if node.exc is None:
+    if node.exc is None or (isinstance(node.exc, ast.Name) and tr.evaluate(node.exc).known is Caught):
         raise tr.propagate(tr.load(INT, tr.slot((tr.scope.number, "caught"), INT.llvm)).ir)
     raised = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
     error = tr.evaluate(raised).known
@@ -36,7 +41,48 @@ def _assert(tr: Translator, node: ast.Assert) -> None:
 @teaches(STATEMENTS, ast.Try)
 def _try(tr: Translator, node: ast.Try) -> None:
     if node.finalbody:
-        raise Refusal("`finally` does not exist in compiled code")
+        _with_finally(tr, node)
+    else:
+        _with_handlers(tr, node)
+
+
+def _with_finally(tr: Translator, node: ast.Try) -> None:
+    """The last block is translated once for each way out: the end, a fault, `return`, `break` and `continue`."""
+    scope = tr.scope
+    if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(node)):
+        raise Refusal("`finally` cannot have a `yield` before it in compiled code")
+    outer = scope.returned, scope.loops, tr.handlers
+    exits = {Junction(tr): target for target in (scope.returned, *(scope.loops[-1] if scope.loops else ()))}
+    ended = Junction(tr)
+    finished = Junction(tr)
+    failed = Junction(tr)
+    returned, *loop = exits
+    scope.returned = returned
+    scope.loops = [(loop[0], loop[1])] if loop else []
+    tr.handlers = [*tr.handlers, failed]
+    finished.attempt(lambda: _with_handlers(tr, node))
+    scope.returned, scope.loops, tr.handlers = outer
+
+    def leave(junction: Junction, target: Junction | None) -> None:
+        value = junction.close()
+        if target is None:
+            _note_skipped_regions(tr)
+        tr.execute(node.finalbody)
+        if target is None:
+            raise tr.propagate(value.ir)
+        target.go_to(value)
+
+    for junction, target in [*exits.items(), (finished, ended), (failed, None)]:
+        ended.attempt(functools.partial(leave, junction, target))
+    ended.close()
+
+
+def _note_skipped_regions(tr: Translator) -> None:
+    """A fault leaves regions without ending them, so nothing that they have allocated may be given back."""
+    arena.note_written(tr, "null")
+
+
+def _with_handlers(tr: Translator, node: ast.Try) -> None:
     ended = Junction(tr)
     caught = Junction(tr)
     outer_handlers = tr.handlers
@@ -52,7 +98,7 @@ def _try(tr: Translator, node: ast.Try) -> None:
     def handle() -> None:
         code = caught.close()
         tr.store(code, tr.slot((tr.scope.number, "caught"), INT.llvm))
-        tr.do("call void @arena_written(ptr %arena, ptr null)")  # regions were left without a word
+        _note_skipped_regions(tr)
         _dispatch(tr, node.handlers, code)
 
     ended.attempt(body)
@@ -65,11 +111,15 @@ def _dispatch(tr: Translator, handlers: list[ast.ExceptHandler], code: Value) ->
         raise tr.propagate(code.ir)
     handler, *others = handlers
     named = known_or_refuse(tr.evaluate(handler.type), "the class of error") if handler.type else BaseException
-    if handler.name and any(getattr(node, "id", None) == handler.name for node in ast.walk(handler)):
-        raise Refusal(f"the error {handler.name} itself cannot be used in compiled code")
     number = number_in(tr.unit.round.handlers, named if isinstance(named, tuple) else (named,))
     catches = tr.compute(BOOL, f"call i1 @except_{number}({code})")
-    tr.branch(catches, lambda: tr.execute(handler.body), lambda: _dispatch(tr, others, code))
+
+    def run() -> None:
+        if handler.name:
+            tr.assign(handler.name, static(Caught))
+        tr.execute(handler.body)
+
+    tr.branch(catches, run, lambda: _dispatch(tr, others, code))
 
 
 def handler_tests(unit: Unit) -> list[str]:

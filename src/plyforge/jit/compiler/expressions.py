@@ -12,7 +12,20 @@ from plyforge.jit.compiler.attributes import from_python, get_attribute
 from plyforge.jit.compiler.scopes import Comprehension, Inner, NoValue, defaults_of
 from plyforge.jit.compiler.source import codes_within
 from plyforge.jit.compiler.translator import EXPRESSIONS, Arguments, Junction, Step, Translator, teaches
-from plyforge.jit.compiler.types import FALSE, NEVER, NONE, NOTHING, TRUE, ZERO, Closure, Tuple, Union, Value, boolean
+from plyforge.jit.compiler.types import (
+    FALSE,
+    NEVER,
+    NONE,
+    NOTHING,
+    TRUE,
+    ZERO,
+    Closure,
+    Keywords,
+    Tuple,
+    Union,
+    Value,
+    boolean,
+)
 from plyforge.jit.compiler.unit import Refusal
 from plyforge.jit.runtime import dicts, sequences, sets, strings
 
@@ -313,6 +326,14 @@ def _comprehension(tr: Translator, node: Comprehension) -> Value:
     return items if isinstance(node, ast.GeneratorExp) else tr.apply(COLLECTORS[type(node)], items)
 
 
+def _spread_keywords(tr: Translator, source: Value) -> dict[str, Value]:
+    if isinstance(source.type, Keywords):
+        return dict(zip(source.type.label, tr.parts(source), strict=True))
+    if not isinstance(source.known, dict):
+        raise Refusal("`**` in a call takes only a dictionary of the module in compiled code. Name each argument")
+    return {name: tr.constant(value) for name, value in source.known.items()}
+
+
 @teaches(EXPRESSIONS, ast.Call)
 def _call(tr: Translator, node: ast.Call) -> Value:
     callee = tr.evaluate(node.func)
@@ -322,7 +343,8 @@ def _call(tr: Translator, node: ast.Call) -> Value:
                 tr.evaluate(each)
         return NOTHING
     items = _items(tr, node.args, lazily=True)
-    if any(keyword.arg is None for keyword in node.keywords):
-        raise Refusal("`**` in a call does not exist in compiled code. Name each argument")
-    keywords = {str(keyword.arg): tr.evaluate(keyword.value) for keyword in node.keywords}
+    keywords: dict[str, Value] = {}
+    for keyword in node.keywords:
+        value = tr.evaluate(keyword.value)
+        keywords |= {keyword.arg: value} if keyword.arg else _spread_keywords(tr, value)
     return tr.call(callee, Arguments(items.positional, keywords, items.rest))

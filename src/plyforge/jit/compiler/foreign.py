@@ -32,15 +32,16 @@ from plyforge.jit.compiler.types import (
     Union,
     Value,
 )
-from plyforge.jit.compiler.unit import Reason, Refusal
+from plyforge.jit.compiler.unit import Gap, Reason, Refusal
 from plyforge.jit.foreign_calls import ForeignCall
 from plyforge.jit.primitives import PythonArray
 from plyforge.jit.runtime import messages, support
 
 PURE_MODULES = ("numpy", "math", "statistics", "scipy")
-PURE_CLASSES = (np.ndarray, np.generic, str, int, float)
+PURE_CLASSES = (np.ndarray, np.generic, str, bytes, int, float)
 PURE_FUNCTIONS = (format, repr, ascii, oct)
 IMPURE = ("random", "load", "save", "file", "dump", "open", "print", "seterr", "memmap")  # parts of names
+DESCRIPTIONS = (np.dtype, np.iinfo, np.finfo)  # of use only while compiling
 SAMPLE_LENGTHS = (3, 4, 2, 9, 1, 6, 8)
 SAMPLE_NUMBERS = (1, 0, 2)
 A_COPY = "this array is a view in Python, but a copy in compiled code, so it cannot be changed"
@@ -60,7 +61,8 @@ def _is_pure(function: Any) -> bool:
         return False
     if isinstance(function, np.ufunc) or isinstance(getattr(function, "__self__", None), np.ufunc):
         return True
-    if issubclass(getattr(function, "__objclass__", type), PURE_CLASSES) or any(function is f for f in PURE_FUNCTIONS):
+    owner = getattr(function, "__objclass__", None) or getattr(function, "__self__", None)
+    if (isinstance(owner, type) and issubclass(owner, PURE_CLASSES)) or any(function is f for f in PURE_FUNCTIONS):
         return True
     return (getattr(function, "__module__", None) or "").partition(".")[0] in PURE_MODULES
 
@@ -75,8 +77,8 @@ def _sample(kind: Any, length: int, number: int) -> Any:
     if isinstance(kind, Array):
         array = np.full((length,) * kind.ndim, number, kind.dtype)
         return array.view(PythonArray) if kind.plain else array
-    if kind.python is str:
-        return f"{number}"
+    if kind.python in (str, bytes, bytearray):
+        return f"{number}" if kind.python is str else bytes([number] * 8)
     if kind.python is range:
         return range(length)
     if isinstance(kind, Tuple):
@@ -86,22 +88,23 @@ def _sample(kind: Any, length: int, number: int) -> Any:
         return (tuple if kind.cls is tuple else list)([_sample(item, length, number)] * length if item != NEVER else [])
     if issubclass(kind.python, int):
         return number
-    raise Refusal(f"{kind} cannot be given to this function in compiled code")
+    raise Gap(f"{kind} cannot be given to this function in compiled code")
 
 
 def _try_out(call: ForeignCall, sent: list[Value]) -> tuple[Any, list[Any]]:
-    """An answer, and the arguments that gave it."""
+    """An answer, and the arguments that gave it. It also finds out whether the function works in place."""
     failure = ""
-    for length, number in itertools.product(SAMPLE_LENGTHS, SAMPLE_NUMBERS):
+    for length, number, call.changes_first in itertools.product(SAMPLE_LENGTHS, SAMPLE_NUMBERS, (False, True)):
         samples = [_sample(value.type, length, number) for value in sent]
         try:
             with warnings.catch_warnings(action="ignore"):
                 answer = call.run(samples)
-            foreign_calls.words_of(answer, answer)
+            if sent or not isinstance(answer, DESCRIPTIONS):
+                foreign_calls.words_of(answer, answer)
             return answer, samples
         except Exception as error:  # the function's own, for arguments that do not suit it
             failure = failure or str(error).rstrip(".")
-    raise Refusal(f"{_name_of(call.function)} cannot be used with these arguments in compiled code ({failure})")
+    raise Gap(f"{_name_of(call.function)} cannot be used with these arguments in compiled code ({failure})")
 
 
 @teaches(RULES, support.in_python)
@@ -110,8 +113,10 @@ def _in_python(tr: Translator, function: Value, *arguments: Value) -> Value:
 
 
 def call(tr: Translator, function: Any, given: Arguments) -> Value:
-    if not callable(function) or not _is_pure(function) or given.rest or "out" in given.keywords:
+    if not callable(function) or not _is_pure(function):
         raise Refusal(f"{_name_of(function)} cannot be used in compiled code")
+    if given.rest:
+        raise Gap(f"{_name_of(function)} takes no `*` arguments in compiled code")
     return _call(tr, function, given)
 
 
@@ -123,13 +128,9 @@ def _call(tr: Translator, function: Any, given: Arguments) -> Value:
     names = [*[None] * len(given.positional), *given.keywords]
     foreign = ForeignCall(function, names, constants, None, False)
     answer, samples = _try_out(foreign, sent)
-    if not sent and isinstance(answer, int | float | str | np.generic):
-        return tr.constant(answer)
-    foreign.changes_first = answer is None and bool(sent) and sent[0] is values[0]
-    foreign.sample = samples[0] if foreign.changes_first else answer
-    foreign.sample = tr.unit.foreign_samples.setdefault(
-        (tr.site_key, repr(foreign.sample), type(foreign.sample)), foreign.sample
-    )
+    foreign.sample = tr.unit.foreign_samples.setdefault((tr.site_key, repr(answer), type(answer)), answer)
+    if not sent and isinstance(answer, (int, float, str, bytes, np.generic, *DESCRIPTIONS)):
+        return tr.constant(foreign.sample)
     tr.unit.round.foreign_calls.append((tr.place, _name_of(function), foreign))
     index = tr.constant(len(tr.unit.round.foreign_calls) - 1)
     result = tr.apply(messages.exchange, index, tr.pack(sent), tr.constant(foreign.sample))

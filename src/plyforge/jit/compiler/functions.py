@@ -64,7 +64,7 @@ def specialise(tr: Translator, definition: Definition, values: Mapping[str, Valu
     elif callee.last_round != unit.rounds:
         _compile(unit, callee)
     if callee.refusal:
-        raise Refusal(callee.refusal)
+        raise callee.refusal
     return callee
 
 
@@ -83,7 +83,7 @@ def _compile(unit: Unit, function: Specialisation) -> None:
                 break
             unit.round.had_retries = True
         else:
-            tr.refusals.append((place, NEVER_SETTLES))
+            tr.refusals.append((place, Refusal(NEVER_SETTLES)))
     finally:
         unit.under_way.pop()
 

@@ -35,7 +35,7 @@ from plyforge.jit.compiler.types import (
     integer,
     static,
 )
-from plyforge.jit.compiler.unit import Reason, Refusal
+from plyforge.jit.compiler.unit import Gap, Reason, Refusal, Unreachable
 from plyforge.jit.runtime import support
 
 # Bits
@@ -171,9 +171,7 @@ def _isinstance(tr: Translator, value: Value, classes: Value) -> Value:
 @teaches(RULES, len)
 def _len(tr: Translator, value: Value) -> Value:
     def length(each: Value) -> Value:
-        each = numbers.unwrapped(tr, each)
-        if isinstance(each.type, Tuple) and each.type.python is tuple:
-            return integer(len(each.type.items))
+        each = numbers.unwrapped(tr, each) if issubclass(each.type.python, str) else each
         if each.is_known and isinstance(each.known, tuple | list | str | dict | frozenset | set | enum.EnumType):
             return integer(len(each.known))
         if isinstance(each.type, Tuple) and issubclass(each.type.python, tuple):
@@ -192,6 +190,17 @@ def _refuse(_tr: Translator, text: Value, *values: Value) -> None:
     raise Refusal(text.known.format(*(value.type for value in values)))
 
 
+@teaches(RULES, support.gap)
+def _gap(_tr: Translator, text: Value, *values: Value) -> None:
+    raise Gap(text.known.format(*(value.type for value in values)))
+
+
+@teaches(RULES, support.stop)
+def _stop(tr: Translator, text: Value) -> None:
+    tr.abort(tr.fault_code(Reason(None, text.known)))
+    raise Unreachable
+
+
 @teaches(RULES, support.parts_of)
 def _parts_of(tr: Translator, value: Value, compared: Value) -> Value:
     fields = [each for each in dataclasses.fields(value.type.python) if each.compare or not compared.known]
@@ -203,6 +212,13 @@ def _bundle(tr: Translator, cls: Value, *parts: Value) -> Value:
     return tr.pack(parts, cls.known)
 
 
+@teaches(RULES, support.keyword_pairs)
+def _keyword_pairs(tr: Translator, keywords: Value) -> Value:
+    pairs = zip(keywords.type.label, tr.parts(keywords), strict=True)
+    return tr.pack([tr.pack([tr.constant(name), value]) for name, value in pairs])
+
+
+RULES[dataclasses.astuple] = lambda tr, value: _parts_of(tr, value, boolean(False))
 RULES[support.unbundle] = lambda tr, value: tr.pack(tr.parts(value))
 RULES[support.checks] = lambda tr: boolean(tr.checks)
 RULES[support.is_exact] = lambda tr: boolean(tr.scope.exact)

@@ -10,7 +10,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-from plyforge.core.errors import GameError
+from plyforge.core.errors import GameError, NoSourceError
 from plyforge.core.source import fault_at
 from plyforge.jit import foreign_calls
 from plyforge.jit.compiler import arena, exceptions, functions
@@ -18,7 +18,7 @@ from plyforge.jit.compiler.constants import Constants
 from plyforge.jit.compiler.emitter import FIRST_ALIAS_NODE
 from plyforge.jit.compiler.entries import fault_record, write_entry
 from plyforge.jit.compiler.inference import Inference
-from plyforge.jit.compiler.unit import PLACE_SHIFT, Place, Reason, Unit, number_in
+from plyforge.jit.compiler.unit import PLACE_SHIFT, Gap, Place, Reason, Refusal, Unit, number_in
 from plyforge.jit.kinds import Entries
 from plyforge.jit.machine import target_machine
 
@@ -83,15 +83,13 @@ def translate(entries: Entries, checked: bool, evidence_size: int) -> Translatio
                 break
         else:
             first = next(iter(unit.specialisations.values())).definition
-            unit.round.refusals.append((Place(first.file, first.node), functions.NEVER_SETTLES))
-    if unit.round.refusals:
-        place, text = unit.round.refusals[0]
-        raise _at(place, f"{text}. {WAY_OUT}") from CannotCompile()
+            unit.round.refusals.append((Place(first.file, first.node), Refusal(functions.NEVER_SETTLES)))
+    for place, refusal in unit.round.refusals:
+        if isinstance(refusal, Gap):
+            raise NoSourceError(f"{place.file}:{place.node.lineno}: {refusal}.")
+    for place, refusal in unit.round.refusals:
+        raise _at(place, f"{refusal}. {WAY_OUT}") from refusal
     return Translation(_module_text(unit, texts, evidence_size), unit)
-
-
-class CannotCompile(Exception):
-    """The cause of a refusal, by which callers tell it from other faults of a game."""
 
 
 def _module_text(unit: Unit, texts: list[str], evidence_size: int) -> str:

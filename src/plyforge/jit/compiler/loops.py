@@ -74,7 +74,6 @@ def count_round(tr: Translator) -> None:
 
 def iterate(tr: Translator, iterable: Value, on_item: Callable[[Value], None]) -> None:
     """Translate `on_item` as the body of a loop over the iterable, and go on after the last item."""
-    iterable = numbers.unwrapped(tr, iterable)
     kind = iterable.type
     if isinstance(kind, Union):
         tr.by_cases(iterable, lambda each: iterate(tr, each, on_item))
@@ -98,6 +97,8 @@ def _source_of_items(tr: Translator, iterable: Value) -> Value:
         return tr.apply(iterators.advanced, iterable)
     if source := call_method(tr, iterable, "__iter__"):
         return source
+    if (inner := numbers.unwrapped(tr, iterable)).type.python is str:
+        return inner
     if iterable.type == NONE:
         raise tr.fail(Reason(TypeError, "None has no items"))
     raise Refusal(f"{iterable.type} cannot be looped over")
@@ -122,7 +123,7 @@ def _iter(tr: Translator, iterable: Value) -> Value:
             return each
         if isinstance(each.type, Unstarted):
             return functions.start(tr, each)
-        return _iter(tr, _source_of_items(tr, numbers.unwrapped(tr, each)))
+        return _iter(tr, _source_of_items(tr, each))
 
     return tr.by_cases(iterable, start)
 

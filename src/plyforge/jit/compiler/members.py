@@ -25,8 +25,8 @@ def _sources(cls: type, after: type | None) -> list[type]:
     """The classes whose dictionaries are searched, in order."""
     found: list[type] = []
     for base in cls.__mro__[cls.__mro__.index(after) + 1 if after else 0 :]:
-        if base is enum.Enum:
-            found.append(instances.Member)
+        if base in (enum.Enum, enum.Flag):
+            found.append(instances.Member if base is enum.Enum else instances.Flag)
         elif base in STAND_INS and not issubclass(cls, enum.Enum):
             found += STAND_INS[base].__mro__[:-1]
         elif not is_library(base.__module__):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import enum
+import math
 import operator
 from typing import Any
 
@@ -161,12 +162,19 @@ def _calculate(tr: Translator, name: str, a: Value, b: Value, exact: bool, check
     x = convert_number(tr, a, FLOAT)
     y = convert_number(tr, b, FLOAT)
     if name in FLOAT_RELATIONS:
+        if exact and a.type != b.type and not any(map(_is_small, (a, b))):
+            x, y = tr.parts(tr.apply(numeric.comparable, a, b))
         return tr.compute(BOOL, f"fcmp {FLOAT_RELATIONS[name]} {x}, {y.ir}")
     if checks and name in ("truediv", "floordiv", "mod"):
         tr.fail_if(tr.emit(f"fcmp oeq {y}, 0.0"), integers.BY_ZERO)
     if name in FLOAT_INSTRUCTIONS:
         return tr.compute(FLOAT, f"{FLOAT_INSTRUCTIONS[name]} {x}, {y.ir}")
     return tr.parts(tr.apply(numeric.float_divmod, x, y))[name == "mod"]
+
+
+def _is_small(number: Value) -> bool:
+    """Whether rounding an integer to a float surely leaves a comparison with this number as it is."""
+    return number.type == BOOL or (number.is_known and not 2**53 <= abs(number.known) < math.inf)
 
 
 def _power(tr: Translator, base: Value, exponent: Value, exact: bool) -> Value:
@@ -188,7 +196,10 @@ def _calculate_as_numpy(tr: Translator, name: str, a: Value, b: Value) -> Value:
     if name in FLOAT_RELATIONS:
         if "float32" in (a.type.dtype, b.type.dtype) and None in (a.type.dtype, b.type.dtype):
             a, b = (as_dtype(tr, each, "float32") for each in (a, b))
-        return Value(Number("bool", "bool"), _calculate(tr, name, plain(a), plain(b), True, False).ir)
+        return Value(
+            Number("bool", "bool"),
+            _calculate(tr, name, plain(a), plain(b), FLOAT not in (plain(a).type, plain(b).type), False).ir,
+        )
     try:
         dtype = np.asarray(getattr(operator, name)(_sample(a), _sample(b))).dtype.name
     except TypeError:

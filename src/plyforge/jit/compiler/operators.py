@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import enum
 import functools
 import operator
 from typing import Any
 
 from plyforge.jit.compiler import numbers, vectors
-from plyforge.jit.compiler.members import call_method
+from plyforge.jit.compiler.integers import BITWISE
+from plyforge.jit.compiler.members import call_method, method_of
 from plyforge.jit.compiler.translator import RULES, Translator, teaches
 from plyforge.jit.compiler.types import (
     BOOL,
@@ -25,11 +27,10 @@ from plyforge.jit.compiler.types import (
     Value,
     boolean,
 )
-from plyforge.jit.compiler.unit import Reason, Refusal
+from plyforge.jit.compiler.unit import Gap, Reason, Refusal
 from plyforge.jit.runtime import iterators
 
 REFLECTED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
-UNARY = ("neg", "pos", "invert")
 LONGEST_BUILT_TUPLE = 64
 
 
@@ -75,7 +76,8 @@ def identical(tr: Translator, a: Value, b: Value) -> Value:
 @teaches(RULES, operator.contains)
 def contains(tr: Translator, container: Value, item: Value) -> Value:
     def search(each: Value) -> Value:
-        answer = call_method(tr, numbers.unwrapped(tr, each), "__contains__", item)
+        each = each if method_of(each, "__contains__") else numbers.unwrapped(tr, each)
+        answer = call_method(tr, each, "__contains__", item)
         return truth(tr, answer or tr.apply(iterators.search, each, item))
 
     return tr.by_cases(container, search)
@@ -83,7 +85,7 @@ def contains(tr: Translator, container: Value, item: Value) -> Value:
 
 def unary(tr: Translator, name: str, operand: Value) -> Value:
     def apply(each: Value) -> Value:
-        each = numbers.unwrapped(tr, each)
+        each = each if name == "invert" and method_of(each, "__invert__") else numbers.unwrapped(tr, each)
         if isinstance(each.type, Number):
             return numbers.change_sign(tr, name, each)
         if result := call_method(tr, each, f"__{name}__"):
@@ -99,8 +101,9 @@ def binary(tr: Translator, name: str, a: Value, b: Value, in_place: bool = False
         return tr.by_cases(a, lambda each: binary(tr, name, each, b, in_place))
     if isinstance(b.type, Union):
         return tr.by_cases(b, lambda each: binary(tr, name, a, each, in_place))
-    a = numbers.unwrapped(tr, a)
-    b = numbers.unwrapped(tr, b)
+    if not (name in BITWISE and a.type.python is b.type.python and issubclass(a.type.python, enum.Flag)):
+        a = numbers.unwrapped(tr, a)
+        b = numbers.unwrapped(tr, b)
     if isinstance(a.type, Number) and isinstance(b.type, Number):
         return numbers.calculate(tr, name, a, b)
     if isinstance(a.type, Lanes) or isinstance(b.type, Lanes):
@@ -124,6 +127,8 @@ def binary(tr: Translator, name: str, a: Value, b: Value, in_place: bool = False
 
 def _refusal(tr: Translator, name: str, *operands: Value) -> Exception:
     refusal = numbers.no_operator(name, *operands)
+    if any(each.type.python is complex for each in operands):
+        return Gap(str(refusal))
     if any(each.type == NONE for each in operands):  # most likely on a path that the caller never takes
         return tr.fail(Reason(TypeError, str(refusal)))
     return refusal

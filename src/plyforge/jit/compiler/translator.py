@@ -32,7 +32,7 @@ from plyforge.jit.compiler.types import (
     Unstarted,
     Value,
 )
-from plyforge.jit.compiler.unit import Definition, Place, Reason, Refusal, Unit, Unreachable, number_in
+from plyforge.jit.compiler.unit import Definition, Gap, Place, Reason, Refusal, Unit, Unreachable, number_in
 
 F = TypeVar("F", bound=Callable[..., Any])
 Step: TypeAlias = Callable[[], Value | None]
@@ -117,7 +117,7 @@ class Junction:
             pass
         except Refusal as refusal:
             # It may be cured as types widen, so translation goes on. Only the last round's refusals count.
-            self.tr.refusals.append((self.tr.place, str(refusal)))
+            self.tr.refusals.append((self.tr.place, refusal.with_traceback(None)))
             self.tr.abort(self.tr.fault_code(Reason(None, str(refusal))))
         self.tr.place = place
         self.tr.site = site
@@ -164,7 +164,7 @@ class Translator(Emitter):
         self.handlers: list[Junction] = []  # of the `try` statements around
         self.site: Any = None  # the node at hand, which tells apart the objects that are made
         self.assignments: list[Key] = []
-        self.refusals: list[tuple[Place, str]] = []
+        self.refusals: list[tuple[Place, Refusal]] = []
         self.is_settled = True  # False once something is found that earlier lines should have known
 
     # The syntax
@@ -417,5 +417,5 @@ class Translator(Emitter):
 
 def known_or_refuse(value: Value, what: str) -> Any:
     if value.known is UNKNOWN or isinstance(value.known, Partly):
-        raise Refusal(f"{what} must be a constant in compiled code")
+        raise Gap(f"{what} must be a constant in compiled code")
     return value.known

@@ -152,6 +152,10 @@ class Tuple(Bundle):
         return tuple if self.label is tuple else super().family
 
 
+class Keywords(Bundle):
+    """The `**keywords` of a runtime function, labelled by their names."""
+
+
 class Closure(Bundle):
     """An inner function, labelled by its definition: the variables that it captures, then its defaults."""
 

@@ -24,6 +24,10 @@ class Refusal(Exception):
     """The construct at hand cannot be compiled. The text says so in the user's words."""
 
 
+class Gap(Refusal):
+    """A sound use of a library, such as NumPy, that the runtime lacks. The game then runs as Python, with a warning."""
+
+
 class Unreachable(Exception):
     """Control does not go on from here, so the rest of the block is not translated."""
 
@@ -87,7 +91,7 @@ class Specialisation:
     allocates: bool = False
     leaves_garbage: bool = False
     is_recursive: bool = False
-    refusal: str | None = None  # of a runtime function, to be reported at its caller's line
+    refusal: Refusal | None = None  # of a runtime function, to be reported at its caller's line
     last_round: int = -1
 
 
@@ -99,7 +103,7 @@ class Round:
     frames: dict[str, str] = field(default_factory=dict)
     declarations: dict[str, str] = field(default_factory=dict)
     handlers: dict[tuple[type[BaseException], ...], int] = field(default_factory=dict)
-    refusals: list[tuple[Place, str]] = field(default_factory=list)
+    refusals: list[tuple[Place, Refusal]] = field(default_factory=list)
     foreign_calls: list[Any] = field(default_factory=list)
     had_retries: bool = False
     allocates: bool = False

@@ -11,6 +11,8 @@ from plyforge.jit.runtime import (  # noqa: F401
     array_reductions,
     array_views,
     arrays,
+    byte_strings,
+    complex_numbers,
     dicts,
     folds,
     hashing,

@@ -26,8 +26,10 @@ from plyforge.jit.runtime.support import (
     cast,
     dtype_of,
     expanded,
+    gap,
     implements,
     in_python,
+    is_dense,
     is_plain,
     new_array,
     plain,
@@ -215,6 +217,13 @@ def _ndenumerate(arr: Any) -> Iterator[Any]:
     array = with_items(as_array(arr), False)
     for index in indices(array.shape):
         yield index, array[index]
+
+
+@implements(np.nditer)
+def _nditer(op: Any) -> Iterator[Any]:
+    if not is_dense(op):
+        gap("nditer goes through a view in the order of memory, which compiled code does not")
+    yield from numbers_of(op)
 
 
 @implements(np.argwhere)

@@ -13,6 +13,7 @@ from plyforge.jit.runtime.support import (
     as_index,
     dtype_of,
     expanded,
+    gap,
     implements,
     is_dense,
     is_fixed,
@@ -20,7 +21,6 @@ from plyforge.jit.runtime.support import (
     new_array,
     number_at,
     placeholder,
-    refuse,
     store_at,
     strides_of,
     unrolled,
@@ -78,7 +78,7 @@ def as_shape(shape: Any) -> Any:
     if is_fixed(shape):
         return mapped(as_index, shape)
     if not isinstance(shape, (int, np.integer)):
-        refuse("a shape must be a number or a tuple whose length is a constant, not {}", shape)
+        gap("a shape must be a number or a tuple whose length is a constant, not {}", shape)
     return (as_index(shape),)
 
 
@@ -109,7 +109,7 @@ def _nested_shape(source: Any) -> Any:
     if isinstance(source, (int, float, np.generic)):
         return ()
     if not isinstance(source, (list, tuple, range)):
-        refuse("an array cannot be made of {} in compiled code", source)
+        gap("an array cannot be made of {} in compiled code", source)
     if len(source) == 0:
         return _empty_shape(source)
     inner = _nested_shape(source[0])

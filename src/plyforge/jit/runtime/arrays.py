@@ -25,6 +25,7 @@ from plyforge.jit.runtime.support import (
     cast,
     dtype_of,
     expanded,
+    gap,
     implements,
     is_fixed,
     is_plain,
@@ -128,7 +129,7 @@ def _places(array: Any, key: Any) -> Any:
         columns = mapped(_operand, key)
         for column in unrolled(columns):
             if not isinstance(_sample(column), (int, np.integer)):
-                refuse("an index of several parts takes only whole numbers here, not {}", column)
+                gap("an index of several parts takes only whole numbers here, not {}", column)
         shape = _shape_for(columns)
         return shape, list(_results(_as_tuple, mapped(broadcast, columns, shape), shape))
     chooser = as_array(key)

@@ -26,6 +26,7 @@ from plyforge.jit.runtime.support import (
     implements,
     is_constant,
     is_fixed,
+    keyword_pairs,
     new,
     refuse,
     seldom,
@@ -148,8 +149,17 @@ def _put_all(self: Any, source: Any) -> None:
 
 @implements(dict)
 @expanded
-def _dict(source: Any = ()) -> Any:
+def _dict(source: Any = (), /, **keywords: Any) -> Any:
     made = _empty(dict)
+    _put_all(made, source)
+    _put_all(made, keyword_pairs(keywords))
+    return made
+
+
+@implements(collections.OrderedDict)
+@expanded
+def _ordered_dict(source: Any = ()) -> Any:
+    made = _empty(collections.OrderedDict)
     _put_all(made, source)
     return made
 
@@ -164,9 +174,11 @@ def _defaultdict(factory: Any, source: Any = ()) -> Any:
 
 @implements(collections.Counter)
 @expanded
-def _counter(source: Any = ()) -> Any:
+def _counter(source: Any = (), /, **keywords: Any) -> Any:
     made = _empty(collections.Counter)
     made.update(source)
+    if keyword_pairs(keywords):
+        made.update(dict(**keywords))
     return made
 
 
@@ -263,9 +275,10 @@ class Dict(StandIn):
                 return self._keys[entry], _remove(self, entry)
         raise KeyError("the dictionary is empty")
 
-    def update(self: Any, source: Any) -> None:
+    def update(self: Any, source: Any = (), /, **keywords: Any) -> None:
         will_change(self)
         _put_all(self, source)
+        _put_all(self, keyword_pairs(keywords))
 
     def clear(self: Any) -> None:
         while self._length:
@@ -298,6 +311,22 @@ class DefaultDict(Dict):
         return value
 
 
+@stands_in_for(collections.OrderedDict)
+class OrderedDict(Dict):
+    def __eq__(self: Any, other: Any) -> Any:
+        is_alike = Dict.__eq__(self, other)
+        return is_alike and list(self) == list(other) if isinstance(other, collections.OrderedDict) else is_alike
+
+    def popitem(self: Any, last: bool = True) -> Any:
+        if last or not self:
+            return Dict.popitem(self)
+        key = next(iter(self))
+        return key, self.pop(key)
+
+    def move_to_end(self: Any, key: Any) -> None:
+        self[key] = self.pop(key)
+
+
 @stands_in_for(collections.Counter)
 class Counter(Dict):
     def __missing__(self: Any, _key: Any) -> int:
@@ -306,7 +335,7 @@ class Counter(Dict):
     def __delitem__(self: Any, key: Any) -> None:
         self.pop(key, 0)
 
-    def update(self: Any, source: Any) -> None:
+    def update(self: Any, source: Any = (), /) -> None:  # type: ignore[override]
         if isinstance(source, dict):
             for key, count in source.items():
                 self[key] += count

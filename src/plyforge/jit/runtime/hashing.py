@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from plyforge.jit.primitives import signed, unsigned
-from plyforge.jit.runtime.support import as_float, float_bits, hot, implements, is_fixed, plain, seldom, unrolled
+from plyforge.jit.runtime.support import as_float, float_bits, hot, implements, is_fixed, plain, seldom, stop, unrolled
 
 MODULUS = (1 << 61) - 1
 PRIME_1 = 11400714785074694791  # of xxHash
@@ -20,6 +20,15 @@ PRIME_2 = 14029467366897019727
 PRIME_5 = 2870177450012600261
 NONE_HASH = 0xFCA86420
 INFINITY_HASH = 314159
+NOT_A_NUMBER = "Python's containers tell NaNs apart by identity, which compiled floats lack. Keep NaN out of them"
+
+
+@hot
+def same(a: Any, b: Any) -> bool:
+    """Whether a container takes two items for equal."""
+    if isinstance(a, float) and isinstance(b, float) and a != a and b != b:
+        stop(NOT_A_NUMBER)
+    return bool(a == b)
 
 
 @implements(hash)
@@ -48,7 +57,9 @@ def _float_hash(number: float) -> int:
     exponent = bits >> 52 & 0x7FF
     mantissa = bits & (1 << 52) - 1
     if exponent == 0x7FF:
-        return 0 if mantissa else INFINITY_HASH if number > 0 else -INFINITY_HASH
+        if mantissa:
+            stop(NOT_A_NUMBER)
+        return INFINITY_HASH if number > 0 else -INFINITY_HASH
     if exponent:
         mantissa |= 1 << 52
     return _signed_hash((mantissa << (max(exponent, 1) - 1075) % 61) % MODULUS, number < 0)
@@ -90,10 +101,12 @@ def text_hash(text: Any) -> int:
 
 def constant_hash(value: Any) -> int:
     """What compiled code will give for `hash(value)`. The interpreter runs this."""
-    if isinstance(value, int | float | np.number | np.bool_):
+    if isinstance(value, int | float | complex | np.number | np.bool_):
         return hash(value)
     if isinstance(value, str | enum.Enum):
         return text_hash(value if isinstance(value, str) else value.name)
+    if isinstance(value, bytes):
+        return text_hash(map(chr, value))
     if isinstance(value, frozenset):
         return unordered_hash(map(constant_hash, value), len(value))
     if isinstance(value, tuple):

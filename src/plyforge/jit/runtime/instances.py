@@ -13,6 +13,7 @@ import numpy as np
 
 from plyforge.jit.primitives import duplicate
 from plyforge.jit.runtime.support import (
+    NamedValues,
     StandIn,
     cloned,
     expanded,
@@ -34,6 +35,32 @@ class Member(StandIn):
 
     def __hash__(self: Any) -> int:
         return hash(self.name)
+
+
+class Flag(Member):
+    def __or__(self: Any, other: Any) -> Any:
+        return type(self)(self.value | other.value) if type(other) is type(self) else NotImplemented
+
+    def __and__(self: Any, other: Any) -> Any:
+        return type(self)(self.value & other.value) if type(other) is type(self) else NotImplemented
+
+    def __xor__(self: Any, other: Any) -> Any:
+        return type(self)(self.value ^ other.value) if type(other) is type(self) else NotImplemented
+
+    def __invert__(self: Any) -> Any:
+        return type(self)(sum(member.value for member in type(self)) & ~self.value)
+
+    def __contains__(self: Any, other: Any) -> Any:
+        return self.value & other.value == other.value
+
+    def __bool__(self: Any) -> Any:
+        return self.value != 0
+
+    def __iter__(self: Any) -> Any:
+        return (member for member in type(self) if member in self)
+
+    def __len__(self: Any) -> Any:
+        return self.value.bit_count()
 
 
 def _sets_fields() -> None:
@@ -104,20 +131,18 @@ def _copies(items: Any) -> Any:
 
 @implements(functools.partial)
 @expanded
-def _partial(function: Any, *arguments: Any) -> Any:
-    return new(functools.partial, _function=function, _arguments=arguments)
+def _partial(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    return new(functools.partial, _function=function, _arguments=arguments, _keywords=keywords)
 
 
 @stands_in_for(functools.partial)
 class Partial(StandIn):
     @staticmethod
     def contents(partial: Any) -> dict[str, Any]:
-        if partial.keywords:
-            raise TypeError("a partial function with keywords does not exist in compiled code")
-        return {"_function": partial.func, "_arguments": partial.args}
+        return {"_function": partial.func, "_arguments": partial.args, "_keywords": NamedValues(partial.keywords)}
 
-    def __call__(self: Any, *arguments: Any) -> Any:
-        return self._function(*self._arguments, *arguments)
+    def __call__(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        return self._function(*self._arguments, *arguments, **self._keywords, **keywords)
 
 
 @implements(operator.itemgetter)
@@ -134,3 +159,22 @@ class ItemGetter(StandIn):
 
     def __call__(self: Any, source: Any) -> Any:
         return source[self._wanted[0]] if len(self._wanted) == 1 else tuple(source[each] for each in self._wanted)
+
+
+@implements(operator.attrgetter)
+@expanded
+def _attrgetter(name: Any) -> Any:
+    return new(operator.attrgetter, _name=name)
+
+
+@stands_in_for(operator.attrgetter)
+class AttributeGetter(StandIn):
+    @staticmethod
+    def contents(getter: Any) -> dict[str, Any]:
+        names = getter.__reduce__()[1]
+        if len(names) > 1:
+            raise TypeError("attrgetter takes one name in compiled code")
+        return {"_name": names[0]}
+
+    def __call__(self: Any, source: Any) -> Any:
+        return getattr(source, self._name)

@@ -23,7 +23,7 @@ from plyforge.jit.runtime.support import (
     unrolled,
 )
 
-INDEXED = (list, tuple, str, range, collections.deque, np.ndarray)
+INDEXED = (list, tuple, str, bytes, bytearray, range, collections.deque, np.ndarray)
 LONGEST_FIXED = 4  # longer combinations are tuples in memory
 
 

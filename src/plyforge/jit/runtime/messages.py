@@ -10,7 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.jit.foreign_calls import ARRAY, BOOLEAN, DTYPES, FLOAT, INTEGER, LIST, NONE, NUMPY_NUMBER, STRING, TUPLE
+from plyforge.jit.foreign_calls import (
+    ARRAY,
+    BOOLEAN,
+    BYTES,
+    DTYPES,
+    FLOAT,
+    INTEGER,
+    LIST,
+    NONE,
+    NUMPY_NUMBER,
+    STRING,
+    TUPLE,
+)
 from plyforge.jit.primitives import signed, unsigned
 from plyforge.jit.runtime.array_views import filled_from, mapped, numbers_of
 from plyforge.jit.runtime.support import (
@@ -20,11 +32,11 @@ from plyforge.jit.runtime.support import (
     dtype_of,
     float_bits,
     float_of_bits,
+    gap,
     is_fixed,
     is_plain,
     new,
     plain,
-    refuse,
     unrolled,
 )
 
@@ -54,6 +66,8 @@ def _write(words: Any, value: Any) -> None:
     elif isinstance(value, str):
         words += (STRING, len(value))
         words += (ord(letter) for letter in value)
+    elif isinstance(value, (bytes, bytearray)):
+        words += (BYTES, len(value), *value)
     elif isinstance(value, np.ndarray):
         words += (ARRAY, _dtype_number(value.dtype), int(is_plain(value)), value.ndim, *value.shape)
         words += (_word_of(number) for number in numbers_of(value))
@@ -62,7 +76,7 @@ def _write(words: Any, value: Any) -> None:
         for item in unrolled(value) if is_fixed(value) else value:
             _write(words, item)
     else:
-        refuse("{} cannot be given to this function in compiled code", value)
+        gap("{} cannot be given to this function in compiled code", value)
 
 
 def _next_word(reader: Any) -> Any:
@@ -71,23 +85,29 @@ def _next_word(reader: Any) -> Any:
     return signed(word)
 
 
+def _length(_sample: int, reader: Any) -> Any:
+    return _next_word(reader)
+
+
 def _read(sample: Any, reader: Any) -> Any:
     if sample is None:
         return None
     if is_fixed(sample):
         return mapped(_read, sample, reader)
     if isinstance(sample, np.ndarray):
-        shape = mapped(_read, sample.shape, reader)
+        shape = mapped(_length, sample.shape, reader)
         numbers = (_read(cast(0, sample.dtype), reader) for _ in np.ndindex(shape))
         return filled_from(numbers, shape, sample.dtype, is_plain(sample))
     word = _next_word(reader)
-    if isinstance(sample, str):
+    if isinstance(sample, (str, bytes)):
         items = allocate(word)
         for index in range(word):
             items[index] = _next_word(reader)
-        return new(str, _items=items, _length=word)
+        return new(type(sample), _items=items, _length=word)
     if isinstance(sample, list):
         return [_read(sample[0], reader) for _ in range(word)]
+    if type(sample) is int:
+        return _next_word(reader) << 64 | unsigned(word)
     number = float_of_bits(word) if isinstance(plain(sample), float) else word
     if isinstance(sample, np.generic):
         return cast(unsigned(word) if isinstance(sample, np.uint64) else number, dtype_of(sample))

@@ -17,6 +17,7 @@ from plyforge.jit.runtime.support import (
     choose,
     dtype_of,
     expanded,
+    hot,
     implements,
     in_python,
     is_exact,
@@ -205,6 +206,22 @@ def float_divmod(a: float, b: float) -> tuple[Any, Any]:
     if quotient - whole > 0.5:
         whole += 1.0
     return whole or c_math("copysign", 0.0, a / b), rest or c_math("copysign", 0.0, b)
+
+
+@hot
+def comparable(a: Any, b: Any) -> tuple[Any, Any]:
+    """Of an integer and a float, two floats that compare as they do. A seeming tie goes by what rounding has lost."""
+    if as_float(a) != as_float(b) or abs(as_float(a)) < 2.0**53:
+        return as_float(a), as_float(b)
+    return _lost_in_rounding(a), _lost_in_rounding(b)
+
+
+@seldom
+def _lost_in_rounding(number: Any) -> Any:
+    if isinstance(number, float):
+        return 0.0
+    upper = truncated(as_float(number) / 2.0**32)
+    return as_float(number - (upper << 32) - truncated(as_float(number) - upper * 2.0**32))
 
 
 def wide_divmod(a: Any, b: Any) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.jit.runtime.hashing import tuple_hash
+from plyforge.jit.runtime.hashing import same, tuple_hash
 from plyforge.jit.runtime.support import (
     ABSENT,
     Items,
@@ -33,13 +33,13 @@ from plyforge.jit.runtime.support import (
 FIRST_CAPACITY = 16  # room that is never touched costs next to nothing in an arena
 GROWTH = 4
 NO_LIMIT = 1 << 62
-SIZED = (list, tuple, str, set, frozenset, dict, range, collections.deque, np.ndarray)
+SIZED = (list, tuple, str, bytes, bytearray, set, frozenset, dict, range, collections.deque, np.ndarray)
 
 
 @expanded
 def made_of(cls: Any, items: Any, length: int, capacity: int) -> Any:
-    if cls is list:
-        return new(list, _items=items, _length=length, _capacity=capacity)
+    if cls is list or cls is bytearray:
+        return new(cls, _items=items, _length=length, _capacity=capacity)
     if cls is collections.deque:
         return new(cls, _items=items, _length=length, _capacity=capacity, _most=NO_LIMIT)
     return new(cls, _items=items, _length=length)
@@ -201,7 +201,7 @@ def position(index: Any, length: int) -> int:
 
 def _first_difference(a: Any, b: Any) -> int:
     index = 0
-    while index < len(a) and index < len(b) and a._items[index] == b._items[index]:
+    while index < len(a) and index < len(b) and same(a._items[index], b._items[index]):
         index += 1
     return index
 
@@ -210,11 +210,11 @@ def precedes(a: Any, b: Any, if_equal: bool) -> bool:
     """The order of a dictionary."""
     if is_fixed(a) and is_fixed(b):
         for x, y in unrolled(a, b):
-            if not x == y:
+            if not same(x, y):
                 return bool(x < y)
     else:
-        first = a if isinstance(a, str) else in_memory(a)
-        second = b if isinstance(b, str) else in_memory(b)
+        first = a if isinstance(a, (str, bytes)) else in_memory(a)
+        second = b if isinstance(b, (str, bytes)) else in_memory(b)
         index = _first_difference(first, second)
         if index < len(a) and index < len(b):
             return bool(first._items[index] < second._items[index])
@@ -247,10 +247,10 @@ class Buffered(StandIn):
         if len(self) != len(other):
             return False
         if is_fixed(self) and is_fixed(other):
-            same = True
+            is_same = True
             for a, b in unrolled(self, other):
-                same = same and bool(a == b)
-            return same
+                is_same = is_same and same(a, b)
+            return is_same
         if is_fixed(self) or is_fixed(other):
             fixed, held = (self, other) if is_fixed(self) else (other, self)
             return fixed == taken(held._items, fixed)
@@ -303,21 +303,21 @@ class Sequence(Buffered):
 
     def __contains__(self: Any, wanted: Any) -> bool:
         for item in unrolled(self) if is_fixed(self) else self:
-            if item == wanted:
+            if same(item, wanted):
                 return True
         return False
 
     def index(self: Any, wanted: Any, start: int = 0, stop: int = NO_LIMIT) -> int:
         first, _, count = slice_bounds(slice(start, stop), len(self))
         for index in range(first, first + count):
-            if self[index] == wanted:
+            if same(self[index], wanted):
                 return index
         raise ValueError("the item is not there")
 
     def count(self: Any, wanted: Any) -> int:
         count = 0
         for item in self:
-            count += bool(item == wanted)
+            count += same(item, wanted)
         return count
 
 

@@ -66,6 +66,10 @@ class Words(Items):
     """The contents of a constant buffer like those of `zero_words`."""
 
 
+class NamedValues(dict[str, Any]):
+    """Constant keywords, for `**` in a call."""
+
+
 def _intrinsic(meaning: str) -> Any:
     def intrinsic(*_arguments: Any, **_keywords: Any) -> Any:
         raise TypeError("this operation exists only in compiled code")
@@ -84,6 +88,9 @@ is_plain = _intrinsic("(value): whether it is an array whose items come out as P
 is_dense = _intrinsic("(value): whether it is an array whose items surely lie side by side, in reading order")
 is_made_of_words = _intrinsic("(value): whether it is a number of Python's, or a fixed tuple of such values")
 refuse = _intrinsic("(text, *values): refuse to compile; each {} in the text becomes the type of a value")
+gap = _intrinsic("(text, *values): the same for what Python can do and the runtime cannot, so that Python runs it")
+stop = _intrinsic("(text): end with this fault at run time, which no `except` catches")
+keyword_pairs = _intrinsic("(keywords): the `**keywords` of a runtime function, as a fixed tuple of names and values")
 unrolled = _intrinsic("(*fixed tuples): their items, zipped, for a loop whose body is compiled for each")
 
 # Numbers
@@ -103,6 +110,7 @@ cloned = _intrinsic("(object): a new object with the same fields")
 bundle = _intrinsic("(cls, *parts): a value of a class, such as `range`, that needs no memory")
 unbundle = _intrinsic("(value): its parts as a tuple")
 parts_of = _intrinsic("(dataclass, compared): its fields as a tuple, perhaps only those that are compared")
+replaced = _intrinsic("(named tuple, **changes): another like it")
 is_constant = _intrinsic("(object): whether it belongs to a module or class")
 will_change = _intrinsic("(object): refuse to go on if it is a constant")
 
