@@ -42,14 +42,14 @@ REFUSED = [
     (lambda g: time.time() + g.k, "time.time cannot be used"),
     (lambda g: datetime.date(2000, 1, g.k), "datetime.date cannot be used"),
     (lambda g: np.loadtxt("weights")[g.k], "numpy.loadtxt cannot be used"),
-    (lambda g: with_keywords(**{"size": g.k}), "Name each argument"),
+    (lambda g: with_keywords(**dict.fromkeys("ab", g.k)), "Name each argument"),
     (lambda g: g.k + [1], "`+` does not take an int and a list"),
     (lambda g: [1, 2][g.k / 2], "must be a whole number, not a float"),
     (lambda g: {[g.k]}, "make a tuple of it"),
     (lambda g: len(g.k), "an int has no length"),
     (lambda g: g.row.lenght, "an array has no lenght"),
     (lambda g: g.board[0, 0, g.k], "too many indices"),
-    (uses_with, "`with` does not exist"),
+    (uses_with, "open cannot be used"),
 ]
 
 

@@ -8,6 +8,7 @@ import struct
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ class ForeignCall:
                 value.flags.writeable = False  # it is a copy, so a change would be lost
         pairs = list(zip(self.names, values, strict=True))
         answer = self.function(*(value for name, value in pairs if not name), **{n: value for n, value in pairs if n})
-        if self.changes_first and (answer is not None or 0 in self.constants):
+        if self.changes_first and (answer is not None or 0 in self.constants or not sent):
             raise TypeError("it changes an argument")
         return values[0] if self.changes_first else answer
 
@@ -76,6 +77,8 @@ def _read(words: Iterator[int]) -> Any:
 
 def words_of(value: Any, sample: Any) -> list[int]:
     """Raises TypeError unless the value is like the sample, and of a kind that compiled code can read."""
+    if sample is Real and type(value) in (int, float):
+        return [type(value) is int, *words_of(value, value)]
     if type(value) is not type(sample) or getattr(value, "dtype", None) != getattr(sample, "dtype", None):
         raise TypeError(f"the answer is a {type(value).__name__} here, and a {type(sample).__name__} elsewhere")
     if value is None:

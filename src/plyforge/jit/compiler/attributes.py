@@ -17,7 +17,19 @@ from plyforge.jit.compiler import arrays, numbers, objects, records
 from plyforge.jit.compiler.constants import CONSTANT
 from plyforge.jit.compiler.members import MISSING, bound_to, member_of
 from plyforge.jit.compiler.translator import RULES, Junction, Translator, known_or_refuse, teaches
-from plyforge.jit.compiler.types import TRUE, Array, Bundle, Object, Record, Static, Tuple, Value, boolean, static
+from plyforge.jit.compiler.types import (
+    PARTS,
+    TRUE,
+    Array,
+    Bundle,
+    Object,
+    Record,
+    Static,
+    Tuple,
+    Value,
+    boolean,
+    static,
+)
 from plyforge.jit.compiler.unit import Gap, Reason, Refusal, Unreachable
 from plyforge.jit.digest import plain_function
 from plyforge.jit.runtime import support
@@ -25,7 +37,6 @@ from plyforge.jit.runtime import support
 RANDOM_ADVICE = (
     "a search cannot look past random numbers. Set `turn` to plyforge.CHANCE instead, and yield the outcomes in `moves`"
 )
-PARTS = {range: ("start", "stop", "step"), slice: ("start", "stop", "step"), complex: ("real", "imag")}
 
 
 @dataclass(frozen=True)
@@ -96,7 +107,10 @@ def _member(tr: Translator, owner: Value, name: str) -> Value:
     if isinstance(member, property | enum.property):
         return tr.apply(member.fget, owner)
     if isinstance(member, functools.cached_property):
-        return tr.apply(member.func, owner)
+        value = tr.apply(member.func, owner)
+        if isinstance(owner.type, Object):
+            tr.branch(_is_constant(tr, owner), lambda: None, lambda: set_attribute(tr, owner, name, value))
+        return value
     if isinstance(member, staticmethod):
         return tr.constant(member.__func__)
     if isinstance(member, classmethod):

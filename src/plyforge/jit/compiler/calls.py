@@ -9,7 +9,7 @@ import inspect
 import itertools
 import operator
 from collections.abc import Mapping
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 from plyforge.jit import kinds
@@ -89,7 +89,7 @@ def bind(tr: Translator, definition: Definition, given: Arguments, defaults: Map
             values[keyword] = value
         elif keyword in by_keyword or not signature.kwarg:
             raise mismatch(f"{name}() does not take `{keyword}=`{' in compiled code' * definition.is_runtime}")
-    if signature.kwarg and definition.is_runtime:
+    if signature.kwarg and (definition.is_runtime or definition.variables.only_passes_on(signature.kwarg.arg)):
         values[signature.kwarg.arg] = tr.pack(list(others.values()), tuple(others), Keywords)
     elif signature.kwarg:
         values[signature.kwarg.arg] = tr.call(tr.constant(dict), Arguments([], others))
@@ -188,7 +188,9 @@ def _is_told_by_cases(argument: Value, index: int, target: Any) -> bool:
     if not isinstance(argument.type, Union):
         return False
     has_array = any(isinstance(member, Array) for member in argument.type.members)
-    return has_array or (index == 0 and _listed(IMPLEMENTATIONS, target) is not None)
+    return (has_array and target is not support.dtype_of) or (
+        index == 0 and _listed(IMPLEMENTATIONS, target) is not None
+    )
 
 
 def _replaced(given: Arguments, index: int, value: Value) -> Arguments:
@@ -233,6 +235,9 @@ def _construct(tr: Translator, cls: Any, given: Arguments) -> Value:
         return tr.pack(list(_by_signature(tr, cls, given).values()), cls)
     made = objects.new_object(tr, tr.site_key, cls, {})
     initialiser = member_of(cls, "__init__")
+    if cls is SimpleNamespace:
+        for name, value in given.keywords.items():
+            tr.apply(setattr, made, tr.constant(name), value)
     if getattr(initialiser, "sets_fields", False):
         for name, value in _by_signature(tr, cls, given).items():
             tr.apply(setattr, made, tr.constant(name), value)

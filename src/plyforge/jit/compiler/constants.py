@@ -6,7 +6,7 @@ import enum
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from plyforge.jit.compiler.types import (
     INT,
     ITEM,
     NEVER,
+    PARTS,
     WIDE,
     ZERO,
     Array,
@@ -59,10 +60,8 @@ def integer_type(least: int, most: int) -> Number:
 
 
 def _parts_of(value: Any) -> tuple[Any, ...]:
-    if isinstance(value, range | slice):
-        return value.start, value.stop, value.step
-    if isinstance(value, complex):
-        return value.real, value.imag
+    if type(value) in PARTS:
+        return tuple(getattr(value, name) for name in PARTS[type(value)])
     if isinstance(value, MethodType):
         return value.__func__, value.__self__
     if isinstance(value, BuiltinMethodType):
@@ -81,7 +80,7 @@ def _attributes_of(value: Any) -> dict[str, Any]:
 
 def _identity(value: Any) -> Any:
     """Equal for constants that cannot be told apart. Folding makes numbers and tuples anew in every round."""
-    if isinstance(value, tuple | range | slice | complex):
+    if isinstance(value, tuple) or type(value) in PARTS:
         return type(value), *map(_identity, _parts_of(value))
     return (
         (type(value), repr(value))
@@ -96,6 +95,8 @@ def _is_slot(member: Any) -> bool:
 
 def is_users_class(cls: type) -> bool:
     """Whether compiled code can have its instances as objects with attributes."""
+    if cls is SimpleNamespace or getattr(cls, "is_object", False):
+        return True
     if issubclass(cls, enum.Enum):
         return not is_library(cls.__module__)
     plain = all(not is_library(base.__module__) or base.__name__ in ("ABC", "Generic") for base in cls.__mro__[:-1])
@@ -147,7 +148,7 @@ class Constants:
         if isinstance(value, np.ndarray | np.generic):
             raise Gap(f"an array or number of the dtype {value.dtype} does not exist in compiled code")
         is_named_tuple = isinstance(value, tuple) and hasattr(cls, "_fields")
-        if is_named_tuple or cls in (range, slice, complex) or (cls is tuple and len(value) <= LONGEST_FIXED_TUPLE):
+        if is_named_tuple or cls in PARTS or (cls is tuple and len(value) <= LONGEST_FIXED_TUPLE):
             return Tuple(tuple(map(self.type_of, _parts_of(value))), cls)
         if cls is NamedValues:
             return Keywords(tuple(map(self.type_of, value.values())), tuple(value))

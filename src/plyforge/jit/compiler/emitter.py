@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from plyforge.jit.compiler.types import UNKNOWN, ZERO, Bundle, Partly, Static, Tuple, Type, Value, static
+from plyforge.jit.compiler.types import PARTS, UNKNOWN, ZERO, Bundle, Partly, Static, Tuple, Type, Value, static
 from plyforge.jit.compiler.unit import PLACE_SHIFT, Place, Reason, Unit, number_in
 
 RARELY = ", !prof !0"  # `linking` defines it
@@ -169,8 +169,6 @@ def known_parts(bundle: Value) -> Sequence[Any]:
     known = bundle.known
     if isinstance(known, Partly):
         return known.items
-    if isinstance(known, range | slice):
-        return known.start, known.stop, known.step
-    if isinstance(known, complex):
-        return known.real, known.imag
+    if type(known) in PARTS:
+        return [getattr(known, name) for name in PARTS[type(known)]]
     return known if isinstance(known, tuple) else [UNKNOWN] * len(bundle.type.items)

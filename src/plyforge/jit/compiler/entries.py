@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ def _result_for_c(tr: Translator, result: Value, kind: kinds.Kind, name: str) ->
         return calls.to_c(tr, result, kind)
 
     def check(each: Value) -> Value:
-        if not issubclass(each.type.python, int | float | np.generic):
+        if not issubclass(each.type.python, Real | np.generic):
             raise Refusal(f"{name} must return a number on every path")
         return each
 

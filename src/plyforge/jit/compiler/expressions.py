@@ -342,9 +342,19 @@ def _call(tr: Translator, node: ast.Call) -> Value:
             if isinstance(each, ast.Call) and isinstance(each.func, ast.Attribute):
                 tr.evaluate(each)
         return NOTHING
+    return tr.call(callee, arguments_of(tr, node))
+
+
+def arguments_of(tr: Translator, node: ast.Call) -> Arguments:
     items = _items(tr, node.args, lazily=True)
     keywords: dict[str, Value] = {}
     for keyword in node.keywords:
-        value = tr.evaluate(keyword.value)
-        keywords |= {keyword.arg: value} if keyword.arg else _spread_keywords(tr, value)
-    return tr.call(callee, Arguments(items.positional, keywords, items.rest))
+        source = keyword.value
+        if keyword.arg:
+            keywords[keyword.arg] = tr.evaluate(source)
+        elif isinstance(source, ast.Dict) and all(isinstance(key, ast.Constant) for key in source.keys):
+            pairs: Any = zip(source.keys, source.values, strict=True)
+            keywords |= {key.value: tr.evaluate(value) for key, value in pairs}
+        else:
+            keywords |= _spread_keywords(tr, tr.evaluate(source))
+    return Arguments(items.positional, keywords, items.rest)

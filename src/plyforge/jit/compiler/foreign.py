@@ -11,6 +11,7 @@ import inspect
 import itertools
 import pickle
 import warnings
+from numbers import Real
 from types import FunctionType
 from typing import Any
 
@@ -39,9 +40,9 @@ from plyforge.jit.runtime import messages, support
 
 PURE_MODULES = ("numpy", "math", "statistics", "scipy")
 PURE_CLASSES = (np.ndarray, np.generic, str, bytes, int, float)
-PURE_FUNCTIONS = (format, repr, ascii, oct)
+PURE_FUNCTIONS = (str.maketrans, format, repr, ascii, oct)
 IMPURE = ("random", "load", "save", "file", "dump", "open", "print", "seterr", "memmap")  # parts of names
-DESCRIPTIONS = (np.dtype, np.iinfo, np.finfo)  # of use only while compiling
+DESCRIPTIONS = (np.dtype, np.iinfo, np.finfo, dict)  # of use only while compiling
 SAMPLE_LENGTHS = (3, 4, 2, 9, 1, 6, 8)
 SAMPLE_NUMBERS = (1, 0, 2)
 A_COPY = "this array is a view in Python, but a copy in compiled code, so it cannot be changed"
@@ -94,7 +95,7 @@ def _sample(kind: Any, length: int, number: int) -> Any:
 def _try_out(call: ForeignCall, sent: list[Value]) -> tuple[Any, list[Any]]:
     """An answer, and the arguments that gave it. It also finds out whether the function works in place."""
     failure = ""
-    for length, number, call.changes_first in itertools.product(SAMPLE_LENGTHS, SAMPLE_NUMBERS, (False, True)):
+    for length, number, call.changes_first in itertools.product(SAMPLE_LENGTHS, SAMPLE_NUMBERS, (True, False)):
         samples = [_sample(value.type, length, number) for value in sent]
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -131,6 +132,8 @@ def _call(tr: Translator, function: Any, given: Arguments) -> Value:
     foreign.sample = tr.unit.foreign_samples.setdefault((tr.site_key, repr(answer), type(answer)), answer)
     if not sent and isinstance(answer, (int, float, str, bytes, np.generic, *DESCRIPTIONS)):
         return tr.constant(foreign.sample)
+    if _name_of(function).startswith("statistics.") and type(answer) in (int, float):
+        foreign.sample = Real  # the mean of integers is one too, if it comes out even
     tr.unit.round.foreign_calls.append((tr.place, _name_of(function), foreign))
     index = tr.constant(len(tr.unit.round.foreign_calls) - 1)
     result = tr.apply(messages.exchange, index, tr.pack(sent), tr.constant(foreign.sample))

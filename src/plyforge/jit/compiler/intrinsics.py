@@ -13,7 +13,7 @@ from typing import Any
 from plyforge.jit import primitives
 from plyforge.jit.compiler import arena, numbers, objects
 from plyforge.jit.compiler.attributes import get_attribute
-from plyforge.jit.compiler.members import call_method
+from plyforge.jit.compiler.members import call_method, method_of
 from plyforge.jit.compiler.objects import convert_number
 from plyforge.jit.compiler.translator import RULES, Translator, known_or_refuse, teaches
 from plyforge.jit.compiler.types import (
@@ -222,6 +222,7 @@ RULES[dataclasses.astuple] = lambda tr, value: _parts_of(tr, value, boolean(Fals
 RULES[support.unbundle] = lambda tr, value: tr.pack(tr.parts(value))
 RULES[support.checks] = lambda tr: boolean(tr.checks)
 RULES[support.is_exact] = lambda tr: boolean(tr.scope.exact)
+RULES[support.has_method] = lambda tr, value, name: boolean(method_of(value, name.known) is not None)
 RULES[support.is_known] = lambda tr, value: boolean(value.is_known)
 RULES[support.is_wide] = lambda tr, value: boolean(value.type in (BITS, WIDE))
 RULES[support.is_made_of_words] = lambda tr, value: boolean(_is_made_of_words(value.type))

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from plyforge.jit.compiler import integers, objects
+from plyforge.jit.compiler.members import call_method
 from plyforge.jit.compiler.objects import convert_number
 from plyforge.jit.compiler.translator import Translator
 from plyforge.jit.compiler.types import BITS, BOOL, FLOAT, INT, WIDE, Number, Object, Value, boolean, number_of
@@ -70,7 +71,11 @@ def as_index(tr: Translator, value: Value, what: str = "an index") -> Value:
 
 
 def as_float(tr: Translator, value: Value, what: str) -> Value:
-    return tr.by_cases(value, lambda each: convert_number(tr, as_number(tr, each, what), FLOAT))
+    def one(each: Value) -> Value:
+        converted = None if isinstance(each.type, Number) else call_method(tr, each, "__float__")
+        return convert_number(tr, as_number(tr, converted or each, what), FLOAT)
+
+    return tr.by_cases(value, one)
 
 
 def is_nonzero(tr: Translator, number: Value) -> Value:

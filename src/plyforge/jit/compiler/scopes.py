@@ -71,14 +71,14 @@ def _own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
             yield from _own_nodes([node.value, node.target] if node.value else [])
         elif isinstance(node, ast.Assign):
             yield from _own_nodes([node.value, *node.targets])
-        else:
+        elif not isinstance(node, ast.ClassDef):
             yield from _own_nodes(ast.iter_child_nodes(node))
 
 
 def _bound_names(node: ast.AST) -> list[str]:
     if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
         return [node.id]
-    if isinstance(node, ast.FunctionDef | ast.MatchAs | ast.MatchStar | ast.ExceptHandler) and node.name:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.MatchAs | ast.MatchStar | ast.ExceptHandler) and node.name:
         return [node.name]
     if isinstance(node, ast.alias):
         return [node.asname or node.name.partition(".")[0]]
@@ -116,7 +116,9 @@ class Variables:
         self.needed_before: dict[ast.AST, set[str]] = {}
         self.needed_after: dict[ast.AST, set[str]] = {}
         self.needed_in_loop: dict[ast.AST, set[str]] = {}
-        if not any(isinstance(each, ast.Try) for each in self.nodes):  # a handler may be reached from anywhere
+        if not any(
+            isinstance(each, ast.Try | ast.With) for each in self.nodes
+        ):  # a handler may be reached from anywhere
             self._trace(self.body, set(), set(), set())
 
     @staticmethod
@@ -151,6 +153,12 @@ class Variables:
             later = set(self.nodes[self.nodes.index(node) :]).union(*(loop for loop in self.loops if node in loop))
             changed |= inner.free & {name for each in later for name in _bound_names(each)}
         return changed
+
+    def only_passes_on(self, name: str) -> bool:
+        """Whether the variable's only use is as `**name` in calls."""
+        spread = {each.value for each in self.nodes if isinstance(each, ast.keyword) and each.arg is None}
+        uses = [each for each in self.nodes if isinstance(each, ast.Name) and each.id == name]
+        return spread.issuperset(uses) and not any(name in inner.free for inner in self.inner.values())
 
     @property
     def lets_closures_out(self) -> bool:

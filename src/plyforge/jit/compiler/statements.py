@@ -11,10 +11,10 @@ from plyforge.jit.compiler import loops, operators, subscripts
 from plyforge.jit.compiler.attributes import from_python, get_attribute, set_attribute
 from plyforge.jit.compiler.constants import CONSTANT
 from plyforge.jit.compiler.expressions import OPERATORS, branch_on, closure, condition, iterable
-from plyforge.jit.compiler.translator import STATEMENTS, Junction, Translator, teaches
+from plyforge.jit.compiler.source import codes_within
+from plyforge.jit.compiler.translator import STATEMENTS, Arguments, Junction, Translator, teaches
 from plyforge.jit.compiler.types import Tuple, Union, Value
 from plyforge.jit.compiler.unit import Reason, Refusal
-from plyforge.jit.digest import plain_function
 from plyforge.jit.runtime import sequences
 
 
@@ -119,10 +119,25 @@ def _define(tr: Translator, node: ast.FunctionDef) -> None:
     decorators = [tr.evaluate(decorator) for decorator in node.decorator_list]
     function = closure(tr, node)
     for decorator in reversed(decorators):
-        if not plain_function(decorator.known):
-            raise Refusal(f"@{decorator.type} does not exist in compiled code. Keep the answers in a dictionary")
-        function = tr.apply(decorator.known, function)
+        function = tr.call(decorator, Arguments([function]))
     tr.assign(node.name, function)
+
+
+@teaches(STATEMENTS, ast.ClassDef)
+def _class(tr: Translator, node: ast.ClassDef) -> None:
+    """A class that uses none of the function's variables is made once, while compiling."""
+    definition = tr.scope.definition
+    code = compile(ast.Module([node], []), definition.file, "exec", dont_inherit=True)
+    named = {name for inner in codes_within(code) for name in inner.co_names}
+    outer = {*definition.variables.own, *definition.captured, *definition.outermost.__code__.co_freevars}
+    read = {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
+    if used := sorted(named & read & outer):
+        raise Refusal(f"this class uses {used[0]}, so it cannot be compiled here. Move it to the top of the file")
+    if node not in tr.unit.inner_classes:
+        made: dict[str, Any] = {}
+        exec(code, definition.outermost.__globals__, made)
+        tr.unit.inner_classes[node] = made[node.name]
+    tr.assign(node.name, tr.constant(tr.unit.inner_classes[node]))
 
 
 @teaches(STATEMENTS, ast.Import, ast.ImportFrom)

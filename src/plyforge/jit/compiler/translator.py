@@ -44,8 +44,6 @@ CALLEES: dict[type, Callable[..., Value]] = {}  # by the class of the callee's t
 RULES: dict[Any, Callable[..., Value]] = {}  # by the Python function whose calls they translate
 
 UNSUPPORTED = {
-    ast.With: "`with`",
-    ast.ClassDef: "a class inside a function",
     ast.Yield: "the value of a `yield`",
     ast.YieldFrom: "the value of a `yield from`",
 }

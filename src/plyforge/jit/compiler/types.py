@@ -6,6 +6,7 @@ import dataclasses
 import functools
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from types import FunctionType, GeneratorType, MethodType
 from typing import Any, Final
 
@@ -139,8 +140,17 @@ class Bundle(Type):
         return any(item.in_arena for item in self.items)
 
 
+# The classes whose values are fixed tuples of these attributes.
+PARTS: Final[dict[type, tuple[str, ...]]] = {
+    range: ("start", "stop", "step"),
+    slice: ("start", "stop", "step"),
+    complex: ("real", "imag"),
+    Fraction: ("numerator", "denominator"),
+}
+
+
 class Tuple(Bundle):
-    """A tuple whose length is known. Its label is its class, which may also be a named tuple, `range` or `slice`."""
+    """A tuple whose length is known. Its label is its class, which may also be a named tuple or one of PARTS."""
 
     @property
     def python(self) -> type:
@@ -170,6 +180,10 @@ class Bound(Bundle):
     @property
     def python(self) -> type:
         return MethodType
+
+    @property
+    def family(self) -> Hashable:
+        return MethodType, self.items[0]
 
 
 class Unstarted(Bundle):

@@ -125,6 +125,8 @@ class Unit:
         self.alias_classes: dict[str, int] = {}
         self.foreign_samples: dict[Any, Any] = {}  # the same objects in every round
         self.latest_place = Place("", None)  # in a user's code
+        self.context_managers: set[Definition] = set()  # generators that `with` is sure to run to their end
+        self.inner_classes: dict[ast.ClassDef, type] = {}
         self.rounds = 0
         self.round = Round()
 

@@ -15,6 +15,7 @@ from plyforge.jit.runtime import (  # noqa: F401
     complex_numbers,
     dicts,
     folds,
+    fractions,
     hashing,
     heaps,
     instances,

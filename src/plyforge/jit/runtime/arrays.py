@@ -249,6 +249,11 @@ class Array(StandIn):
         return size
 
     @property
+    @expanded
+    def itemsize(self: Any) -> Any:
+        return self.dtype.itemsize
+
+    @property
     def flat(self: Any) -> Any:
         return with_items(self.reshape(-1), False)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from plyforge.jit.runtime.hashing import text_hash
 from plyforge.jit.runtime.sequences import List, Sequence, Tuple, collect
-from plyforge.jit.runtime.support import as_index, expanded, gap, implements, stands_in_for
+from plyforge.jit.runtime.support import as_index, expanded, gap, implements, in_python, stands_in_for
 
 
 def _byte(number: Any) -> Any:
@@ -56,11 +56,18 @@ def _count(self: Any, wanted: Any) -> Any:
     return Sequence.count(self, wanted)
 
 
+def _find(self: Any, wanted: Any, start: int = 0) -> Any:
+    if isinstance(wanted, (bytes, bytearray)):
+        return in_python(bytes.find, self, wanted, start)
+    return self.index(wanted, start) if wanted in self[start:] else -1
+
+
 @stands_in_for(bytes)
 class Bytes(Tuple):
     __eq__ = _same_bytes
     __contains__ = _holds
     count = _count
+    find = _find
 
     def __hash__(self: Any) -> int:
         return text_hash(chr(byte) for byte in self)
@@ -71,6 +78,7 @@ class ByteArray(List):
     __eq__ = _same_bytes
     __contains__ = _holds
     count = _count
+    find = _find
 
     def append(self: Any, item: Any) -> None:
         List.append(self, _byte(item))

@@ -382,6 +382,12 @@ class Counter(Dict):
     def __and__(self: Any, other: Any) -> Any:
         return _combined(self, other, min)
 
+    def __pos__(self: Any) -> Any:
+        return self + collections.Counter()
+
+    def __neg__(self: Any) -> Any:
+        return collections.Counter() - self
+
     def __iadd__(self: Any, other: Any) -> Any:
         return _replaced(self, self + other)
 

@@ -7,12 +7,25 @@ from __future__ import annotations
 
 import dataclasses
 import enum
+from numbers import Complex
 from typing import Any
 
 import numpy as np
 
 from plyforge.jit.primitives import signed, unsigned
-from plyforge.jit.runtime.support import as_float, float_bits, hot, implements, is_fixed, plain, seldom, stop, unrolled
+from plyforge.jit.runtime.support import (
+    as_float,
+    float_bits,
+    has_method,
+    hot,
+    implements,
+    is_fixed,
+    plain,
+    refuse,
+    seldom,
+    stop,
+    unrolled,
+)
 
 MODULUS = (1 << 61) - 1
 PRIME_1 = 11400714785074694791  # of xxHash
@@ -41,7 +54,11 @@ def _hash(given: Any) -> Any:
         return _float_hash(as_float(value))
     if value is None:
         return NONE_HASH
-    return signed(value.__hash__()) if hasattr(value, "__hash__") and type(value).__hash__ is not object.__hash__ else 0
+    if has_method(value, "__hash__"):
+        return signed(value.__hash__())
+    if type(value).__hash__ is not object.__hash__:
+        refuse("{} cannot be in a set or the key of a dictionary", value)
+    return 0  # it goes by identity, so any order is Python's
 
 
 @seldom
@@ -99,12 +116,19 @@ def text_hash(text: Any) -> int:
     return signed(mixed >> 1)
 
 
+def range_key(span: Any) -> Any:
+    """What Python compares and hashes of a range."""
+    return len(span), span.start if span else None, span.step if len(span) > 1 else None
+
+
 def constant_hash(value: Any) -> int:
     """What compiled code will give for `hash(value)`. The interpreter runs this."""
-    if isinstance(value, int | float | complex | np.number | np.bool_):
+    if isinstance(value, Complex | np.number | np.bool_):
         return hash(value)
     if isinstance(value, str | enum.Enum):
         return text_hash(value if isinstance(value, str) else value.name)
+    if isinstance(value, range):
+        return constant_hash(range_key(value))
     if isinstance(value, bytes):
         return text_hash(map(chr, value))
     if isinstance(value, frozenset):

@@ -163,18 +163,51 @@ class ItemGetter(StandIn):
 
 @implements(operator.attrgetter)
 @expanded
-def _attrgetter(name: Any) -> Any:
-    return new(operator.attrgetter, _name=name)
+def _attrgetter(name: Any, *names: Any) -> Any:
+    return new(operator.attrgetter, _wanted=(name, *names))
 
 
 @stands_in_for(operator.attrgetter)
-class AttributeGetter(StandIn):
-    @staticmethod
-    def contents(getter: Any) -> dict[str, Any]:
-        names = getter.__reduce__()[1]
-        if len(names) > 1:
-            raise TypeError("attrgetter takes one name in compiled code")
-        return {"_name": names[0]}
-
+class AttributeGetter(ItemGetter):
     def __call__(self: Any, source: Any) -> Any:
-        return getattr(source, self._name)
+        found = [getattr(source, name) for name in self._wanted]
+        return found[0] if len(self._wanted) == 1 else tuple(found)
+
+
+class _Compared:
+    """A key that `cmp_to_key` makes."""
+
+    is_object = True
+
+    def __init__(self, compare: Any, item: Any) -> None:
+        self.compare = compare
+        self.item = item
+
+    def __lt__(self, other: Any) -> Any:
+        return self.compare(self.item, other.item) < 0
+
+
+@implements(functools.cmp_to_key)
+def _cmp_to_key(mycmp: Any) -> Any:
+    return lambda item: _Compared(mycmp, item)
+
+
+class _Memoised:
+    """An inner function with `functools.cache`. Its table lasts as long as the call of the method."""
+
+    is_object = True
+
+    def __init__(self, function: Any) -> None:
+        self.function = function
+        self.answers: dict[Any, Any] = {}
+
+    def __call__(self, *arguments: Any) -> Any:
+        if arguments not in self.answers:
+            self.answers[arguments] = self.function(*arguments)
+        return self.answers[arguments]
+
+
+@implements(functools.cache, functools.lru_cache)
+@expanded
+def _cache(maxsize: Any = None) -> Any:
+    return _Memoised if maxsize is None or isinstance(maxsize, int) else _Memoised(maxsize)

@@ -83,7 +83,7 @@ def _backwards(items: Any) -> Iterator[Any]:
 @expanded
 def _zip(*sources: Any, strict: bool = False) -> Any:
     if not is_fixed(sources):
-        return _zip_many([list(each) for each in sources], strict)
+        return _zip_many([iter(each) for each in sources], strict)
     return _zip_strictly(sources) if strict else _zip_fixed(_resumable(sources))
 
 
@@ -140,19 +140,27 @@ def _zip_strictly(given: Any) -> Iterator[Any]:
 
 
 def _zip_many(sources: Any, strict: bool) -> Iterator[Any]:
-    length = min([len(source) for source in sources], default=0)
-    for index in range(length):
-        yield tuple(source[index] for source in sources)
-    if strict and any(len(source) != length for source in sources):
-        raise ValueError("the arguments of zip() differ in length")
+    while sources:
+        row = []
+        for source in sources:
+            for item in source:
+                row.append(item)
+                break
+            else:
+                if strict and (row or any(True for other in sources for _ in other)):
+                    raise ValueError("the arguments of zip() differ in length")
+                return
+        yield tuple(row)
 
 
 @implements(itertools.zip_longest)
-def _zip_longest(first: Any, second: Any, *, fillvalue: Any = None) -> Iterator[Any]:
-    a = list(first)
-    b = list(second)
-    for index in range(max(len(a), len(b))):
-        yield a[index] if index < len(a) else fillvalue, b[index] if index < len(b) else fillvalue
+def _zip_longest(*iterables: Any, fillvalue: Any = None) -> Iterator[Any]:
+    sources = [iter(each) for each in (unrolled(iterables) if is_fixed(iterables) else iterables)]
+    while True:
+        row = [next(source, ABSENT) for source in sources]
+        if all(item is ABSENT for item in row):
+            return
+        yield tuple(fillvalue if item is ABSENT else item for item in row)
 
 
 @implements(map)

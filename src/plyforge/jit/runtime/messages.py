@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import collections
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -92,6 +93,8 @@ def _length(_sample: int, reader: Any) -> Any:
 def _read(sample: Any, reader: Any) -> Any:
     if sample is None:
         return None
+    if sample is Real:
+        return _read(0, reader) if _next_word(reader) else _read(0.0, reader)
     if is_fixed(sample):
         return mapped(_read, sample, reader)
     if isinstance(sample, np.ndarray):

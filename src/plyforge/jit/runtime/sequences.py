@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.jit.runtime.hashing import same, tuple_hash
+from plyforge.jit.runtime.hashing import range_key, same, tuple_hash
 from plyforge.jit.runtime.support import (
     ABSENT,
     Items,
@@ -538,7 +538,10 @@ class Range(StandIn):
         return range(start, start + count * step * self.step, step * self.step)
 
     def __eq__(self: Any, other: Any) -> Any:
-        return list(self) == list(other) if isinstance(other, range) else NotImplemented
+        return range_key(self) == range_key(other) if isinstance(other, range) else NotImplemented
+
+    def __hash__(self: Any) -> int:
+        return hash(range_key(self))
 
     index = Sequence.index
     count = Sequence.count

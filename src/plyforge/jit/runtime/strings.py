@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import operator
 from collections.abc import Iterator
 from typing import Any
@@ -14,6 +15,7 @@ from plyforge.jit.runtime.support import (
     allocate,
     as_index,
     expanded,
+    has_method,
     implements,
     in_python,
     is_known,
@@ -67,6 +69,10 @@ def _digits(number: Any, base: int, prefix: str) -> str:
 def _str(given: Any = "") -> Any:
     if isinstance(given, bool) or given is None:
         return "None" if given is None else "True" if given else "False"
+    if has_method(given, "__str__"):
+        return given.__str__()
+    if isinstance(given, enum.Enum) and not isinstance(given, enum.ReprEnum):
+        return type(given).__name__ + "." + given.name
     value = plain(given)
     if isinstance(value, str):
         return value
