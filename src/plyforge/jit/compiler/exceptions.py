@@ -146,7 +146,7 @@ def _with(tr: Translator, node: ast.With) -> None:
     first, *others = node.items
     body: list[ast.stmt] = [tr.unit.constants.derived(node, _without_first_item)] if others else node.body
     source = first.context_expr
-    maker = tr.evaluate(source.func).known if isinstance(source, ast.Call) else None
+    maker: Any = tr.evaluate(source.func).known if isinstance(source, ast.Call) else None
     if maker is contextlib.suppress:
         _with_handlers(tr, tr.unit.constants.derived(node, _as_try))
         return

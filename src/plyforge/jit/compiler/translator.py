@@ -43,7 +43,7 @@ EXPRESSIONS: dict[type, Callable[..., Value]] = {}  # likewise
 CALLEES: dict[type, Callable[..., Value]] = {}  # by the class of the callee's type
 RULES: dict[Any, Callable[..., Value]] = {}  # by the Python function whose calls they translate
 
-UNSUPPORTED = {
+UNSUPPORTED: dict[type, str] = {
     ast.Yield: "the value of a `yield`",
     ast.YieldFrom: "the value of a `yield from`",
 }

@@ -24,6 +24,7 @@ from plyforge.jit.runtime.support import (
 )
 
 INDEXED = (list, tuple, str, bytes, bytearray, range, collections.deque, np.ndarray)
+ENDED = object()
 LONGEST_FIXED = 4  # longer combinations are tuples in memory
 
 
@@ -157,10 +158,10 @@ def _zip_many(sources: Any, strict: bool) -> Iterator[Any]:
 def _zip_longest(*iterables: Any, fillvalue: Any = None) -> Iterator[Any]:
     sources = [iter(each) for each in (unrolled(iterables) if is_fixed(iterables) else iterables)]
     while True:
-        row = [next(source, ABSENT) for source in sources]
-        if all(item is ABSENT for item in row):
+        row = [next(source, ENDED) for source in sources]
+        if all(item is ENDED for item in row):
             return
-        yield tuple(fillvalue if item is ABSENT else item for item in row)
+        yield tuple(fillvalue if item is ENDED else item for item in row)
 
 
 @implements(map)
