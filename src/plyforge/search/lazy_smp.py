@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-from concurrent import futures
 
 from plyforge.core.limits import Control
 from plyforge.core.position import Position
+from plyforge.core.threads import ThreadPool
 from plyforge.search.agent import Agent, Analysis, Request, Wrapper
 from plyforge.search.pvs import PrincipalVariation
 
@@ -21,14 +21,14 @@ class LazySmp(Wrapper):
         for helper in self.helpers:
             helper.table = search.table
             helper.probcut_margins = search.probcut_margins
-        self.pool = futures.ThreadPoolExecutor(len(self.helpers), "plyforge-search")
+        self.pool = ThreadPool(len(self.helpers))
 
     def new_game(self, seed: int) -> None:
         for agent in (self.inner, *self.helpers):
             agent.new_game(seed)
 
     def close(self) -> None:
-        self.pool.shutdown()
+        self.pool.close()
         super().close()
 
     def _with_all_nodes(self, analysis: Analysis) -> Analysis:
@@ -47,11 +47,13 @@ class LazySmp(Wrapper):
         tell = request.report
         report = (lambda analysis: tell(self._with_all_nodes(analysis))) if tell else None
         control = Control()
-        helping = [self.pool.submit(each.assist, position, request.among, nodes_each, control) for each in self.helpers]
+        helping = []
         try:
+            for helper in self.helpers:
+                helping.append(self.pool.submit(helper.assist, position, request.among, nodes_each, control))
             analysis = self.inner.think(position, dataclasses.replace(request, nodes=nodes_each, report=report))
         finally:
             control.stop()
             for done in helping:
-                done.result()
+                self.pool.result(done)
         return self._with_all_nodes(analysis)

@@ -112,7 +112,7 @@ class BookMoves(Learner):
             self.start_afresh([budget.games, budget.seconds])
             self.began = budget.spent
         games = yield from self.read_games(budget)
-        self.shards.fill(games, derive_seed("lessons", self.recipe.seed))
+        self.shards.fill(games, derive_seed("lessons", self.recipe.seed))  # another word would change the order
         has_skipped = yield from self.learn_stages(budget)
         while has_skipped:  # the run must not be over for good, so that more minutes can do it properly
             time.sleep(0.01)
