@@ -1,6 +1,7 @@
 """Runs a function of a game's state both as Python and compiled, and compares the answers, types and all."""
 
 import ctypes
+import functools
 import random
 import warnings
 
@@ -13,6 +14,7 @@ from plyforge.jit.kinds import signature_of
 from plyforge.jit.program import load_program
 
 MOST_NUMBERS = 20_000
+DEEPEST = 6
 NONE, BOOLEAN, INTEGER, FLOAT, STRING, TUPLE, LIST, SET, DICT, ARRAY = range(10)
 
 
@@ -60,28 +62,39 @@ def sample_states(count, seed=0):
     return states
 
 
-def flatten(value, numbers):
-    """Describes a value by floats. This runs as Python and compiled."""
-    if value is None:
-        numbers.append(NONE)
-    elif isinstance(value, (bool, np.bool_)):
-        numbers += (BOOLEAN, int(value))
-    elif isinstance(value, (int, np.integer)):
-        numbers += (INTEGER, float(int(value) >> 32), float(int(value) & 0xFFFFFFFF))
-    elif isinstance(value, (float, np.floating)):
-        numbers += (FLOAT, float(value) if value == value else 0.125)
-    elif isinstance(value, str):
-        numbers += (STRING, len(value))
-        numbers += (ord(letter) for letter in value)
-    elif isinstance(value, np.ndarray):
-        numbers += (ARRAY, *value.shape)
-        for item in value.flat:
-            flatten(item, numbers)
-    else:
-        kind = TUPLE if isinstance(value, tuple) else SET if isinstance(value, (set, frozenset)) else LIST
-        numbers += (DICT if isinstance(value, dict) else kind, len(value))
-        for item in value.items() if isinstance(value, dict) else value:
-            flatten(item, numbers)
+def _flattener(inner):
+    """Describes a value by floats, as Python and compiled. Recursion would join the types of unrelated lists."""
+
+    def flatten(value, numbers):
+        if value is None:
+            numbers.append(NONE)
+        elif isinstance(value, (bool, np.bool_)):
+            numbers += (BOOLEAN, int(value))
+        elif isinstance(value, (int, np.integer)):
+            numbers += (INTEGER, float(int(value) >> 32), float(int(value) & 0xFFFFFFFF))
+        elif isinstance(value, (float, np.floating)):
+            numbers += (FLOAT, float(value) if value == value else 0.125)
+        elif isinstance(value, str):
+            numbers += (STRING, len(value))
+            numbers += (ord(letter) for letter in value)
+        elif isinstance(value, np.ndarray):
+            numbers += (ARRAY, *value.shape)
+            for item in value.flat:
+                inner(item, numbers)
+        else:
+            kind = TUPLE if isinstance(value, tuple) else SET if isinstance(value, (set, frozenset)) else LIST
+            numbers += (DICT if isinstance(value, dict) else kind, len(value))
+            for item in value.items() if isinstance(value, dict) else value:
+                inner(item, numbers)
+
+    return flatten
+
+
+def _too_deep(_value, _numbers):
+    raise RecursionError
+
+
+flatten = functools.reduce(lambda inner, _: _flattener(inner), range(DEEPEST), _too_deep)
 
 
 def _entry(function):

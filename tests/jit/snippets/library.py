@@ -1,4 +1,5 @@
 import contextlib
+import copy
 import dataclasses
 import enum
 import functools
@@ -6,7 +7,7 @@ import operator
 import statistics
 from collections import OrderedDict, namedtuple
 from fractions import Fraction
-from itertools import zip_longest
+from itertools import tee, zip_longest
 from types import SimpleNamespace
 
 import numpy as np
@@ -176,3 +177,38 @@ def case_answers_whose_type_varies(g):
     counts = np.zeros(3, int)
     np.add.at(counts, g.board[0], 1)
     return statistics.mean(g.row.tolist()), counts, np.iinfo(np.int16).max
+
+
+class Shield(Effect):
+    def apply(self, number):
+        return max(super().apply(number), 0)
+
+
+class Both(Doubling, Shield):
+    pass
+
+
+class Unequal:
+    def __eq__(self, other):
+        return False
+
+    def __index__(self):
+        return 1
+
+
+def case_several_bases(g):
+    return (Both() if g.turn else Doubling()).apply(g.a)
+
+
+def case_containers_try_identity_first(g):
+    item = Unequal()
+    return item == item, item in [item], g.row[item], (2**62 + 513 + g.k) / (2**53 + 1)
+
+
+def case_deep_copies_of_objects(g):
+    army = SimpleNamespace(units=[Unit(g.a)], last=Move([g.k], 0))
+    other = copy.deepcopy(army)
+    other.units[0].attack += 1
+    other.last.source.append(1)
+    first, second = tee(g.row)
+    return army.units[0].attack, other.units[0].attack, army.last, other.last, next(first), list(second), list(first)

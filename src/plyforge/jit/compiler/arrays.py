@@ -16,6 +16,7 @@ from plyforge.jit.compiler.types import (
     NONE,
     Array,
     Number,
+    Object,
     Static,
     Tuple,
     Union,
@@ -69,7 +70,7 @@ def _position(tr: Translator, index: Value, length: Value) -> Value:
 def _is_whole(kind: object) -> bool:
     if isinstance(kind, Union):
         return all(_is_whole(member) or member == NONE for member in kind.members)
-    return isinstance(kind, Number) or issubclass(kind.python, int)  # type: ignore[attr-defined]
+    return isinstance(kind, Number) or (isinstance(kind, Object) and hasattr(kind.cls, "__index__"))
 
 
 def basic_keys(tr: Translator, array: Value, index: Value) -> list[Value] | None:

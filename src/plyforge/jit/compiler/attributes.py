@@ -15,8 +15,8 @@ import numpy as np
 
 from plyforge.jit.compiler import arrays, numbers, objects, records
 from plyforge.jit.compiler.constants import CONSTANT
-from plyforge.jit.compiler.members import MISSING, bound_to, member_of
-from plyforge.jit.compiler.translator import RULES, Junction, Translator, known_or_refuse, teaches
+from plyforge.jit.compiler.members import MISSING, bound_to, member_of, refuse_if_magic
+from plyforge.jit.compiler.translator import RULES, Arguments, Junction, Translator, known_or_refuse, teaches
 from plyforge.jit.compiler.types import (
     PARTS,
     TRUE,
@@ -81,6 +81,8 @@ def _field(tr: Translator, owner: Value, name: str) -> Value | None:
     if not objects.has_flags(kind.cls):
         is_private = tr.scope.definition.is_runtime and name.startswith("_") and member_of(kind.cls, name) is MISSING
         return objects.get_field(tr, owner, name) if is_private else None
+    if not issubclass(kind.cls, enum.Enum):
+        refuse_if_magic(kind.cls)
     if name not in kind.shape.root.fields:
         return None
     if owner.is_known and hasattr(owner.known, name):
@@ -95,11 +97,9 @@ def _field(tr: Translator, owner: Value, name: str) -> Value | None:
     return tr.branch(is_set, lambda: objects.get_field(tr, owner, name), missing)
 
 
-def _member(tr: Translator, owner: Value, name: str) -> Value:
-    after = None
+def _member(tr: Translator, owner: Value, name: str, after: type | None = None) -> Value:
     if isinstance(owner.type, Super):
-        after = owner.type.label
-        owner = tr.part(owner, 0)
+        return tr.by_cases(tr.part(owner, 0), lambda each: _member(tr, each, name, owner.type.label))
     cls = owner.type.python
     if name == "_replace" and hasattr(cls, "_fields"):
         return bound_to(tr, support.replaced, owner)
@@ -109,7 +109,7 @@ def _member(tr: Translator, owner: Value, name: str) -> Value:
     if isinstance(member, functools.cached_property):
         value = tr.apply(member.func, owner)
         if isinstance(owner.type, Object):
-            tr.branch(_is_constant(tr, owner), lambda: None, lambda: set_attribute(tr, owner, name, value))
+            tr.branch(_is_constant(tr, owner), lambda: None, lambda: _set_own(tr, owner, tr.constant(name), value))
         return value
     if isinstance(member, staticmethod):
         return tr.constant(member.__func__)
@@ -118,6 +118,8 @@ def _member(tr: Translator, owner: Value, name: str) -> Value:
     if plain_function(member):
         return bound_to(tr, member, owner)
     if member is not MISSING and not inspect.ismemberdescriptor(member):
+        if hasattr(type(member), "__get__"):
+            raise Refusal(f"{name} is a {type(member).__name__}, which compiled code lacks")
         return from_python(tr, member)
     if (inner := numbers.unwrapped(tr, owner)) is not owner:
         return get_attribute(tr, inner, name)
@@ -143,15 +145,35 @@ def set_attribute(tr: Translator, owner: Value, name: str, value: Value) -> None
         elif isinstance(kind, Record):
             records.set_field(tr, each, name, value)
         elif isinstance(kind, Object) and objects.has_flags(kind.cls):
-            will_change(tr, each)
-            objects.set_field(tr, each, name, tr.started(value))
-            objects.set_field(tr, each, objects.flag_of(name), TRUE)
+            is_frozen = getattr(getattr(kind.cls, "__dataclass_params__", None), "frozen", False)
+            if is_frozen or isinstance(member, property):
+                raise tr.fail(Reason(AttributeError, f"{name} cannot be set"))
+            _set_own(tr, each, tr.constant(name), value)
         elif isinstance(kind, Object) and tr.scope.definition.is_runtime:
             objects.set_field(tr, each, name, tr.started(value))
         else:
             raise Refusal(f"the attributes of {kind} cannot be set")
 
     tr.by_cases(owner, store)
+
+
+@teaches(RULES, object.__setattr__)
+def _set_own(tr: Translator, owner: Value, name: Value, value: Value) -> None:
+    if not isinstance(owner.type, Object) or not objects.has_flags(owner.type.cls):
+        raise Refusal(f"the attributes of {owner.type} cannot be set in this way")
+    will_change(tr, owner)
+    objects.set_field(tr, owner, known_or_refuse(name, "the name"), tr.started(value))
+    objects.set_field(tr, owner, objects.flag_of(name.known), TRUE)
+
+
+@teaches(RULES, support.change_each_attribute)
+def _change_each_attribute(tr: Translator, owner: Value, change: Value) -> None:
+    def change_one(name: str) -> None:
+        _set_own(tr, owner, tr.constant(name), tr.call(change, Arguments([objects.get_field(tr, owner, name)])))
+
+    for name in list(owner.type.shape.root.fields):
+        if objects.flag_of(name) in owner.type.shape.root.fields:
+            tr.branch(objects.get_field(tr, owner, objects.flag_of(name)), functools.partial(change_one, name))
 
 
 @teaches(RULES, support.is_constant)

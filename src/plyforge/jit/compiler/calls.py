@@ -17,7 +17,7 @@ from plyforge.jit.compiler import foreign, functions, numbers, objects, operator
 from plyforge.jit.compiler.attributes import from_python, get_attribute
 from plyforge.jit.compiler.constants import is_users_class
 from plyforge.jit.compiler.foreign import signature_of
-from plyforge.jit.compiler.members import MISSING, member_of, method_of
+from plyforge.jit.compiler.members import MISSING, member_of, method_of, refuse_if_magic
 from plyforge.jit.compiler.objects import convert_number
 from plyforge.jit.compiler.scopes import Comprehension, defaults_of
 from plyforge.jit.compiler.translator import CALLEES, RULES, Arguments, Translator, teaches
@@ -231,6 +231,7 @@ def _construct(tr: Translator, cls: Any, given: Arguments) -> Value:
             raise Gap(f"{cls.__name__}(...) does not exist in compiled code")
         by_value = tr.unit.constants.derived(cls, members_by_value)
         return tr.apply(sequences.member_with, tr.constant(by_value), given.positional[0])
+    refuse_if_magic(cls)
     if issubclass(cls, tuple):
         return tr.pack(list(_by_signature(tr, cls, given).values()), cls)
     made = objects.new_object(tr, tr.site_key, cls, {})
@@ -240,7 +241,7 @@ def _construct(tr: Translator, cls: Any, given: Arguments) -> Value:
             tr.apply(setattr, made, tr.constant(name), value)
     if getattr(initialiser, "sets_fields", False):
         for name, value in _by_signature(tr, cls, given).items():
-            tr.apply(setattr, made, tr.constant(name), value)
+            tr.apply(object.__setattr__, made, tr.constant(name), value)
         if method_of(made, "__post_init__"):
             tr.call(get_attribute(tr, made, "__post_init__"), Arguments([]))
     elif initialiser is not MISSING:

@@ -223,12 +223,17 @@ RULES[support.unbundle] = lambda tr, value: tr.pack(tr.parts(value))
 RULES[support.checks] = lambda tr: boolean(tr.checks)
 RULES[support.is_exact] = lambda tr: boolean(tr.scope.exact)
 RULES[support.has_method] = lambda tr, value, name: boolean(method_of(value, name.known) is not None)
+RULES[support.is_object] = lambda tr, value: tr.by_cases(value, lambda each: boolean(_is_object(each.type)))
 RULES[support.is_known] = lambda tr, value: boolean(value.is_known)
 RULES[support.is_wide] = lambda tr, value: boolean(value.type in (BITS, WIDE))
 RULES[support.is_made_of_words] = lambda tr, value: boolean(_is_made_of_words(value.type))
 RULES[slice] = lambda tr, *parts: tr.pack(
     [NOTHING, *parts, NOTHING] if len(parts) == 1 else [*parts, NOTHING][:3], slice
 )
+
+
+def _is_object(kind: Any) -> bool:
+    return isinstance(kind, Object) and objects.has_flags(kind.cls)
 
 
 def _is_made_of_words(kind: Any) -> bool:
@@ -243,6 +248,12 @@ def _is_made_of_words(kind: Any) -> bool:
 @teaches(RULES, support.new)
 def _new(tr: Translator, cls: Value, **fields: Value) -> Value:
     return objects.new_object(tr, tr.site_key, cls.known, {name: tr.started(value) for name, value in fields.items()})
+
+
+@teaches(RULES, support.address_of)
+def _address_of(tr: Translator, value: Value) -> Value:
+    address = tr.emit(f"extractvalue {value}, 0") if value.type.llvm != "ptr" else value.ir
+    return tr.compute(INT, f"ptrtoint ptr {address} to i64")
 
 
 @teaches(RULES, support.cloned)

@@ -16,6 +16,7 @@ from plyforge.jit.compiler.unit import Reason, Refusal, Unreachable
 from plyforge.jit.runtime import iterators, support
 
 MOST_ROUNDS = 100_000_000  # of the `while` loops in one call of one function
+MOST_GENERATORS = 8  # that one variable may hold
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ def repeat(tr: Translator, one_round: Callable[[], None]) -> None:
     for name, binding in tr.join_variables(head_variables, tr.variables).items():
         before = head_variables.get(name)
         if before is None or (before.type, before.is_sure) != (binding.type, binding.is_sure):
+            if sum(isinstance(each, Generator) for each in getattr(binding.type, "members", ())) > MOST_GENERATORS:
+                tr.refusals.append(
+                    (tr.place, Refusal("each round wraps the last one's generator. Make a list instead"))
+                )
+                tr.abort(tr.fault_code(Reason(None, "too many generators")))
+                raise Unreachable
             found[name] = binding._replace(known=UNKNOWN)
             head_variables[name] = binding
             tr.is_settled = False

@@ -8,11 +8,13 @@ from typing import Any
 
 from plyforge.jit.compiler.translator import Arguments, Translator
 from plyforge.jit.compiler.types import Bound, Static, Value
+from plyforge.jit.compiler.unit import Refusal
 from plyforge.jit.digest import is_library, plain_function
 from plyforge.jit.runtime import instances
 from plyforge.jit.runtime.support import STAND_INS
 
 MISSING: Any = object()
+MAGIC = ("__new__", "__del__", "__getattr__", "__getattribute__", "__setattr__")
 
 
 def _is_generated(member: Any) -> bool:
@@ -46,6 +48,18 @@ def member_of(cls: type, name: str, after: type | None = None) -> Any:
                     continue  # copied in by the metaclass of an enumeration or a named tuple
             return member
     return MISSING
+
+
+def refuse_if_magic(cls: type) -> None:
+    """Refuse a class that changes how objects are made, or how their attributes are found."""
+    for base in cls.__mro__:
+        for name in MAGIC:
+            member = vars(base).get(name)
+            is_written = plain_function(getattr(member, "__func__", member)) and not _is_generated(member)
+            if is_written and not (name == "__new__" and "_fields" in vars(base)):
+                raise Refusal(f"{cls.__name__} has {name}, which compiled code lacks")
+    if not is_library(type(cls).__module__):
+        raise Refusal(f"{cls.__name__} has a metaclass, which compiled code lacks")
 
 
 def method_of(owner: Value, name: str) -> Any:

@@ -56,7 +56,7 @@ def as_number(tr: Translator, value: Value, what: str) -> Value:
 
 def as_integer(tr: Translator, value: Value, what: str) -> Value:
     def one(each: Value) -> Value:
-        number = plain(unwrapped(tr, each))
+        number = plain(call_method(tr, each, "__index__") or unwrapped(tr, each))
         if not isinstance(number.type, Number) or number.type == FLOAT:
             raise Refusal(f"{what} must be a whole number, not {each.type}")
         if number.type == BOOL:
@@ -162,8 +162,8 @@ def _calculate(tr: Translator, name: str, a: Value, b: Value, exact: bool, check
         raise no_operator(name, a, b)
     if is_whole and name != "truediv":
         return integers.calculate(tr, name, a, b, exact, checks)
-    if is_whole and exact and {a.type, b.type} & {BITS, WIDE}:
-        return tr.apply(numeric.wide_quotient, a, b)
+    if is_whole and exact:
+        return tr.apply(numeric.quotient_of_integers, a, b)
     x = convert_number(tr, a, FLOAT)
     y = convert_number(tr, b, FLOAT)
     if name in FLOAT_RELATIONS:

@@ -113,7 +113,11 @@ def binary(tr: Translator, name: str, a: Value, b: Value, in_place: bool = False
 
     stem = name.rstrip("_")
     reflected = REFLECTED.get(name, f"r{stem}")
-    attempts = [(a, f"i{stem}", b)] * in_place + [(a, stem, b), (b, reflected, a)]
+    attempts = [(a, stem, b), (b, reflected, a)]
+    if b.type.python is not a.type.python and issubclass(b.type.python, a.type.python):
+        is_overridden = method_of(b, f"__{reflected}__") is not method_of(a, f"__{reflected}__")
+        attempts = attempts[::-1] if is_overridden or name in REFLECTED else attempts  # a subclass is asked first
+    attempts = [(a, f"i{stem}", b)] * in_place + attempts
     for owner, method, other in attempts:
         result = call_method(tr, owner, f"__{method}__", other)
         if result and result.known is not NotImplemented:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from plyforge.jit.primitives import signed, unsigned
-from plyforge.jit.runtime.hashing import constant_hash
+from plyforge.jit.runtime.hashing import constant_hash, same
 from plyforge.jit.runtime.sets import SET_LIKE, FrozenSet
 from plyforge.jit.runtime.support import (
     ABSENT,
@@ -76,7 +76,7 @@ def _find(self: Any, key: Any) -> int:
     slot = _first_slot(hash(key), self._mask)
     while self._slots[slot]:
         entry = signed(self._slots[slot]) - 1
-        if self._is_live[entry] and self._keys[entry] == key:
+        if self._is_live[entry] and same(self._keys[entry], key):
             return entry
         slot = slot + 1 & self._mask
     return -1

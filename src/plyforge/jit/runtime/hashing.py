@@ -20,6 +20,7 @@ from plyforge.jit.runtime.support import (
     hot,
     implements,
     is_fixed,
+    is_object,
     plain,
     refuse,
     seldom,
@@ -41,7 +42,7 @@ def same(a: Any, b: Any) -> bool:
     """Whether a container takes two items for equal."""
     if isinstance(a, float) and isinstance(b, float) and a != a and b != b:
         stop(NOT_A_NUMBER)
-    return bool(a == b)
+    return (is_object(a) and a is b) or bool(a == b)
 
 
 @implements(hash)

@@ -12,22 +12,30 @@ from typing import Any
 import numpy as np
 
 from plyforge.jit.primitives import duplicate
+from plyforge.jit.runtime.array_views import mapped
 from plyforge.jit.runtime.support import (
     NamedValues,
     StandIn,
+    address_of,
+    by_cases,
+    change_each_attribute,
     cloned,
     expanded,
+    has_method,
     implements,
     is_fixed,
     is_made_of_words,
+    is_object,
     new,
     parts_of,
     refuse,
     stands_in_for,
+    stop,
+    unbundle,
 )
 
-COPIED = (list, set, dict, collections.deque, np.ndarray)
-UNCHANGING = (int, float, str, range, frozenset, np.generic, enum.Enum, type(None))
+COPIED = (list, bytearray, set, dict, collections.deque, np.ndarray)
+UNCHANGING = (int, float, complex, str, bytes, range, frozenset, np.generic, enum.Enum, type(None))
 
 
 class Member(StandIn):
@@ -101,31 +109,47 @@ def _copy(x: Any) -> Any:
 
 
 @implements(copy.deepcopy)
+@expanded
 def _deepcopy(x: Any) -> Any:
+    return duplicate(x) if hasattr(x, "__layout__") else _deep_copy_of(x, set())
+
+
+@by_cases
+def _deep_copy_of(x: Any, seen: Any) -> Any:
     if isinstance(x, UNCHANGING) or is_made_of_words(x):
         return x
-    if hasattr(x, "__layout__") or isinstance(x, (set, np.ndarray)):
-        return copy.copy(x)
+    if isinstance(x, tuple):
+        if not is_fixed(x):
+            return tuple(_copies(x, seen))
+        parts = mapped(_deep_copy_of, unbundle(x), seen)
+        return parts if type(x) is tuple else type(x)(*parts)
+    if address_of(x) in seen:
+        stop("deepcopy meets one object twice here, and compiled code would make two of it")
+    seen.add(address_of(x))
+    if has_method(x, "__deepcopy__") and not hasattr(x, "__layout__"):
+        refuse("{} has __deepcopy__, which compiled code lacks", x)
+    if isinstance(x, list):
+        return _copies(x, seen)
+    made = cloned(x) if is_object(x) else copy.copy(x)
     if isinstance(x, dict):
-        made = x.copy()
-        for key, value in zip(x, _copies(list(x.values())), strict=True):
+        for key, value in zip(x, _copies(list(x.values()), seen), strict=True):
             made[key] = value
-        return made
-    if type(x) is list:
-        return _copies(x)
-    if type(x) is tuple:
-        return (copy.deepcopy(x[0]), *copy.deepcopy(x[1:])) if is_fixed(x) else tuple(_copies(x))
-    refuse("deepcopy does not take {} in compiled code", x)
+    elif isinstance(x, collections.deque):
+        for index, item in enumerate(_copies(x, seen)):
+            made[index] = item
+    elif is_object(x):
+        change_each_attribute(made, lambda value: _deep_copy_of(value, seen))
+    return made
 
 
-def _copies(items: Any) -> Any:
+def _copies(items: Any, seen: Any) -> Any:
     """An item that comes twice is copied once, as the rows of `[[0] * 3] * 3` are."""
     made: list[Any] = []
     for index, item in enumerate(items):
         first = index
-        if isinstance(item, (list, set, dict)):
+        if isinstance(item, (list, set, dict)) or is_object(item):
             first = next(earlier for earlier in range(index + 1) if items[earlier] is item)
-        made.append(made[first] if first < index else copy.deepcopy(item))
+        made.append(made[first] if first < index else _deep_copy_of(item, seen))
     return made
 
 

@@ -252,6 +252,23 @@ def _islice(iterable: Any, start: Any, stop: Any = ABSENT, step: Any = None) -> 
             return
 
 
+@implements(itertools.tee)
+@expanded
+def _tee(iterable: Any, n: int = 2) -> Any:
+    source = iter(iterable)
+    seen: list[Any] = []
+    return tuple(_replayed(source, seen) for _ in range(n))
+
+
+def _replayed(source: Any, seen: Any) -> Iterator[Any]:
+    for index in itertools.count():
+        if index == len(seen):
+            seen.extend(itertools.islice(source, 1))
+        if index == len(seen):
+            return
+        yield seen[index]
+
+
 @implements(itertools.takewhile)
 def _takewhile(test: Any, iterable: Any) -> Iterator[Any]:
     for item in iterable:

@@ -32,6 +32,7 @@ from plyforge.jit.runtime.support import (
 )
 
 WORD = 1 << 64
+EXACT_IN_FLOATS = 1 << 53
 DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 CAPITAL_DIGITS = DIGITS.upper()
 
@@ -239,7 +240,15 @@ def wide_divmod(a: Any, b: Any) -> tuple[Any, Any]:
     return -quotient, rest << 0
 
 
-def wide_quotient(a: Any, b: Any) -> Any:
+@hot
+def quotient_of_integers(a: Any, b: Any) -> Any:
+    if -EXACT_IN_FLOATS <= a <= EXACT_IN_FLOATS and -EXACT_IN_FLOATS <= b <= EXACT_IN_FLOATS:
+        return as_float(a) / as_float(b)
+    return _wide_quotient(a << 0, b << 0)
+
+
+@seldom
+def _wide_quotient(a: Any, b: Any) -> Any:
     """`a / b`, rounded only once: the quotient is taken to 56 bits, with a last bit for any remainder."""
     if b == 0:
         raise ZeroDivisionError("division by zero")

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from plyforge.jit.primitives import lowest_bit, signed, unsigned
-from plyforge.jit.runtime.hashing import constant_hash
+from plyforge.jit.runtime.hashing import constant_hash, same
 from plyforge.jit.runtime.support import (
     Items,
     Words,
@@ -156,7 +156,7 @@ def _find(self: Any, item: Any) -> int:
     for slot in _probes(hash(item), self._mask):
         if not _is_marked(self._marks, TAKEN, slot):
             break
-        if _is_marked(self._marks, LIVE, slot) and self._keys[slot] == item:
+        if _is_marked(self._marks, LIVE, slot) and same(self._keys[slot], item):
             return slot
     return -1
 
@@ -169,7 +169,7 @@ def _insert(self: Any, item: Any) -> None:
             break
         if not _is_marked(marks, LIVE, slot):
             vacated = slot
-        elif self._keys[slot] == item:
+        elif same(self._keys[slot], item):
             return
     if vacated >= 0:
         self._keys[vacated] = item

@@ -21,6 +21,11 @@ def implements(*originals: Any) -> Callable[[F], F]:
     return register
 
 
+def by_cases(function: F) -> F:
+    """Have it compiled apart for each type that its first argument may have, as an implementation is."""
+    return implements(function)(function)
+
+
 def stands_in_for(*originals: type) -> Callable[[C], C]:
     """`self` in its methods has the original class. Attributes that start with an underscore are its fields."""
 
@@ -87,6 +92,7 @@ is_wide = _intrinsic("(integer): whether it may lie outside the signed 64 bits")
 is_plain = _intrinsic("(value): whether it is an array whose items come out as Python's numbers")
 is_dense = _intrinsic("(value): whether it is an array whose items surely lie side by side, in reading order")
 has_method = _intrinsic("(value, name): whether it has a method of this name that can be compiled")
+is_object = _intrinsic("(value): whether it is an object of a user's class")
 is_made_of_words = _intrinsic("(value): whether it is a number of Python's, or a fixed tuple of such values")
 refuse = _intrinsic("(text, *values): refuse to compile; each {} in the text becomes the type of a value")
 gap = _intrinsic("(text, *values): the same for what Python can do and the runtime cannot, so that Python runs it")
@@ -107,11 +113,13 @@ count_round = _intrinsic("(): stop a loop that never ends")
 
 # Objects
 new = _intrinsic("(cls, **fields): an object")
+address_of = _intrinsic("(object or array): where it lies")
 cloned = _intrinsic("(object): a new object with the same fields")
 bundle = _intrinsic("(cls, *parts): a value of a class, such as `range`, that needs no memory")
 unbundle = _intrinsic("(value): its parts as a tuple")
 parts_of = _intrinsic("(dataclass, compared): its fields as a tuple, perhaps only those that are compared")
 replaced = _intrinsic("(named tuple, **changes): another like it")
+change_each_attribute = _intrinsic("(object, function): replace each attribute by what the function makes of it")
 is_constant = _intrinsic("(object): whether it belongs to a module or class")
 will_change = _intrinsic("(object): refuse to go on if it is a constant")
 
