@@ -8,7 +8,7 @@ import pytest
 from support import CONNECT_FOUR, KALAH, PIG, position, random_line, random_positions
 
 from plyforge import CHANCE, MoveError, Position, PositionError
-from plyforge.core import audit, checker
+from plyforge.core import checker
 from plyforge.core.game import pack
 from plyforge.core.perft import perft
 from plyforge.games import BUILT_IN, load_rules
@@ -93,7 +93,7 @@ def test_terms_agree_with_python(game):
         rules.terms(at.state, compiled)
         plain[:] = 0
         instance = copy.copy(at.game)
-        audit.call(instance, "write_terms", plain)
+        instance.write_terms(plain)
         assert compiled == pytest.approx(plain, abs=1e-4)
         assert pack(instance) == at.state
 

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import inspect
+import itertools
 import math
 import random
 from dataclasses import dataclass
 
-from plyforge.core import checker
-from plyforge.core.errors import MoveError, PositionError
-from plyforge.core.facts import random_game
-from plyforge.core.game import Game, hook
+from plyforge.core import checker, hooks
+from plyforge.core.declaration import check_methods, warnings_about
+from plyforge.core.facts import random_game, turn_of
+from plyforge.core.game import CHANCE, Game
 from plyforge.core.position import Position
+from plyforge.core.profiling import MethodTime, playout_profile
 from plyforge.core.rules import Rules
 from plyforge.core.source import fault_in
 from plyforge.games import GameLike, load_rules
+from plyforge.jit.digest import Snapshot
 from plyforge.search.agent import Request
 from plyforge.search.mcts import MonteCarlo
 
 GAMES = 200
-NOTATION_POSITIONS, NOTATION_MOVES = 60, 50
+TURN_GAMES = 10  # in which the order of turns is looked at
 PLAYOUT_SECONDS = 0.3
 
 
@@ -36,49 +40,59 @@ class Check:
     playouts_per_second: float
     allocates: bool
     notes: tuple[str, ...]
+    playout_time: tuple[MethodTime, ...] = ()  # the slowest method first
+    compiled: bool = True
 
     def __str__(self) -> str:
+        verdict = "agree as Python and compiled" if self.compiled else "keep to the contract"
+        shares = ", ".join(f"{each.method} {each.share:.0%}" for each in self.playout_time)
         lines = [
-            f"{self.game} passes: {self.positions:,} positions of {self.games} games agree as Python and compiled.",
+            f"{self.game} passes: {self.positions:,} positions of {self.games} games {verdict}.",
             f"A random game has {self.typical_plies:.0f} plies, with {self.typical_moves:.1f} moves to choose from"
             f"{', and chance' * self.has_chance}. Results reach {self.max_result:g}.",
-            f"Compiled, it plays {self.playouts_per_second:,.0f} random games a second.",
+            f"{'Compiled' if self.compiled else 'As Python'}, it plays {self.playouts_per_second:,.0f} random games a "
+            f"second. Their time goes to {shares}.",
         ]
         return "\n".join([*lines, *self.notes])
 
 
-def _check_notation(rules: Rules, seed: int) -> None:
-    """What the game writes, it must read back as the same position or move."""
-    generator = random.Random(seed)
-    states = [state for _ in range(3) for state, _ in random_game(rules, generator)]
-    for state in generator.sample(states, min(len(states), NOTATION_POSITIONS)):
-        position = Position(rules, state)
-        if method := hook(rules.game, "position_text") or hook(rules.game, "parse_position"):
-            try:
-                fault = "" if Position.parse(rules, position.text) == position else "It is read as another position."
-            except PositionError as error:
-                fault = str(error)
-            if fault:
-                advice = "position_text and parse_position must undo each other"
-                raise fault_in(method, f"{advice}, but fail on {position.text!r}. {fault}")
-        if method := hook(rules.game, "move_name"):
-            for code in position.codes[:NOTATION_MOVES]:
-                name = position.name_of(code)
-                try:
-                    same = position.code_of(name) == code
-                except MoveError:
-                    same = False
-                if not same:
-                    advice = "Give each legal move a name of its own, which parse_move reads if there is one."
-                    raise fault_in(method, f"{name!r} is not read back as the move {code} in {position.text}. {advice}")
+def _writes_a_two(function: object, game: type[Game]) -> bool:
+    """Whether a function that deals with `turn` has the number 2 in it, as a literal or by a name."""
+    if not inspect.isfunction(function) or "turn" not in function.__code__.co_names:
+        return False
+    code = function.__code__
+    named = [function.__globals__.get(name, getattr(game, name, None)) for name in code.co_names]
+    owners = [value for value in named if inspect.isclass(value) or inspect.ismodule(value)]
+    named += [vars(owner).get(name) for owner in owners for name in code.co_names]
+    return any(isinstance(value, int) and value == CHANCE for value in (*code.co_consts, *named))
 
 
-def _notes(rules: Rules, plies_per_second: float) -> tuple[str, ...]:
-    notes = []
+def _has_a_third_player(rules: Rules) -> bool:
+    """Whether `turn` becomes 2, which stands for chance, in a game that shows no sign of meaning that."""
+    if not rules.facts.has_chance or rules.has(hooks.PROBABILITY) or rules.has(hooks.NEXT_MOVER):
+        return False
+    reached = Snapshot(rules.game, members=(hooks.PLAY.name, hooks.SETUP.name))
+    if "CHANCE" in reached.names:
+        return False
+    generator = random.Random(0)
+    lines = ([turn_of(state) for state, _ in random_game(rules, generator)] for _ in range(TURN_GAMES))
+    changes = {(turn, then) for line in lines for turn, then in itertools.pairwise(line) if turn != then}
+    goes_round = changes == {(0, 1), (1, 2), (2, 0)}
+    return goes_round or not any(_writes_a_two(function, rules.game) for function in reached.functions)
+
+
+def _notes(rules: Rules) -> tuple[str, ...]:
+    notes = warnings_about(rules.game)
+    if _has_a_third_player(rules):
+        message = (
+            "`turn` becomes 2, which is no player: there are only two players, 0 and 1. At 2, chance picks the move. "
+            "If that is meant, write plyforge.CHANCE."
+        )
+        notes.append(str(fault_in(rules.game.play, message)).splitlines()[0])
     if rules.program.allocates:
         notes.append(
-            f"Its methods allocate lists or arrays, so a ply costs {1e9 / plies_per_second:.0f} ns. A list costs some "
-            "50 to 200 ns each time it is made: `yield`, tuples and `scratch` cost nothing."
+            "Its methods allocate lists or the like. That is cheap, and all is freed when a method returns. "
+            "In the slowest method, `yield`, tuples and `scratch` may still save a little."
         )
     if math.isinf(rules.result_bound):
         notes.append(
@@ -89,17 +103,17 @@ def _notes(rules: Rules, plies_per_second: float) -> tuple[str, ...]:
 
 
 def check(game: GameLike, *, seconds: float = 3.0, seed: int = 0) -> Check:
-    """Play random games as Python and compiled, and compare. A fault raises GameError, with its file and line."""
+    """Try every hook in random games, as Python and compiled. A fault raises GameError, with its file and line."""
     rules = load_rules(game)
+    check_methods(rules.game, strictly=True)
     games, positions = checker.compare(rules, GAMES, seconds, seed, thorough=True)
-    facts, start = rules.facts, Position(rules)
+    facts = rules.facts
+    start = Position(rules)
     if not facts.ends and rules.max_plies == Game.max_plies:
         raise checker.endless(rules)
     if start.over:
-        method = hook(rules.game, "moves") or hook(rules.game, "write_moves")
+        method = hooks.MOVES.of(rules.game) or hooks.WRITE_MOVES.of(rules.game)
         raise fault_in(method, "The game is over before its first move. Arrange the start in `setup`, or mend `moves`.")
-    _check_notation(rules, seed)
-    rate = playout_rate(start, PLAYOUT_SECONDS)
     return Check(
         rules.name,
         games,
@@ -108,9 +122,11 @@ def check(game: GameLike, *, seconds: float = 3.0, seed: int = 0) -> Check:
         facts.typical_plies,
         facts.typical_moves,
         facts.max_result,
-        rate,
+        playout_rate(start, PLAYOUT_SECONDS),
         rules.program.allocates,
-        _notes(rules, rate * facts.typical_plies),
+        _notes(rules),
+        playout_profile(rules, PLAYOUT_SECONDS),
+        rules.is_compiled,
     )
 
 

@@ -3,188 +3,233 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import ctypes
-import inspect
 import math
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from plyforge.core import hooks
+from plyforge.core.contract import Answer, Cycle, Hook, Trial
 from plyforge.core.errors import GameError
-from plyforge.core.game import CHANCE, Game, hook, pack
-from plyforge.core.source import fault_at, fault_from, fault_in
+from plyforge.core.game import Game, pack, unpack
+from plyforge.core.source import fault_at, fault_from, fault_in, fault_of_class
 from plyforge.core.threads import Thread
-from plyforge.jit.primitives import ALL_BITS, PythonArray
+from plyforge.jit.interpreted import python_array
+from plyforge.jit.kinds import kind_of
 
 PATIENCE = 5.0  # seconds for one call of one method
+SETUP_PATIENCE = 60.0  # it runs only once, and may build large tables
 
-
-class _Bits(PythonArray):
-    def __setitem__(self, index: Any, value: Any) -> None:
-        super().__setitem__(index, int(value) & ALL_BITS)
-
-
-def class_fault(game: type[Game], message: str) -> GameError:
-    with contextlib.suppress(OSError, TypeError):
-        return fault_at(inspect.getfile(game), inspect.getsourcelines(game)[1], message)
-    methods = [member for member in vars(game).values() if inspect.isfunction(member)]
-    return fault_in(methods[0], message) if methods else GameError(message)
+_calls = threading.local()  # `count` is a list of one number, which this thread's watchdog reads
 
 
 @contextlib.contextmanager
-def watchdog() -> Iterator[list[int]]:
-    """Raise TimeoutError in this thread if the yielded counter stands still, unless a debugger is at work."""
-    progress, done, thread = [0], threading.Event(), threading.get_ident()
+def watchdog(patience: float | None = None) -> Iterator[None]:
+    """Raise TimeoutError in this thread if no hook is called for so many seconds, unless a debugger is at work."""
+    count = vars(_calls).setdefault("count", [0])
+    done = threading.Event()
+    thread = threading.get_ident()
 
     def watch() -> None:
-        seen = -1
-        while not done.wait(PATIENCE):
-            if seen == progress[0]:
+        seen = count[0]
+        while not done.wait(patience or PATIENCE):
+            if seen == count[0]:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(TimeoutError))
-            seen = progress[0]
+            seen = count[0]
 
     if sys.gettrace() is None:
         Thread(watch)
     try:
-        yield progress
+        yield
     finally:
         done.set()
 
 
-def call(game: Game, name: str, *arguments: Any) -> Any:
-    """Call a method, which may raise anything."""
-    try:
-        return getattr(game, name)(*arguments)
-    except (Exception, SystemExit) as error:
-        raise _fault(error) from None
+def note_progress() -> None:
+    vars(_calls).setdefault("count", [0])[0] += 1
 
 
-def start_of(cls: type[Game]) -> bytes:
-    """The state that `setup` arranges."""
-    try:
-        with watchdog():
-            first, second = pack(cls()), pack(cls())
-    except (Exception, SystemExit) as error:
-        raise _fault(error) from None
-    if first != second:
-        advice = "To deal or shuffle, begin with `turn` at plyforge.CHANCE, and yield the outcomes in `moves`."
-        raise fault_in(hook(cls, "setup"), f"setup must arrange the same start every time. {advice}")
-    return first
-
-
-def _fault(error: BaseException) -> GameError:
-    if isinstance(error, TimeoutError):
+def as_fault(error: BaseException) -> GameError:
+    if isinstance(error, TimeoutError) and not error.args:  # the watchdog's
         error.args = ("this loop never ends",)
     return fault_from(error)
 
 
-def _whole(value: Any) -> bool:
-    return isinstance(value, Integral | np.bool_)
+@contextlib.contextmanager
+def users_code() -> Iterator[None]:
+    """Whatever the block raises is a fault of the game."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise as_fault(error) from None
 
 
-def moves_of(game: Game, yielder: str = "moves", writer: str = "write_moves") -> list[int]:
-    cls = type(game)
-    if hook(cls, writer):
-        out = np.zeros(cls.max_moves, np.int64).view(PythonArray)
-        return list(out[: call(game, writer, out)])
-    source, moves = call(game, yielder), []
+def call(game: Game, hook: Hook, *arguments: Any) -> Any:
+    """Call the class's method, which may raise anything, or else the hook's default."""
+    note_progress()
+    try:
+        if hook.default and not hook.of(type(game)):
+            return hook.default(game, *arguments)
+        return getattr(game, hook.name)(*arguments)
+    except (Exception, SystemExit) as error:
+        raise as_fault(error) from None
+
+
+def _arranged(cls: type[Game]) -> bytes:
+    with users_code(), watchdog(SETUP_PATIENCE):
+        try:
+            return pack(cls())
+        except TimeoutError as error:
+            advice = "If it only needs longer, do its slow work at the top of the file, outside the class"
+            error.args = error.args or (f"setup has not finished after {SETUP_PATIENCE:g} s. {advice}",)
+            raise
+
+
+def start_of(cls: type[Game]) -> bytes:
+    """The state that `setup` arranges. Unless that is slow, it is run twice, to see that it leaves nothing to luck."""
+    began = time.monotonic()
+    start = _arranged(cls)
+    if time.monotonic() - began < PATIENCE and _arranged(cls) != start:
+        advice = "To deal or shuffle, begin with `turn` at plyforge.CHANCE, and yield the outcomes in `moves`."
+        raise fault_in(hooks.SETUP.of(cls), f"setup must arrange the same start every time. {advice}")
+    return start
+
+
+def _yielded_moves(game: Game, hook: Hook) -> list[int]:
+    most = hooks.MAX_MOVES.of(type(game))
+    source = call(game, hook)
 
     def fault(message: str) -> GameError:
         if frame := getattr(source, "gi_frame", None):
             return fault_at(frame.f_code.co_filename, frame.f_lineno, message)
-        return fault_in(hook(cls, yielder), message)
+        return fault_in(hook.of(type(game)), message)
 
     if not hasattr(source, "__iter__"):
-        raise fault(f"{yielder} must yield its moves or return a list of them, but it returned {source!r}.")
-    try:
+        raise fault(f"{hook.name} must yield its moves or return a list of them, but it returned {source!r}.")
+    moves = []
+    with users_code():
         for move in source:
-            if not _whole(move) or not 0 <= move < 1 << 63:
+            if not isinstance(move, Integral | np.bool_) or not 0 <= int(move) < 1 << 63:
                 raise fault(f"A move is an integer from 0 to 2**63 - 1, not {move!r}. Pack its parts into one.")
             moves.append(int(move))
-            if len(moves) > cls.max_moves:
-                raise fault(f"Too many moves: over {cls.max_moves} in one position. If that is right, set `max_moves`.")
-    except (Exception, SystemExit) as error:
-        raise _fault(error) from None
+            if len(moves) > most:
+                raise fault(f"Too many moves: over {most} in one position. If that is right, set `max_moves`.")
     return moves
 
 
-def after(game: Game, move: int) -> Game:
-    child = copy.copy(game)
-    call(child, "play", move)
-    try:
-        pack(child)
-    except OverflowError as error:
-        raise fault_in(type(game).play, f"{error}.") from None
-    return child
-
-
-def number_from(game: Game, name: str, *arguments: Any) -> float:
-    value = call(game, name, *arguments)
+def _returned(game: Game, hook: Hook, value: Any) -> Any:
+    """The value as a search would receive it."""
+    if hook.returns is None:
+        return None
+    if hook.returns is bool:
+        with users_code():
+            return bool(value)
+    method = hook.of(type(game))
     if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
-        raise fault_in(getattr(type(game), name), f"{name} must return a finite number, but it returned {value!r}.")
-    return float(value)
+        raise fault_in(method, f"{hook.name} must return a finite number, but it returned {value!r}.")
+    if hook.returns is float:
+        return float(value)
+    if value != math.floor(float(value)) and not isinstance(value, Integral):
+        raise fault_in(method, f"{hook.name} must return a whole number, but it returned {value!r}.")
+    return int(value)  # type: ignore[arg-type]
 
 
-def observe(game: Game) -> dict[str, Any]:
-    """All that the class says about one position, by the name of the method that says it."""
-    cls, before = type(game), pack(game)
-    seen: dict[str, Any] = {}
+def new_buffer(cls: type[Game], hook: Hook) -> np.ndarray:
+    assert hook.buffer
+    pointer: Any = kind_of(hook.buffer.kind)
+    return np.zeros(hook.buffer.length(cls), pointer.dtype)
 
-    def note(name: str, value: Any) -> None:
-        seen[name] = value
-        if pack(game) != before:
-            raise fault_in(hook(cls, name) or hook(cls, f"write_{name}"), f"{name} changes the game. Only play may.")
 
-    moves = moves_of(game)
-    note("moves", moves)
-    if not moves:
-        note("result", number_from(game, "result"))
-        return seen
-    tests = ["drawn"] if game.turn == CHANCE else ["drawn", "must_respond", "has_legal_move"]
-    values = ["evaluate", "material_balance"] if game.turn != CHANCE or hook(cls, "next_mover") else []
-    for name in (*tests, *values, "legal_move_count"):
-        if hook(cls, name):
-            note(name, bool(call(game, name)) if name in tests else number_from(game, name))
-    each = "probability" if game.turn == CHANCE else "move_priority"
-    if hook(cls, each):
-        note(each, [number_from(game, each, move) for move in moves])
-    if game.turn != CHANCE and (hook(cls, "noisy_moves") or hook(cls, "write_noisy_moves")):
-        note("noisy_moves", moves_of(game, "noisy_moves", "write_noisy_moves"))
-    if hook(cls, "write_inputs"):
-        bits = np.zeros(getattr(cls, "input_words", 0), np.uint64).view(_Bits)
-        note("write_inputs", [number_from(game, "write_inputs", bits), *bits])
-    return seen
+def ask(cls: type[Game], state: bytes, hook: Hook, *arguments: Any) -> Answer:
+    """Call a hook that can be compiled, and hold it to its signature."""
+    game = unpack(cls, state)
+    given = [[unpack(cls, each) for each in value] if isinstance(value, Cycle) else value for value in arguments]
+    out = None
+    if hook.buffer:
+        buffer = new_buffer(cls, hook)
+        value = _returned(game, hook, call(game, hook, *given, python_array(buffer)))
+        if hook.returns is list:
+            value = buffer[:value].tolist()
+        else:
+            out = buffer.tolist()
+    elif hook.returns is list:
+        value = _yielded_moves(game, hook)
+    else:
+        value = _returned(game, hook, call(game, hook, *given))
+    try:
+        afterwards = pack(game)
+    except OverflowError as error:
+        raise fault_in(hook.of(cls), f"{error}.") from None
+    if afterwards != state and not hook.changes_state:
+        raise fault_in(hook.of(cls), f"{hook.name} changes the game. Only play may.")
+    return Answer(value, out, afterwards if hook.changes_state else None)
+
+
+def moves_of(cls: type[Game], state: bytes) -> list[int]:
+    moves: list[int] = ask(cls, state, hooks.MOVES.in_use(cls)).value
+    return moves
+
+
+def after(cls: type[Game], state: bytes, move: int) -> bytes:
+    return ask(cls, state, hooks.PLAY, move).state or state
+
+
+def placed(error: GameError, game: Game, hook: Hook | None = None, arguments: tuple[Any, ...] = ()) -> GameError:
+    """The fault, naming the position too."""
+    if "This happened in" in str(error):
+        return error
+    doing = ""
+    if arguments and hook is hooks.PLAY:
+        doing = f", playing {arguments[0]}"
+    elif arguments and hook:
+        doing = f", with {hook.parameters.rpartition(' ')[2]} {arguments[-1]}"
+    return GameError(f"{error}\nThis happened in {game!r}{doing}.")
 
 
 @contextlib.contextmanager
-def happening_in(game: Game, move: int | None = None) -> Iterator[None]:
-    """A fault in the block also names the position."""
+def happening_in(game: Game, hook: Hook | None = None, arguments: tuple[Any, ...] = ()) -> Iterator[None]:
     try:
         yield
     except GameError as error:
-        playing = "" if move is None else f", playing {move}"
-        raise GameError(f"{error}\nThis happened in {game!r}{playing}.") from None
+        raise placed(error, game, hook, arguments) from None
 
 
-def explain(game: Game, move: int | None) -> GameError:
-    """Why compiled code failed in this position, perhaps while it played `move`."""
+def hook_behind(cls: type[Game], entry: str) -> Hook:
+    """The class's method that an entry of one of its programs calls. Failing their own, counts come from `moves`."""
+    behind = (hook for hook in hooks.HOOKS.values() if entry == (hook.entry or hook.name) and hook.of(cls))
+    return next(behind, hooks.MOVES).in_use(cls)
+
+
+def takes_a_number(hook: Hook) -> bool:
+    """Whether its entry is given its argument, which the record of a fault then holds."""
+    return hook.parameters in ("move", "index") and hook is not hooks.MOVE_PRIORITY
+
+
+def explain(rules: Any, entry: str, state: bytes, argument: int) -> GameError:
+    """Why an entry failed in this state, found by calling its hook again as Python."""
+    cls = rules.game
+    game = unpack(cls, state)
+    hook = hook_behind(cls, entry)
     try:
-        with happening_in(game, move), watchdog(), contextlib.redirect_stdout(sys.stderr):
-            observe(game) if move is None else after(game, move)
-            if hook(type(game), "write_terms"):
-                call(game, "write_terms", np.zeros(len(getattr(game, "term_names", ()))))
-            if hook(type(game), "write_material"):
-                call(game, "write_material", np.zeros(len(getattr(game, "material_names", ()))))
+        with watchdog(), contextlib.redirect_stdout(sys.stderr):
+            calls: Any = [(argument,)] if takes_a_number(hook) else [()]
+            if hook.parameters not in ("", "out") and not takes_a_number(hook):
+                with happening_in(game):
+                    moves = moves_of(cls, state)
+                calls = hook.calls(Trial(cls, rules, state, moves, moves))
+            for arguments in calls:
+                with happening_in(game, hook, arguments):
+                    ask(cls, state, hook, *arguments)
     except GameError as error:
         return error
-    return class_fault(
-        type(game),
-        f"The compiled class fails in {game!r}, though it runs as Python. "
-        "Look for arithmetic that needs more than 64 bits, a large value put into a copy of a field (which is as "
-        "narrow as the field), or a fault in an optional method.",
+    message = (
+        f"The compiled {hook.name} fails in {game!r}, though it runs as Python. Look for arithmetic that needs more "
+        "than 64 bits, or a large value put into a copy of a field, which is as narrow as the field."
     )
+    return fault_in(hook.of(cls), message) if hook.of(cls) else fault_of_class(cls, message)

@@ -1,6 +1,7 @@
 """The compiled functions through which every search reaches a game.
 
 Each is written once, for any game, and compiled together with the game's class, whose methods it inlines.
+For a class that is not compiled, the same functions run as Python.
 """
 
 from __future__ import annotations
@@ -8,46 +9,52 @@ from __future__ import annotations
 import hashlib
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyforge.core.game import Game, hook, identity_size
-from plyforge.jit import Float32s, Floats, Ints, Vector, Words, inline
+from plyforge.core import hooks
+from plyforge.core.contract import Hook
+from plyforge.core.game import Game, identity_size
+from plyforge.jit import Floats, Ints, Vector, Words, inline, interpreted, primitives
 from plyforge.jit.kinds import signature_of
-from plyforge.jit.primitives import bounded, copy_record, multiply_high, signed, view
+from plyforge.jit.primitives import multiply_high, signed, table, view
 from plyforge.jit.program import Entries
 
 LARGEST_MOVE = (1 << 63) - 1
 
 
-def _salts(count: int) -> np.ndarray:
-    return np.frombuffer(hashlib.shake_128(b"plyforge position key").digest(8 * count), "<u8")
+def _salts(count: int) -> Any:
+    return table(np.frombuffer(hashlib.shake_128(b"plyforge position key").digest(8 * count), "<u8"))
 
 
 def _unbounded(pointer: Any, _length: int) -> Any:
     return pointer
 
 
-def _nothing(_state: Any) -> int:
-    return 0
+class Mode(NamedTuple):
+    """The few operations that depend on how the entries are run."""
+
+    window: Any  # gives a pointer its length
+    copy_record: Any
+    view: Any
+
+
+UNCHECKED = Mode(_unbounded, primitives.copy_record, view)
+CHECKED = Mode(primitives.bounded, primitives.copy_record, view)
+INTERPRETED = Mode(interpreted.bounded, interpreted.copy_record, interpreted.view)
 
 
 def _no_moves(_state: Any, _out: Any) -> int:
     return 0
 
 
-def _zero_for_move(_state: Any, _move: int) -> int:
-    return 0
-
-
-def _first_player(state: Any) -> Any:
-    return state.turn & 1
-
-
-def _move_writer(game: type[Game], yielder: str, writer: str, checked: bool) -> Callable[[Any, Any], int]:
-    most, window = game.max_moves, bounded if checked else _unbounded
-    produce, write = hook(game, yielder), hook(game, writer)
+def _move_writer(game: type[Game], hook: Hook, mode: Mode) -> Callable[[Any, Any], int]:
+    assert hook.replaced_by
+    most = hooks.MAX_MOVES.of(game)
+    window = mode.window
+    produce = hook.of(game)
+    write = hook.replaced_by.of(game)
 
     @inline
     def written(state: Any, out: Any) -> Any:
@@ -66,21 +73,25 @@ def _move_writer(game: type[Game], yielder: str, writer: str, checked: bool) -> 
     return written if write else collected if produce else _no_moves
 
 
-def rule_entries(game: type[Game], checked: bool) -> Entries:
+def rule_entries(game: type[Game], mode: Mode) -> Entries:
     """The game's program. `Rules` says what each entry does."""
     state: Any = game
-    write_moves = _move_writer(game, "moves", "write_moves", checked)
-    produce = hook(game, "moves")
+    window = mode.window
+    copy_record = mode.copy_record
+    view_of = mode.view
+    write_moves = _move_writer(game, hooks.MOVES, mode)
+    produce = hooks.MOVES.of(game)
     words = identity_size(game) // 8
     salts = _salts(words + 2)
-    probability, repeated = hook(game, "probability"), hook(game, "repeated")
-    priority = hook(game, "move_priority") or _zero_for_move
-    own_count, own_test = hook(game, "legal_move_count"), hook(game, "has_legal_move")
-    write_inputs = hook(game, "write_inputs")
-    input_words, window = getattr(game, "input_words", 0), bounded if checked else _unbounded
-    next_mover = hook(game, "next_mover") or _first_player
-    pass_turn = hook(game, "null_move") or _nothing
-    turn_board = hook(game, "apply_symmetry") or _zero_for_move
+    probability = hooks.PROBABILITY.of(game)
+    priority = hooks.MOVE_PRIORITY.or_default(game)
+    own_count = hooks.LEGAL_MOVE_COUNT.of(game)
+    own_test = hooks.HAS_LEGAL_MOVE.of(game)
+    write_inputs = hooks.WRITE_INPUTS.of(game)
+    input_words = hooks.INPUT_WORDS.of(game)
+    next_mover = hooks.NEXT_MOVER.or_default(game)
+    pass_turn = hooks.NULL_MOVE.or_default(game)
+    turn_board = hooks.APPLY_SYMMETRY.or_default(game)
 
     def make(parent: Any, move: int, child: Any) -> None:
         copy_record(child, parent)
@@ -103,7 +114,8 @@ def rule_entries(game: type[Game], checked: bool) -> Entries:
         return False
 
     def key(state: Any) -> int:
-        bits, mixed = view(Words, state), 0
+        bits = view_of(Words, state)
+        mixed = 0
         for index in range(0, words, 2):
             a = bits[index] ^ salts[index]
             b = bits[index + 1] ^ salts[index + 1] if index + 1 < words else salts[index + 1]
@@ -122,9 +134,6 @@ def rule_entries(game: type[Game], checked: bool) -> Entries:
         for index in range(count):
             out[index] = priority(state, moves[index])
 
-    def cycle_drawn(_state: Any, _cycle: Any, _length: int) -> int:
-        return 0
-
     def viewer(state: Any) -> Any:
         return state.turn if state.turn < 2 else next_mover(state) & 1
 
@@ -141,39 +150,47 @@ def rule_entries(game: type[Game], checked: bool) -> Entries:
     def entry(function: Any, result: Any, *more: Any) -> Any:
         return function, signature_of([state, *more], result)
 
-    in_bulk = own_count or hook(game, "write_moves")
+    def direct(hook: Hook, *more: Any) -> Any:
+        return entry(hook.or_default(game), hook.returns, *more)
+
+    in_bulk = own_count or hooks.WRITE_MOVES.of(game)
     return {
         "moves": entry(write_moves, int, Ints),
         "count": entry(count, int, Ints),
         "can_move": entry(tested if own_test else any_counted if in_bulk else any_yielded, bool, Ints),
         "make": entry(make, None, int, state),
-        "key": entry(hook(game, "position_key") or key, int),
-        "result": entry(game.result, float),
-        "drawn": entry(hook(game, "drawn") or _nothing, bool),
-        "repeated": entry(repeated or cycle_drawn, float, Vector[state], int),
+        "key": entry(hooks.POSITION_KEY.of(game) or key, int),
+        "result": direct(hooks.RESULT),
+        "drawn": direct(hooks.DRAWN),
+        "repeated": direct(hooks.REPEATED, Vector[state], int),
         "chances": entry(own_chances if probability else even_chances, None, Ints, int, Floats),
         "viewer": entry(viewer, int),
-        "evaluate": entry(hook(game, "evaluate") or _nothing, float),
-        "material": entry(hook(game, "material_balance") or _nothing, float),
-        "noisy": entry(_move_writer(game, "noisy_moves", "write_noisy_moves", checked), int, Ints),
-        "must_respond": entry(hook(game, "must_respond") or _nothing, bool),
+        "evaluate": direct(hooks.EVALUATE),
+        "material": direct(hooks.MATERIAL_BALANCE),
+        "noisy": entry(_move_writer(game, hooks.NOISY_MOVES, mode), int, Ints),
+        "must_respond": direct(hooks.MUST_RESPOND),
         "priorities": entry(priorities, None, Ints, int, Ints),
-        "exchange": entry(hook(game, "exchange_value") or _zero_for_move, float, int),
+        "exchange": direct(hooks.EXCHANGE_VALUE, int),
         "skip": entry(skip, bool, state),
-        "plies_left": entry(hook(game, "plies_to_end") or _nothing, int),
+        "plies_left": direct(hooks.PLIES_TO_END),
         "inputs": entry(inputs if write_inputs else _no_moves, int, Words),
         "reflect": entry(reflect, None, int),
     }
 
 
-def term_entries(game: type[Game], checked: bool, writer: str = "write_terms", names: str = "term_names") -> Entries:
-    """Named terms make a program of their own: they can be large, and few commands want them."""
-    write_terms, count = hook(game, writer), len(getattr(game, names, ()))
-    window = bounded if checked else _unbounded
+def hook_entries(game: type[Game], hook: Hook, mode: Mode) -> Entries:
+    """A program for one hook that few commands want. Named terms, for one, can take long to compile."""
+    method = hook.of(game)
+    if not hook.buffer:
+        numbers = [int for _ in hook.parameters.split()]
+        return {hook.name: (method, signature_of([game, *numbers], hook.returns))}
+    window = mode.window
+    length = hook.buffer.length(game)
+    zeros = length if hook.buffer.zeroed else 0
 
-    def terms(state: Any, out: Any) -> None:
-        for index in range(count):
+    def fill(state: Any, out: Any) -> Any:
+        for index in range(zeros):
             out[index] = 0
-        write_terms(state, window(out, count))
+        return method(state, window(out, length))
 
-    return {"terms": (terms, signature_of([game, Float32s], None))}
+    return {hook.name: (fill, signature_of([game, hook.buffer.kind], hook.returns))}

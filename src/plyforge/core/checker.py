@@ -1,145 +1,193 @@
-"""Plays a game both as Python and compiled, and holds the two against each other and the contract."""
+"""Plays a game both as Python and compiled, and holds the two against each other and each hook's contract."""
 
 from __future__ import annotations
 
 import contextlib
-import ctypes
+import dataclasses
 import math
 import random
 import sys
 import time
-from collections import Counter
 from typing import Any
 
 import numpy as np
 
-from plyforge.core import audit
+from plyforge.core import audit, hooks
+from plyforge.core.contract import Answer, Answers, Cycle, Hook, Trial
 from plyforge.core.errors import GameError
 from plyforge.core.facts import random_move
-from plyforge.core.game import CHANCE, Game, fields_of, hook, pack
+from plyforge.core.game import Game, fields_of
+from plyforge.core.pictures import picture_of
+from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 from plyforge.core.source import fault_in
+from plyforge.jit.primitives import signed
 
 MOST_CHILDREN = 12  # tried in each position, besides the one played
+SLOW_CHECKS_SHARE = 0.4  # of the time, for the positions in which the slow checks are made too
 DIFFERENCE_ADVICE = (
     "Compiled integers have 64 bits, and compiled methods see module-level values as they were at the start. "
     "Look for overflow, randomness, or state kept outside the fields."
 )
 
 
-def _compiled_view(rules: Rules, state: Any, name: str, moves: list[int]) -> Any:
-    """What the compiled game says where the Python method `name` spoke."""
-    out: Any = (ctypes.c_int64 * rules.max_moves)()
-    match name:
-        case "moves":
-            return rules.legal(state)
-        case "probability":
-            return rules.probabilities(state, moves)
-        case "move_priority":
-            rules.priorities(state, np.array(moves, np.int64), len(moves), out)
-            return out[: len(moves)]
-        case "noisy_moves":
-            return out[: rules.noisy(state, out)]
-        case "write_inputs":
-            bits = np.zeros(getattr(rules.game, "input_words", 0), np.uint64)
-            return [rules.inputs(state, bits), *bits.tolist()]
-        case "legal_move_count":
-            return rules.count(state, out)
-        case "has_legal_move":
-            return rules.can_move(state, out)
-    return getattr(rules, "material" if name == "material_balance" else name)(state)
+def _ask_compiled(rules: Rules, state: Any, hook: Hook, *arguments: Any) -> Answer:
+    """What `audit.ask` gives, but by the route that searches take."""
+    routine = rules.routine(hook)
+    if hook.returns is list:
+        out = np.zeros(rules.max_moves, np.int64)
+        return Answer(out[: routine(state, out)].tolist())
+    if hook in (hooks.LEGAL_MOVE_COUNT, hooks.HAS_LEGAL_MOVE):
+        return Answer(routine(state, np.zeros(rules.max_moves, np.int64)))
+    if hook in (hooks.PROBABILITY, hooks.MOVE_PRIORITY):  # their entries take many moves at once
+        out = np.zeros(1, hook.returns)
+        routine(state, np.array(arguments, np.int64), 1, out)
+        return Answer(out.item())
+    given: list[Any] = [b"".join(each) + bytes(64) if isinstance(each, Cycle) else each for each in arguments]
+    if hook.buffer:
+        given.append(audit.new_buffer(rules.game, hook))
+    record = rules.record(state)
+    writes_a_child = hook in (hooks.PLAY, hooks.NULL_MOVE)
+    value = routine(state, *given, record) if writes_a_child else routine(record, *given)
+    return Answer(
+        value,
+        given[-1].tolist() if hook.buffer else None,
+        record.memory.tobytes() if hook.changes_state else None,
+    )
 
 
-def _same(a: Any, b: Any) -> bool:
-    if isinstance(a, list):
-        return len(a) == len(b) and all(map(_same, a, b))
-    return bool(a == b) or (isinstance(b, float) and math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-9))
+def _same(python: Any, compiled: Any) -> bool:
+    if isinstance(python, list):
+        return python == compiled or (len(python) == len(compiled) and all(map(_same, python, compiled)))
+    if isinstance(compiled, float):
+        return python == compiled or math.isclose(python, compiled, rel_tol=1e-6, abs_tol=1e-9)
+    return bool(python == compiled)
 
 
-def _check_contract(game: Game, seen: dict[str, Any]) -> None:
-    cls, moves = type(game), seen["moves"]
-
-    def fail(name: str, message: str) -> GameError:
-        return fault_in(hook(cls, name) or hook(cls, f"write_{name}"), f"{message} This happened in {game!r}.")
-
-    if game.turn != CHANCE and len(set(moves)) < len(moves):
-        raise fail("moves", f"The move {Counter(moves).most_common(1)[0][0]} is listed twice. List each once.")
-    chances = seen.get("probability", [1])
-    if min(chances) < 0 or not math.isclose(sum(chances), 1, abs_tol=1e-4):
-        raise fail(
-            "probability",
-            f"Probabilities must be at least 0 and add up to 1; these add up to {sum(chances):g}.",
-        )
-    if seen.get("legal_move_count", len(moves)) != len(moves):
-        raise fail("legal_move_count", f"There are {len(moves)} moves, not {seen['legal_move_count']:g}.")
-    if not seen.get("has_legal_move", True):
-        raise fail("has_legal_move", "There is a legal move, but this says that there is none.")
-    if not set(seen.get("noisy_moves", ())) <= set(moves):
-        raise fail("noisy_moves", "Every noisy move must be a legal move.")
-    if "write_inputs" in seen and not 0 <= seen["write_inputs"][0] < getattr(cls, "input_heads", 1):
-        raise fail("write_inputs", "write_inputs must return a head's number, below `input_heads`.")
+def _shown(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else value
 
 
-def _compare_position(rules: Rules, state: bytes, generator: random.Random, thorough: bool) -> bytes | None:
-    """Check one position. Gives the next, or None at the end of the game."""
-    game = rules.instance(state)
-    with audit.happening_in(game):
-        seen = audit.observe(game)
-    moves = seen["moves"]
-    _check_contract(game, seen)
-    for name, value in seen.items():
-        if not _same(value, compiled := _compiled_view(rules, state, name, moves)):
-            method = hook(rules.game, name) or hook(rules.game, f"write_{name}")
-            raise fault_in(
-                method,
-                f"{name} gives {value} as Python and {compiled} compiled, in {game!r}. {DIFFERENCE_ADVICE}",
-            )
-    if not moves or seen.get("drawn"):
-        return None
-    others = generator.sample(moves, min(len(moves), MOST_CHILDREN)) if thorough else []
-    for move in (*others, random_move(rules, state, moves, generator)):
-        with audit.happening_in(game, move):
-            expected = audit.after(game, move)
-        if pack(expected) != (child := rules.child(state, move)):
-            actual = rules.instance(child)
-            field = next(n for n in fields_of(rules.game) if np.any(getattr(expected, n) != getattr(actual, n)))
-            raise fault_in(
-                rules.game.play,
-                f"Playing {move} in {game!r} makes {field} {getattr(expected, field)} as Python and "
-                f"{getattr(actual, field)} compiled. {DIFFERENCE_ADVICE}",
-            )
-    return child
+def _difference(rules: Rules, hook: Hook, python: Answer, compiled: Answer) -> str | None:
+    # A key may fill all 64 bits, and whether it is read with a sign is of no account.
+    value = signed(python.value) if hook is hooks.POSITION_KEY else python.value
+    other_way = "compiled" if rules.is_compiled else "when it is asked again"
+    if not _same(value, compiled.value):
+        return f"{hook.name} gives {value} as Python and {compiled.value} {other_way}"
+    for index, (ours, theirs) in enumerate(zip(python.out or (), compiled.out or (), strict=True)):
+        if not _same(ours, theirs):
+            return f"{hook.name} makes out[{index}] {ours} as Python and {theirs} {other_way}"
+    if python.state and compiled.state and python.state != compiled.state:
+        for name in fields_of(rules.game):
+            ours, theirs = (getattr(rules.instance(state), name) for state in (python.state, compiled.state))
+            if np.any(ours != theirs):
+                return f"{hook.name} makes {name} {_shown(ours)} as Python and {_shown(theirs)} {other_way}"
+    return None
+
+
+def _try_hook(trial: Trial, hook: Hook, known: Answers) -> None:
+    """Call it both ways with each of its arguments, then check the answers. `known` spares asking Python twice."""
+    rules = trial.rules
+    game = rules.instance(trial.state)
+    method = hook.of(rules.game)
+    answers: Answers = {}
+    for arguments in hook.calls(trial):
+        if not hook.compiled:
+            answers[arguments] = Answer()
+            continue
+        with audit.happening_in(game, hook, arguments):
+            answers[arguments] = known.get(arguments) or audit.ask(rules.game, trial.state, hook, *arguments)
+            if hook.in_use(rules.game) is not hook:
+                continue
+            compiled = _ask_compiled(rules, trial.state, hook, *arguments)
+            if fault := _difference(rules, hook, answers[arguments], compiled):
+                raise fault_in(method, f"{fault}. {DIFFERENCE_ADVICE}")
+    if answers:
+        with audit.happening_in(game), audit.users_code():
+            if fault := hook.check(trial, answers):
+                raise fault_in(method, fault)
+
+
+@dataclasses.dataclass
+class _Comparison:
+    rules: Rules
+    hooks: list[Hook]
+    thorough: bool
+    generator: random.Random
+    memory: dict[Any, Any] = dataclasses.field(default_factory=dict)
+    began: float = dataclasses.field(default_factory=time.monotonic)
+    slow_seconds: float = 0.0
+
+    def visit(self, position: Position) -> Position | None:
+        """Try every hook in one position. Gives the next, or None at the end of the game."""
+        rules = self.rules
+        state: Any = position.state
+        arrived = time.monotonic()
+        at_leisure = self.thorough and self.slow_seconds <= SLOW_CHECKS_SHARE * (arrived - self.began)
+        with audit.happening_in(position.game):
+            moves = audit.moves_of(rules.game, state)
+        sample = self.generator.sample(moves, min(len(moves), MOST_CHILDREN)) if self.thorough else []
+        trial = Trial(rules.game, rules, state, moves, sample, self.generator, at_leisure, self.memory, position)
+        trial.picture = lambda flipped, taken=(): picture_of(position.game, flipped, taken)
+        move = None
+        for hook in self.hooks:
+            if hook is hooks.PLAY and moves:  # by now the probabilities are known to be sound
+                if rules.drawn(state):
+                    return None  # no search looks further into a drawn position
+                move = random_move(rules, state, moves, self.generator)
+                trial.sample = [*sample, move]
+            _try_hook(trial, hook, {(): Answer(moves)} if hook is hooks.MOVES.in_use(rules.game) else {})
+        if at_leisure:
+            self.slow_seconds += time.monotonic() - arrived
+        return None if move is None else position.play(move)
 
 
 def compare(rules: Rules, games: int, seconds: float, seed: int = 0, thorough: bool = False) -> tuple[int, int]:
-    """Check random games until either limit is reached. Gives the numbers of games and positions."""
-    generator, deadline = random.Random(seed), time.monotonic() + seconds
+    """Check random games until either limit is reached. Gives the numbers of games and positions.
+
+    Unless it is thorough, it tries only the hooks that most searches need, and compiles nothing more.
+    """
+    game = rules.game
+    tried = [hook for hook in hooks.HOOKS.values() if hook.is_called(game)]
+    if not thorough:
+        tried = [hook for hook in tried if hook.on_first_use and hook.in_use(game) is hook]
+    for hook in tried:
+        if hook.compiled:
+            rules.routine(hook)  # now, or the watchdog would take the compiler for an endless loop
+    comparison = _Comparison(rules, tried, thorough, random.Random(seed))
+    deadline = time.monotonic() + seconds
     played = 0
-    with audit.watchdog() as positions, contextlib.redirect_stdout(sys.stderr):
+    positions = 0
+    with audit.watchdog(), contextlib.redirect_stdout(sys.stderr):
         while played < games and time.monotonic() < deadline:
-            state: bytes | None = rules.start
-            for _ in range(rules.max_plies):
-                if state is None or time.monotonic() > deadline + seconds:
-                    break
-                positions[0] += 1
-                state = _compare_position(rules, state, generator, thorough)
+            position: Position | None = Position(rules)
+            while position and position.ply < rules.max_plies and time.monotonic() <= deadline + seconds:
+                positions += 1
+                position = comparison.visit(position)
             played += 1
-    return played, positions[0]
+    return played, positions
 
 
-def rehearse(game: type[Game], plies: int = 60) -> None:
+def rehearse(game: type[Game], start: bytes, plies: int = 60) -> None:
     """Play a little as Python alone, since its account of a fault is plainer than the compiler's."""
     generator = random.Random(0)
-    with audit.watchdog() as progress, contextlib.redirect_stdout(sys.stderr):
-        position = game()
-        while progress[0] < plies and (moves := audit.observe(position)["moves"]):
-            position = audit.after(position, generator.choice(moves))
-            progress[0] += 1
+    tried = [hook for hook in hooks.HOOKS.values() if hook.on_first_use and hook.is_called(game)]
+    state = start
+    with audit.watchdog(), contextlib.redirect_stdout(sys.stderr):
+        for _ in range(plies):
+            moves = audit.moves_of(game, state)
+            trial = Trial(game, None, state, moves, [])
+            for hook in tried:
+                for arguments in hook.calls(trial):
+                    audit.ask(game, state, hook, *arguments)
+            if not moves:
+                return
+            state = audit.after(game, state, generator.choice(moves))
 
 
 def endless(rules: Rules) -> GameError:
     return fault_in(
-        hook(rules.game, "moves") or hook(rules.game, "write_moves"),
+        hooks.MOVES.of(rules.game) or hooks.WRITE_MOVES.of(rules.game),
         f"The game never ends: every random game reached {rules.max_plies} plies with moves left. "
         "`moves` must yield nothing once the game is over. If it really is that long, set `max_plies`.",
     )

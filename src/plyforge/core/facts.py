@@ -11,12 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.audit import class_fault
+from plyforge.core import hooks
 from plyforge.core.game import CHANCE, Game, field_columns, fields_of
 from plyforge.core.rules import Rules
+from plyforge.core.source import fault_of_class
 
 MOST_GAMES = 400
 MOST_PLIES = 30_000
+MOST_PYTHON_PLIES = 3000  # for a game that is not compiled; a count and not a time, so that all machines agree
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,7 +48,7 @@ def turn_of(state: bytes) -> int:
 
 
 def random_move(rules: Rules, state: bytes, moves: list[int], generator: random.Random) -> int:
-    if turn_of(state) == CHANCE and rules.has("probability"):
+    if turn_of(state) == CHANCE and rules.has(hooks.PROBABILITY):
         return generator.choices(moves, rules.probabilities(state, moves))[0]
     return generator.choice(moves)
 
@@ -63,7 +65,8 @@ def random_game(rules: Rules, generator: random.Random) -> Iterator[tuple[bytes,
 
 
 def _ranges(rules: Rules, states: list[bytes]) -> dict[str, list[int]]:
-    ranges, columns = {}, field_columns(rules.game, b"".join(states))
+    ranges = {}
+    columns = field_columns(rules.game, b"".join(states))
     for name, field in fields_of(rules.game).items():
         values = columns[name]
         if field.width == 8:
@@ -91,8 +94,10 @@ def sample_facts(rules: Rules) -> Facts:
     states: list[bytes] = []
     results: list[float] = []
     choices: list[int] = []
-    games, ends, cycles = 0, False, False
-    while games < MOST_GAMES and len(states) < MOST_PLIES:
+    games = 0
+    ends = cycles = False
+    most_plies = MOST_PLIES if rules.is_compiled else MOST_PYTHON_PLIES
+    while games < MOST_GAMES and len(states) < most_plies:
         line = list(random_game(rules, generator))
         games += 1
         states += (state for state, _ in line)
@@ -104,7 +109,7 @@ def sample_facts(rules: Rules) -> Facts:
     decisive = np.array([result for result in results if result] or [1.0])
     declared = rules.game.max_result
     if declared is not None and max(results, default=0) > declared:
-        raise class_fault(rules.game, f"A game ended with a result of size {max(results):g}. Raise `max_result`.")
+        raise fault_of_class(rules.game, f"A game ended with a result of size {max(results):g}. Raise `max_result`.")
     return Facts(
         has_chance=any(turn_of(state) == CHANCE for state in states) or _names_chance(rules.game),
         max_result=float(declared or decisive.max()),

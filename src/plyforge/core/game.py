@@ -54,8 +54,11 @@ class Game:
 
     def __init__(self) -> None:
         vars(self)["__state__"] = bytes(layout_of(type(self)).size)
-        if setup := hook(type(self), "setup"):
-            setup(self)
+        if callable(self.setup):  # a game may have a field of that name
+            self.setup()
+
+    def setup(self) -> None:
+        """Arrange the start. It is not compiled, so any Python will do."""
 
     if TYPE_CHECKING:
 
@@ -76,6 +79,13 @@ class Game:
     def __copy__(self) -> Self:
         return unpack(type(self), pack(self))
 
+    def __pack__(self) -> bytes:
+        return pack(self)
+
+    @classmethod
+    def __unpack__(cls, state: bytes) -> Self:
+        return unpack(cls, state)
+
     def __deepcopy__(self, _memo: Any) -> Self:
         return self.__copy__()
 
@@ -88,7 +98,8 @@ class Game:
     @functools.cache
     def __layout__(cls) -> Layout:
         """`turn` first, then the rest of the position's identity, then the fields that are not hashed."""
-        placed, end = {}, 0
+        placed = {}
+        end = 0
         for hashed in (True, False):
             chosen = [field for field in fields_of(cls).values() if field.hashed == hashed]
             for field in sorted(chosen, key=lambda field: (2, 1, 8).index(field.width)):
@@ -121,7 +132,8 @@ def identity_size(game: type[Game]) -> int:
 def field_columns(game: type[Game], states: bytes) -> dict[str, Any]:
     """Each field of states that lie end to end, as an array with a row for each state."""
     layout = layout_of(game)
-    table, columns = np.frombuffer(states, np.uint8).reshape(-1, layout.size), {}
+    table = np.frombuffer(states, np.uint8).reshape(-1, layout.size)
+    columns = {}
     for name, field in fields_of(game).items():
         offset = layout.fields[name][0]
         values = table[:, offset : offset + field.count * field.width].copy().view(field.dtype)
@@ -134,19 +146,15 @@ def game_score(result: float) -> float:
     return (1 + (result > 0) - (result < 0)) / 2
 
 
-def hook(game: type[Game], name: str) -> Any:
-    """An optional method of the class, or None."""
-    method = getattr(game, name, None)
-    return method if callable(method) else None
-
-
 def pack(game: Game) -> bytes:
     """The state as compiled code sees it."""
-    values, layout = vars(game), layout_of(type(game))
+    values = vars(game)
+    layout = layout_of(type(game))
     state = bytearray(values["__state__"])
     for name, field in fields_of(type(game)).items():
         if name in values:
-            content, offset = field.write(values[name]), layout.fields[name][0]
+            content = field.write(values[name])
+            offset = layout.fields[name][0]
             state[offset : offset + len(content)] = content
     return bytes(state)
 

@@ -6,6 +6,7 @@ import contextlib
 import signal
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
@@ -19,6 +20,8 @@ POLL_NANOSECONDS = 50_000
 SIGNAL_NANOSECONDS = 30_000_000
 LONGEST_STRIDE = 4096
 Progress: TypeAlias = Callable[[float, str], None]  # hears the share of a long job that is done, and a few words
+
+_this_thread = threading.local()  # `limits` holds those that it has started or watched
 
 
 class Limits(Struct):
@@ -48,12 +51,23 @@ class Limits(Struct):
 
     def start(self, nodes: int | None = None, seconds: float | None = None) -> None:
         self.began = self.last_poll = self.last_signal_check = time.perf_counter_ns()
-        self.nodes, self.next_poll, self.stride = 0, 0, 1
+        self.nodes = self.next_poll = 0
+        self.stride = 1
+        self.join_this_thread()
         self.max_nodes = UNLIMITED if nodes is None else min(nodes, UNLIMITED)
         self.stopped = self.interrupted = False
         self.serial_at_start = int(self.fault_serial[0])
         self.hears_signals = threading.current_thread() is threading.main_thread()
         self.deadline = UNLIMITED if seconds is None else self.began + int(min(seconds, 1e9) * 1e9)
+
+    def join_this_thread(self) -> None:
+        vars(_this_thread).setdefault("limits", weakref.WeakSet()).add(self)
+
+    @staticmethod
+    def stop_this_thread() -> None:
+        """End whatever it is at work on. For Python that compiled code has called, which cannot raise through it."""
+        for limits in getattr(_this_thread, "limits", ()):
+            limits.stopped = True
 
     @property
     def seconds(self) -> float:
@@ -122,6 +136,7 @@ class Control:
 
     @contextlib.contextmanager
     def watching(self, limits: Limits) -> Iterator[None]:
+        limits.join_this_thread()
         with self._lock:
             self._watched.append(limits)
         self._apply()
@@ -135,7 +150,8 @@ class Control:
 @contextlib.contextmanager
 def patient_interrupt(control: Control) -> Iterator[Control]:
     """Ctrl-C only stops `control`, and is raised once the block has tidied up. A second one is raised at once."""
-    usual, heard = signal.getsignal(signal.SIGINT), []
+    usual = signal.getsignal(signal.SIGINT)
+    heard = []
     if threading.current_thread() is not threading.main_thread() or usual is not signal.default_int_handler:
         yield control
         return

@@ -1,120 +1,107 @@
-"""From a game's class or file to its compiled rules, checked if they are new."""
+"""From a game's class or file to its rules: made anew when anything that they rest on has changed, and checked."""
 
 from __future__ import annotations
 
 import contextlib
 import dataclasses
-import hashlib
 import json
 import logging
 import sys
-import threading
-from importlib.util import decode_source
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Callable
+from typing import NamedTuple
 
-from plyforge.core import audit, bridge, checker
-from plyforge.core.errors import GameError, PlyforgeError
+from plyforge.core import audit, bridge, checker, hooks
+from plyforge.core.declaration import check_class, warnings_about
+from plyforge.core.errors import GameError
 from plyforge.core.facts import Facts, sample_facts
 from plyforge.core.game import Game
-from plyforge.core.rules import Rules
-from plyforge.core.scripts import edition_of
-from plyforge.core.source import fault_from, keep_source
+from plyforge.core.rules import Rules, snapshot_of
+from plyforge.core.source import fault_of_class
 from plyforge.core.storage import read_cache, write_cache
-from plyforge.jit.digest import digest_of
+from plyforge.core.user_files import lock, run_file
+from plyforge.jit.digest import digest_of, is_ours
 from plyforge.resolver import class_in_file
-from plyforge.storage.text import WESTERN, decode, wide_encoding
 
-FILE_MODULE = "_plyforge_file_"  # how the names of users' modules begin
 QUICK_GAMES = 30
 QUICK_SECONDS = 1.0
 
-_lock = threading.RLock()
-_compiled: dict[tuple[type[Game], object], Rules] = {}
-_modules: dict[tuple[Path, bytes], ModuleType] = {}
+logger = logging.getLogger("plyforge")
+
+
+class _Loaded(NamedTuple):
+    rules: Rules
+    is_current: Callable[[], bool]
+
+
+_latest: dict[type[Game], _Loaded] = {}
+_editions: dict[tuple[type[Game], str], Rules] = {}  # so that undoing a change brings back the same rules
 
 
 def _facts(rules: Rules) -> Facts:
-    settings = (
-        rules.start,
-        rules.max_plies,
-        rules.game.max_result,
-        [f.name for f in dataclasses.fields(Facts)],
-    )
-    name = f"{digest_of(rules.program.digest, settings)}.facts"
+    name = f"{digest_of(rules.play_digest, [field.name for field in dataclasses.fields(Facts)])}.facts"
     if stored := read_cache(name):
         return Facts(**json.loads(stored))
     if rules.checked:
         checker.compare(rules, QUICK_GAMES, QUICK_SECONDS)
-    facts = sample_facts(rules)
+    with contextlib.redirect_stdout(sys.stderr):
+        facts = sample_facts(rules)
     if not facts.ends and rules.max_plies == Game.max_plies:
-        logging.getLogger("plyforge").warning("%s", checker.endless(rules))
+        logger.warning("%s", checker.endless(rules))
     write_cache(name, json.dumps(dataclasses.asdict(facts)).encode())
     return facts
 
 
-def _rules(game: type[Game]) -> Rules:
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            return Rules(game)
-    except GameError as error:
-        if error.__cause__ is not None:  # the compiler's: a plain bug is better told by Python
-            checker.rehearse(game)
-        if str(error).startswith(bridge.__file__):
-            advice = "See that `moves` gives integers on every path, and that each optional method returns a number."
-            raise audit.class_fault(game, f"A method gives what Plyforge cannot use. {advice}") from error
-        raise
+def _new_rules(game: type[Game]) -> Rules:
+    with contextlib.redirect_stdout(sys.stderr):
+        for warning in warnings_about(game):
+            logger.warning("%s", warning)
+        start = audit.start_of(game)
+        try:
+            rules = Rules(game, start)
+        except GameError as error:
+            checker.rehearse(game, start)
+            if str(error).startswith(bridge.__file__):
+                advice = "See that `moves` gives integers on every path, and that optional methods return numbers."
+                raise fault_of_class(game, f"A method gives what Plyforge cannot use. {advice}") from error
+            raise
+    rules.facts = _facts(rules)
+    stated = hooks.REPETITIONS.of(game)
+    rules.repetitions = (0 if rules.facts.has_chance else 3) if stated is None else stated
+    return rules
+
+
+def _load_built_in(game: type[Game]) -> _Loaded:
+    """Our own modules are not edited while they run, so it is enough to watch the class's members."""
+    check_class(game)
+    members = dict(vars(game))
+
+    def is_current() -> bool:
+        return len(members) == len(vars(game)) and all(vars(game).get(name) is members[name] for name in members)
+
+    return _Loaded(_new_rules(game), is_current)
+
+
+def _load(game: type[Game]) -> _Loaded:
+    check_class(game)
+    snapshot = snapshot_of(game)
+    if (game, snapshot.digest) not in _editions:
+        rules = _new_rules(game)
+        rules.digest = digest_of(rules.play_digest, snapshot.digest)  # now, while the class is as it was compiled
+        if not rules.is_compiled:
+            snapshot.ignore_what_changed()  # Python may keep memos and counters, which are no change of the rules
+            return _Loaded(rules, snapshot.is_current)
+        if not snapshot.is_current():  # `setup` has filled a table, say
+            snapshot = snapshot_of(game)
+        _editions[game, snapshot.digest] = rules
+    return _Loaded(_editions[game, snapshot.digest], snapshot.is_current)
 
 
 def compile_game(game: type[Game]) -> Rules:
-    """The class's compiled rules. A game that this machine has not seen gets a quick check."""
-    with _lock:
-        key = game, edition_of(game)
-        if key not in _compiled:
-            rules = _rules(game)
-            rules.facts = _facts(rules)
-            default = 0 if rules.facts.has_chance else 3
-            rules.repetitions = default if game.repetitions is None else game.repetitions
-            _compiled[key] = rules
-        return _compiled[key]
-
-
-def _decoded(path: Path, source: bytes) -> str:
-    try:
-        text = decode_source(source)
-    except (SyntaxError, UnicodeError):  # Python would refuse it, but this is how some editors save a file
-        text = decode(source, [wide] if (wide := wide_encoding(source)) else WESTERN)
-    if "\0" in text:
-        raise PlyforgeError(f"{path} is not text. Give the path of a Python file.")
-    return text
-
-
-def run_file(path: Path) -> ModuleType:
-    """Import a user's file from its source, so that an edit counts however soon it follows the last."""
-    try:
-        source = path.read_bytes()
-    except OSError as error:
-        raise PlyforgeError(f"Cannot read {path}: {error.strerror}. Give the path of a Python file.") from None
-    path = path.resolve()
-    if (path, source) not in _modules:
-        module = ModuleType(f"{FILE_MODULE}{hashlib.sha256(bytes(path) + source).hexdigest()[:12]}")
-        vars(module).update(__file__=str(path), __source__=source)
-        sys.modules[module.__name__] = module
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))  # it may import its neighbours
-        text = _decoded(path, source)
-        keep_source(str(path), text)
-        # A neighbour's .pyc goes by size and whole seconds, so it could hide an edit.
-        usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-        try:
-            with contextlib.redirect_stdout(sys.stderr):
-                exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
-        except (Exception, SystemExit) as error:
-            raise fault_from(error) from None
-        finally:
-            sys.dont_write_bytecode = usual
-        _modules[path, source] = module
-    return _modules[path, source]
+    """The class's rules as they now stand. A game that this machine has not seen gets a quick check."""
+    with lock:
+        if game not in _latest or not _latest[game].is_current():
+            _latest[game] = _load_built_in(game) if is_ours(game.__module__) else _load(game)
+        return _latest[game].rules
 
 
 def game_in_file(text: str) -> type[Game]:
@@ -124,6 +111,6 @@ def game_in_file(text: str) -> type[Game]:
         "game",
         "Write a class that extends plyforge.Game.",
         fits=lambda each: issubclass(each, Game) and each is not Game,
-        is_complete=lambda each: all(audit.hook(each, method) for method in ("play", "result")),
+        is_complete=lambda each: bool(hooks.PLAY.of(each) and hooks.RESULT.of(each)),
     )
     return game

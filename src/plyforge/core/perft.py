@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from plyforge.core import hooks
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.limits import Limits
 from plyforge.core.position import Position
@@ -31,13 +32,15 @@ class _Counter(Struct):
     @entry
     def count(self, ply: int, depth: int, moves: Ints) -> int:
         rules = self.rules
-        state, child = rules.at(self.states, ply), rules.at(self.states, ply + 1)
+        state = rules.at(self.states, ply)
+        child = rules.at(self.states, ply + 1)
         number = rules.count(state, moves) if depth == 1 else rules.moves(state, moves)
         if number == 0 or depth == 1:
             return max(number, int(self.count_endings))
         leaves = 0
         if depth == 2:
-            least, spare = int(self.count_endings), moves[number:]
+            least = int(self.count_endings)
+            spare = moves[number:]
             for index in range(number):
                 rules.make(state, moves[index], child)
                 leaves += max(rules.count(child, spare), least)
@@ -52,11 +55,12 @@ def perft(position: Position, depth: int) -> Perft:
     """Draw rules are ignored, and a chance outcome is a ply."""
     if not 0 <= depth <= DEEPEST:
         raise PlyforgeError(f"The depth must be from 0 to {DEEPEST}, not {depth}.")
-    rules, limits = position.rules, Limits(position.rules.program)
+    rules = position.rules
+    limits = Limits(rules.program)
     states = rules.new_states(depth + 1)
     states[0] = np.frombuffer(position.state, np.uint64)
     moves = np.zeros((depth + 1) * rules.max_moves, np.int64)
-    endings = getattr(rules.game, "perft_counts_endings", False)
+    endings = hooks.PERFT_COUNTS_ENDINGS.of(rules.game)
     counter = _Counter(rules=rules, limits=limits, states=states, count_endings=endings)
     program_of(_Counter)
     with limits.running():

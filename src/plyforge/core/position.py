@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from plyforge.core import audit, notation
+from plyforge.core import audit, hooks
 from plyforge.core.errors import MoveError, PositionError
 from plyforge.core.game import CHANCE, blank, pack
 from plyforge.core.pictures import picture_of
@@ -26,7 +26,9 @@ class Position:
     __slots__ = ("_codes", "_parent", "_result", "_rules", "_state", "_last", "_ply")
 
     def __init__(self, rules: Rules, state: bytes | None = None, parent: Position | None = None, last: int = -1):
-        self._rules, self._parent, self._last = rules, parent, last
+        self._rules = rules
+        self._parent = parent
+        self._last = last
         self._state: Any = rules.start if state is None else state
         self._ply: int = 0 if parent is None else parent._ply + 1
         self._codes: tuple[int, ...] | None = None
@@ -41,7 +43,7 @@ class Position:
         try:
             if not text:
                 raise ValueError("it is empty")
-            (audit.hook(rules.game, "parse_position") or notation.parse_position)(game, text)
+            hooks.PARSE_POSITION.or_default(rules.game)(game, text)
             return cls(rules, pack(game))
         except (ValueError, OverflowError, LookupError, TypeError) as error:
             raise PositionError(
@@ -66,10 +68,7 @@ class Position:
 
     @property
     def text(self) -> str:
-        game = self.game
-        return str(
-            audit.call(game, "position_text") if self._rules.has("position_text") else notation.position_text(game)
-        )
+        return str(audit.call(self.game, hooks.POSITION_TEXT))
 
     @property
     def turn(self) -> int:
@@ -169,12 +168,13 @@ class Position:
         return self._rules.probabilities(self._state, list(self.codes)) if self.turn == CHANCE else []
 
     def name_of(self, code: int) -> str:
-        return str(audit.call(self.game, "move_name", code) if self._rules.has("move_name") else code)
+        return str(audit.call(self.game, hooks.MOVE_NAME, code))
 
     def code_of(self, name: str | int) -> int:
         """The legal move with this name, in any spelling that the game reads."""
-        text, reason = str(name).strip(), ""
-        if self._rules.has("parse_move") and self.codes:
+        text = str(name).strip()
+        reason = ""
+        if self._rules.has(hooks.PARSE_MOVE) and self.codes:
             try:
                 if (code := self.game.parse_move(text, self.codes)) in self.codes:
                     return int(code)
@@ -206,7 +206,7 @@ class Position:
 
     def after_text(self, moves: str) -> Position:
         """The position after moves that are separated by commas or, if the game's names hold none, by spaces."""
-        separator = "[,\n]" if getattr(self._rules.game, "spaces_in_moves", False) else r"[,\s]"
+        separator = "[,\n]" if hooks.SPACES_IN_MOVES.of(self._rules.game) else r"[,\s]"
         return self.after(*(name for name in re.split(separator, moves) if name.strip()))
 
     # As a Python object
@@ -229,9 +229,7 @@ class Position:
         return picture_of(self.game).svg()
 
     def __str__(self) -> str:
-        return str(
-            audit.call(self.game, "board_text") if self._rules.has("board_text") else notation.board_text(self.game)
-        )
+        return str(audit.call(self.game, hooks.BOARD_TEXT))
 
 
 def _replay(rules: Rules, start: bytes, codes: list[int]) -> Position:

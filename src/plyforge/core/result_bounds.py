@@ -17,8 +17,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from plyforge.core import hooks
 from plyforge.core.errors import NoSourceError
-from plyforge.core.game import Game, fields_of, hook
+from plyforge.core.game import Game, fields_of
 from plyforge.core.storage import read_cache, write_cache
 from plyforge.jit.digest import digest_of
 
@@ -147,7 +148,7 @@ class _Method:
             case ast.BinOp(left, operator, right):
                 return _arithmetic(operator, self.interval(left, depth), self.interval(right, depth))
             case ast.Call(ast.Attribute(owner, name)) if self.is_state(owner):
-                return _returned(self.game, hook(self.game, name), self.steps, depth + 1)
+                return _returned(self.game, getattr(self.game, name, None), self.steps, depth + 1)
             case ast.Call(ast.Name(name), [argument]) if name not in self.local_names and name not in self.constants:
                 return self.converted(name, self.interval(argument, depth))
         return ANYTHING
@@ -175,7 +176,7 @@ def result_bound(game: type[Game]) -> float:
     """The declared `max_result`, or else a bound that the game's source proves, or else infinity."""
     if game.max_result is not None:
         return float(game.max_result)
-    endings = [method for name in ("result", "repeated") if (method := hook(game, name))]
+    endings = [method for hook in (hooks.RESULT, hooks.REPEATED) if (method := hook.of(game))]
     ranges = [(field.name, field.limits, field.declared) for field in fields_of(game).values()]
     entry = f"{digest_of(METHOD, game, endings, ranges)}.bound"
     if not (stored := read_cache(entry)):

@@ -2,30 +2,45 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
+import logging
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from plyforge.core import audit, bridge
-from plyforge.core.declaration import check_class
-from plyforge.core.errors import unknown
-from plyforge.core.game import Game, hook, identity_size, unpack
+from plyforge.core import audit, bridge, hooks
+from plyforge.core.contract import Hook
+from plyforge.core.errors import GameError, NoSourceError, unknown
+from plyforge.core.game import Game, fields_of, identity_size, unpack
+from plyforge.core.hooks import TACTICAL as TACTICAL
 from plyforge.core.result_bounds import result_bound
-from plyforge.jit import Float32s, Floats, Ints, Struct, Words, aligned_zeros, i16, inline
-from plyforge.jit.digest import digest_of
-from plyforge.jit.kinds import layout_of, signature_of
+from plyforge.core.source import arose_in_users_code
+from plyforge.core.user_files import folder_of
+from plyforge.jit import Floats, Ints, Struct, Words, aligned_zeros, i16, inline
+from plyforge.jit.digest import Snapshot, digest_of
+from plyforge.jit.interpreted import InterpretedProgram
+from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import view
 from plyforge.jit.program import Entries, Program, load_program
 
-if TYPE_CHECKING:
-    from plyforge.core.facts import Facts
+NO_SOURCE = (
+    "%s runs as Python, which is tens to hundreds of times slower, since the compiler cannot find its source. "
+    "Put the class in a .py file or a notebook's cell, or set `compiled = False` to accept this."
+)
 
-TACTICAL = 1000
-"""A `move_priority` of this or more marks a move that changes the material, or the like."""
+
+def snapshot_of(game: type[Game]) -> Snapshot:
+    """All that a game's rules rest on. Notation and pictures are left out: they always run as they now stand."""
+    methods = (name for name, hook in hooks.HOOKS.items() if hook.compiled or hook is hooks.SETUP)
+    return Snapshot(game, _described_fields(game), members=(*methods, *hooks.SETTINGS))
+
+
+def _described_fields(game: type[Game]) -> list[dict[str, Any]]:
+    return [dict(vars(field)) for field in fields_of(game).values()]
 
 
 class State(Struct):
@@ -67,52 +82,80 @@ class Rules(Struct):
     has_quiescence: bool
     has_priorities: bool
 
-    def __init__(self, game: type[Game]) -> None:
-        check_class(game)
+    def __init__(self, game: type[Game], start: bytes | None = None) -> None:
         self.game = game
-        self.name: str = vars(game).get("game_name", game.__name__)
-        self.checked: bool = vars(game).get("runtime_checks", True)
-        self.size, self.identity_size = layout_of(game).size, identity_size(game)
-        self.words, self.max_moves, self.max_plies = self.size // 8, game.max_moves, game.max_plies
-        self.has_drawn, self.has_priorities = self.has("drawn"), self.has("move_priority")
-        self.has_quiescence = any(map(self.has, ("noisy_moves", "write_noisy_moves", "must_respond")))
-        self.start = audit.start_of(game)
-        self.program = self._load(self.name, bridge.rule_entries(game, self.checked))
+        self.name: str = hooks.GAME_NAME.of(game) or game.__name__
+        self.checked: bool = hooks.RUNTIME_CHECKS.of(game)
+        self.is_compiled = hooks.COMPILED.of(game) is not False
+        self.size = layout_of(game).size
+        self.identity_size = identity_size(game)
+        self.words = self.size // 8
+        self.max_moves = hooks.MAX_MOVES.of(game)
+        self.max_plies = hooks.MAX_PLIES.of(game)
+        self.has_drawn = self.has(hooks.DRAWN)
+        self.has_priorities = self.has(hooks.MOVE_PRIORITY)
+        self.has_quiescence = self.has(hooks.NOISY_MOVES.in_use(game)) or self.has(hooks.MUST_RESPOND)
+        self.start = audit.start_of(game) if start is None else start
+        self.program = self._load(self.name, functools.partial(bridge.rule_entries, game))
         for name in self.program.entries:
             setattr(self, name, self.program[name])
-        self._buffers, self._methods = threading.local(), dict[str, Any]()
+        settings = [each.of(game) for each in (hooks.MAX_PLIES, hooks.MAX_RESULT, hooks.REPETITIONS)]
+        self.play_digest = digest_of(self.program.digest, self.start, settings, _described_fields(game))
+        self._buffers = threading.local()
+        self._routines: dict[Hook, Any] = {}
         self._child = ctypes.c_char * self.size
-        self.facts: Facts
+        self.facts: Any  # Facts, which `loading` samples by playing these rules
 
-    def _load(self, name: str, entries: Entries) -> Program:
-        program = load_program(name, entries, checked=self.checked, evidence_size=self.size)
-        program.explain = lambda key, state, move: audit.explain(self.instance(state), move if key == "make" else None)
+    def _load(self, name: str, entries: Callable[[bridge.Mode], Entries]) -> Program:
+        folder = folder_of(self.game)
+        program: Program | None = None
+        if self.is_compiled:
+            mode = bridge.CHECKED if self.checked else bridge.UNCHECKED
+            try:
+                with folder.importing() if folder else contextlib.nullcontext():
+                    program = load_program(name, entries(mode), checked=self.checked, evidence_size=self.size)
+            except NoSourceError:
+                logging.getLogger("plyforge").warning(NO_SOURCE, self.name)
+                self.is_compiled = False
+        program = program or InterpretedProgram(name, entries(bridge.INTERPRETED))
+        program.explain = functools.partial(self._explain, program)
         return program
 
-    @functools.cached_property
-    def terms(self) -> Callable[[State, Float32s], None]:
-        """Writes the values of the game's `term_names`, for the viewer."""
-        return self._load(f"{self.name}terms", bridge.term_entries(self.game, self.checked))["terms"]
+    def _explain(self, program: Program, entry: str, state: bytes, argument: int) -> GameError:
+        if isinstance(program, InterpretedProgram) and arose_in_users_code(program.caught):
+            hook = audit.hook_behind(self.game, entry)
+            arguments = (argument,) if audit.takes_a_number(hook) else ()
+            return audit.placed(audit.as_fault(program.caught), self.instance(state), hook, arguments)
+        return audit.explain(self, entry, state, argument)
+
+    def has(self, hook: Hook | str) -> bool:
+        """Whether the class has the method."""
+        return (hooks.HOOKS[hook] if isinstance(hook, str) else hook).of(self.game) is not None
+
+    def routine(self, hook: Hook) -> Any:
+        """The function that reaches a hook. One that only some models want is a program of its own, made now."""
+        if hook.entry:
+            return getattr(self, hook.entry)
+        if hook not in self._routines:
+            program = self._load(f"{self.name}{hook.name}", functools.partial(bridge.hook_entries, self.game, hook))
+            self._routines[hook] = program[hook.name]
+        return self._routines[hook]
+
+    def compiled(self, method: str, *_signature: Any) -> Any:
+        return self.routine(hooks.HOOKS[method])
 
     @functools.cached_property
-    def material_terms(self) -> Callable[[State, Float32s], None]:
-        """The same for its `material_names`."""
-        entries = bridge.term_entries(self.game, self.checked, "write_material", "material_names")
-        return self._load(f"{self.name}material", entries)["terms"]
+    def terms(self) -> Any:
+        return self.routine(hooks.WRITE_TERMS)
 
-    def compiled(self, method: str, result: Any, *arguments: Any) -> Any:
-        """An optional method that only one kind of model wants, as a program of its own."""
-        if method not in self._methods:
-            entries = {method: (hook(self.game, method), signature_of([self.game, *arguments], result))}
-            self._methods[method] = self._load(f"{self.name}{method}", entries)[method]
-        return self._methods[method]
+    @functools.cached_property
+    def material_terms(self) -> Any:
+        return self.routine(hooks.WRITE_MATERIAL)
 
-    def has(self, method: str) -> bool:
-        return hook(self.game, method) is not None
-
-    def method_digest(self, method: str) -> str:
-        """Changes when the method does, or anything that it calls or reads."""
-        return digest_of(self.game, hook(self.game, method))
+    @functools.cached_property
+    def digest(self) -> str:
+        """The key of what is measured about the game. `play_digest` will do for what needs no knowledge."""
+        return digest_of(self.play_digest, snapshot_of(self.game).digest)
 
     @property
     def label(self) -> dict[str, str]:
@@ -132,12 +175,8 @@ class Rules(Struct):
 
     @property
     def player_names(self) -> tuple[str, str]:
-        return getattr(self.game, "player_names", ("Player 0", "Player 1"))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from plyforge.core.travel import reduced
-
-        return reduced(self)
+        names: tuple[str, str] = hooks.PLAYER_NAMES.of(self.game)
+        return names
 
     def __repr__(self) -> str:
         return f"<rules of {self.name}>"

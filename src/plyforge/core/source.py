@@ -1,5 +1,7 @@
 """Errors that point at a line of the user's code."""
 
+import contextlib
+import inspect
 import io
 import linecache
 import traceback
@@ -8,7 +10,7 @@ from typing import Any
 
 from plyforge.core.errors import GameError
 
-MACHINERY = (Path(__file__).parent, Path(__file__).parent.with_name("jit"))
+MACHINERY = (Path(__file__).parent, Path(__file__).parent.with_name("jit"), Path(traceback.__file__).parent)
 
 
 def keep_source(file: str, text: str) -> None:
@@ -26,6 +28,22 @@ def fault_in(function: Any, message: str) -> GameError:
     return fault_at(function.__code__.co_filename, function.__code__.co_firstlineno, message)
 
 
+def fault_of_class(cls: type, message: str) -> GameError:
+    with contextlib.suppress(OSError, TypeError):
+        return fault_at(inspect.getfile(cls), inspect.getsourcelines(cls)[1], message)
+    methods = [member for member in vars(cls).values() if inspect.isfunction(member)]
+    return fault_in(methods[0], message) if methods else GameError(message)
+
+
+def _is_users(file: str) -> bool:
+    is_machinery = any(map(Path(file).is_relative_to, MACHINERY))
+    return not (is_machinery or file.startswith("<frozen") or "site-packages" in file)
+
+
+def arose_in_users_code(error: BaseException) -> bool:
+    return any(_is_users(frame.filename) for frame in traceback.extract_tb(error.__traceback__))
+
+
 def fault_from(error: BaseException, advice: str = "") -> GameError:
     """An exception from the user's code, placed at the last line of theirs that ran."""
     if isinstance(error, GameError):
@@ -33,13 +51,7 @@ def fault_from(error: BaseException, advice: str = "") -> GameError:
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         return fault_at(error.filename, error.lineno, f"SyntaxError: {error.msg}.")
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [
-        frame
-        for frame in frames
-        if not any(map(Path(frame.filename).is_relative_to, MACHINERY))
-        and not frame.filename.startswith("<frozen")
-        and "site-packages" not in frame.filename
-    ]
+    theirs = [frame for frame in frames if _is_users(frame.filename)]
     frame = (theirs or frames)[-1]
     message = f"{type(error).__name__}: {str(error).rstrip('.')}. {advice}".strip()
     return fault_at(frame.filename, frame.lineno or 0, message)

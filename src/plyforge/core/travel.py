@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import functools
 import hashlib
 import inspect
@@ -12,30 +13,41 @@ import tempfile
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyforge.core.loading import FILE_MODULE, compile_game, run_file
-from plyforge.core.rules import Rules
-from plyforge.core.scripts import is_in_script, parts_of
-from plyforge.core.source import keep_source
+from plyforge.core import hooks
+from plyforge.core.game import Game
+from plyforge.core.loading import compile_game
+from plyforge.core.rules import Rules, snapshot_of
+from plyforge.core.source import fault_of_class, keep_source
 from plyforge.core.storage import write_atomically
+from plyforge.core.user_files import FILE_MODULE, folder_of, run_file
 
 Files: TypeAlias = tuple[tuple[str, bytes], ...]
 
 _scripts: dict[bytes, Rules] = {}  # those that this process has sent or rebuilt
+_classes: dict[tuple[Files, str], type] = {}  # likewise
+
+
+def _imported_beside(path: Path) -> dict[Path, bytes]:
+    """The modules that Python has imported from a file's folder."""
+    sources = {}
+    for name, module in sys.modules.copy().items():
+        file = Path(vars(module).get("__file__") or "") if inspect.ismodule(module) else Path()
+        stem = path.parent.joinpath(*name.split("."))
+        if file in (stem.parent / f"{stem.name}.py", stem / "__init__.py") and name.split(".")[0] != "plyforge":
+            sources[file] = file.read_bytes()
+    return sources
 
 
 @functools.cache
-def _source_files(module_name: str) -> Files:
-    """A module's file, then the modules that were imported from its folder."""
-    module = sys.modules[module_name]
+def _source_files(cls: type) -> Files:
+    """The class's file, then its neighbours."""
+    module = sys.modules[cls.__module__]
     path = Path(str(module.__file__))
-    files = [(path.name, vars(module).get("__source__") or path.read_bytes())]
-    for name, other in sorted(sys.modules.copy().items()):
-        file = Path(vars(other).get("__file__") or "") if inspect.ismodule(other) else Path()
-        stem = path.parent.joinpath(*name.split("."))
-        beside = file != path and file in (stem.parent / f"{stem.name}.py", stem / "__init__.py")
-        if beside and name.split(".")[0] != "plyforge":
-            files.append((file.relative_to(path.parent).as_posix(), file.read_bytes()))
-    return tuple(files)
+    folder = folder_of(cls)
+    sources = folder.sources if folder else _imported_beside(path)
+    own = vars(module).get("__source__") or sources.get(path) or path.read_bytes()
+    beside = sorted(file for file in sources if file != path and file.is_relative_to(path.parent))
+    return (path.name, own), *((file.relative_to(path.parent).as_posix(), sources[file]) for file in beside)
 
 
 @functools.cache
@@ -43,20 +55,13 @@ def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="plyforge-")
 
 
-@functools.cache
-def _from_files(files: Files, module_name: str, class_name: str) -> Any:
-    if module_name in sys.modules and _source_files(module_name)[0] == files[0]:
-        return getattr(sys.modules[module_name], class_name)
-    folder = Path(_scratch_folder().name) / hashlib.sha256(repr(files).encode()).hexdigest()[:16]
-    for name, source in files:
-        write_atomically(folder / name, source)
-        # A worker outlives a job, and may hold an earlier edition of the module.
-        sys.modules.pop(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."), None)
-    sys.path.insert(0, str(folder))
-    try:
-        return getattr(run_file(folder / files[0][0]), class_name)
-    finally:
-        sys.path.remove(str(folder))
+def _from_files(files: Files, class_name: str) -> type:
+    if (files, class_name) not in _classes:
+        folder = Path(_scratch_folder().name) / hashlib.sha256(repr(files).encode()).hexdigest()[:16]
+        for name, source in files:
+            write_atomically(folder / name, source)
+        _classes[files, class_name] = getattr(run_file(folder / files[0][0]), class_name)
+    return _classes[files, class_name]
 
 
 def _is_loose(cls: type) -> bool:
@@ -76,7 +81,9 @@ class Portable:
     def __reduce__(self) -> tuple[Any, ...]:
         if not _is_loose(self.cls):
             return _same, (self.cls,)
-        return _from_files, (_source_files(self.cls.__module__), self.cls.__module__, self.cls.__name__)
+        key = _source_files(self.cls), self.cls.__name__
+        _classes[key] = self.cls
+        return _from_files, key
 
 
 def _same(cls: type) -> type:
@@ -86,7 +93,7 @@ def _same(cls: type) -> type:
 @functools.cache
 def _packed_script(rules: Rules) -> bytes:
     """The class by value. The compiler also reads the source, and cloudpickle leaves out where that is."""
-    functions = [part for part in parts_of(rules.game) if inspect.isfunction(part) and part.__module__ == "__main__"]
+    functions = [function for function in snapshot_of(rules.game).functions if function.__module__ == "__main__"]
     files = [(function, function.__code__.co_filename) for function in functions]
     sources = {file: "".join(linecache.getlines(file)) for _, file in files}
     packed: bytes = sys.modules["cloudpickle"].dumps((rules.game, files, sources))
@@ -105,8 +112,28 @@ def _from_script(packed: bytes) -> Rules:
     return _scripts[packed]
 
 
-def reduced(rules: Rules) -> tuple[Any, ...]:
-    """What `pickle` needs."""
-    if is_in_script(rules.game) and "cloudpickle" in sys.modules:
+def _behaviour(rules: Rules) -> tuple[Any, ...]:
+    """Unlike a digest of the code, this is the same under every Python."""
+    facts = rules.facts
+    settings = (rules.max_plies, rules.repetitions, hooks.MAX_RESULT.of(rules.game))
+    return rules.start, settings, facts.typical_plies, round(facts.typical_moves, 6), round(facts.max_result, 6)
+
+
+def _from_class(game: type[Game], behaviour: tuple[Any, ...]) -> Rules:
+    rules = compile_game(game)
+    if _behaviour(rules) != behaviour:
+        message = (
+            f"{rules.name} plays differently here than where it was sent from. Another process gets a game from its "
+            "file, without what a program has since set in its class or modules. Make the change in the file."
+        )
+        raise fault_of_class(game, message)
+    return rules
+
+
+def _reduced(rules: Rules) -> tuple[Any, ...]:
+    if rules.game.__module__ == "__main__" and "cloudpickle" in sys.modules:
         return _from_script, (_packed_script(rules),)
-    return compile_game, (Portable(rules.game),)
+    return _from_class, (Portable(rules.game), _behaviour(rules))
+
+
+copyreg.pickle(Rules, _reduced)

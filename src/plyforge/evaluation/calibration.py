@@ -61,7 +61,7 @@ def logistic_scale(values: np.ndarray, scores: np.ndarray) -> float:
 
 def fitted_scale(rules: Rules, fingerprint: str, new_evaluator: Callable[[], Evaluator]) -> float:
     """The scale of a model, which is cached under its fingerprint."""
-    name = f"{fingerprint}-{rules.program.digest}.scale"
+    name = f"{fingerprint}-{rules.digest}.scale"
     if stored := read_cache(name):
         return float(json.loads(stored))
     sampler = _Sampler(new_evaluator(), "calibration")

@@ -13,10 +13,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from plyforge.core.audit import class_fault
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import fields_of
 from plyforge.core.rules import Rules
+from plyforge.core.source import fault_of_class
 from plyforge.evaluation.terms import sample_states
 from plyforge.jit.kinds import layout_of
 
@@ -80,7 +80,7 @@ def _declared_shapes(rules: Rules, cells: int) -> list[Shape]:
         shapes = [[[int(cell) for cell in place] for place in shape] for shape in rules.game.pattern_shapes]  # type: ignore[attr-defined]
         check_shapes(shapes, cells)
     except (TypeError, ValueError):
-        raise class_fault(
+        raise fault_of_class(
             rules.game,
             "`pattern_shapes` must be a list of shapes, a shape a list of equally long placements, "
             f"and a placement a list of different cells from 0 to {cells - 1}.",
@@ -127,5 +127,5 @@ def describe_patterns(rules: Rules) -> dict[str, Any]:
     staged = rules.has("pattern_stage")
     stages = max(getattr(game, "pattern_stages", 1), 1) if staged else 2
     if (entries := stages * sum(board["kinds"] ** len(shape[0]) for shape in shapes)) > MOST_ENTRIES:
-        raise class_fault(game, f"The patterns need {entries:,} entries. Declare shorter or fewer `pattern_shapes`.")
+        raise fault_of_class(game, f"The patterns need {entries:,} entries. Declare shorter or fewer `pattern_shapes`.")
     return {**board, "shapes": shapes, "staged": staged, "stages": stages}

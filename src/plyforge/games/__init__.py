@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import TypeAlias
 
+from plyforge.core import travel as travel  # teaches pickle how to send rules
 from plyforge.core.errors import PlyforgeError
 from plyforge.core.game import Game
 from plyforge.core.loading import compile_game, game_in_file

@@ -67,7 +67,7 @@ def _measure(model: Model) -> list[float]:
 
 def deviations(model: Model) -> np.ndarray:
     """For each depth, the root mean square of its value less that of `shallow_depth`, in logits of winning."""
-    name = f"{model.fingerprint}-{model.rules.program.digest}-{METHOD}.probcut"
+    name = f"{model.fingerprint}-{model.rules.digest}-{METHOD}.probcut"
     if not (stored := read_cache(name)):
         stored = json.dumps(_measure(model)).encode()
         write_cache(name, stored)

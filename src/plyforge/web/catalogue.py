@@ -9,9 +9,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from plyforge.core import hooks
 from plyforge.core.errors import PlyforgeError, unknown
 from plyforge.core.facts import random_move
-from plyforge.core.game import CHANCE, Game, hook
+from plyforge.core.game import CHANCE, Game
 from plyforge.core.pictures import picture_of
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
@@ -78,7 +79,7 @@ class Catalogue:
         for name, game in self._classes.items():
             picture = picture_of(game() if name in BUILT_IN else _under_way(self.rules(name)))
             about = BUILT_IN.get(name) or (vars(game).get("__doc__") or "Your game").strip().splitlines()[0]
-            players = getattr(game, "player_names", ("Player 0", "Player 1"))
+            players = hooks.PLAYER_NAMES.of(game)
             summaries.append(
                 {"name": name, "about": about, "players": players, "picture": picture.svg()}
                 | {"colours": picture.colours, "facing": picture.facing, "rolls_first": game().turn == CHANCE}
@@ -90,8 +91,8 @@ class Catalogue:
         rules = self.rules(name)
         evaluators = {
             "shipped": shipped_file(rules),
-            "builtin": hook(rules.game, "evaluate"),
-            "material": hook(rules.game, "material_balance"),
+            "builtin": rules.has(hooks.EVALUATE),
+            "material": rules.has(hooks.MATERIAL_BALANCE),
             "zero": True,
         }
         return {"chance": rules.facts.has_chance, "evaluators": [name for name in evaluators if evaluators[name]]}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from plyforge.core import audit
-from plyforge.core.game import Game, hook
+from plyforge.core import audit, hooks
+from plyforge.core.game import Game
 from plyforge.core.pictures import default
 from plyforge.core.pictures.picture import Picture, Step
 
@@ -12,9 +12,9 @@ __all__ = ["Picture", "Step", "picture_of"]
 
 def picture_of(game: Game, flipped: bool = False, taken: tuple[Step, ...] = ()) -> Picture:
     """By the game's `board_picture`, else from its fields. `taken` is the part of a move that has been played."""
-    picture = Picture(flipped, taken, carries=not hook(type(game), "next_steps"))
-    if hook(type(game), "board_picture"):
-        audit.call(game, "board_picture", picture)
+    picture = Picture(flipped, taken, carries=not hooks.NEXT_STEPS.of(type(game)))
+    if hooks.BOARD_PICTURE.of(type(game)):
+        audit.call(game, hooks.BOARD_PICTURE, picture)
     else:
         default.draw(game, picture)
     return picture

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from plyforge.core import audit
-from plyforge.core.game import CHANCE, Game, fields_of, hook
+from plyforge.core import audit, hooks
+from plyforge.core.game import CHANCE, Game, fields_of, pack, unpack
 from plyforge.core.pictures.picture import BLACK, SQUARE, WHITE, Picture
 
 EDGE, CAPTION, LONGEST_ROW = 36, 44, 16
@@ -56,13 +56,17 @@ def cell_values(game: Game) -> Any:
 @_once
 def floor_row(cls: type[Game]) -> int | None:
     """The row on which pieces land, if the game begins by dropping one into any column of its only board."""
-    grids, start = grids_of(cls), cls()
+    grids = grids_of(cls)
+    start = cls()
     if len(grids) != 1 or not 2 < grids[0].rows == grids[0].layer_rows or start.turn == CHANCE:
         return None
-    grid, moves, before = grids[0], audit.moves_of(start), cell_values(start)
+    grid = grids[0]
+    moves = audit.moves_of(cls, pack(start))
+    before = cell_values(start)
     if len(moves) != grid.columns or before.any():
         return None
-    filled = sorted(at for move in moves for at in np.flatnonzero(cell_values(audit.after(start, move))))
+    children = (unpack(cls, audit.after(cls, pack(start), move)) for move in moves)
+    filled = sorted(at for child in children for at in np.flatnonzero(cell_values(child)))
     edges = (row for row in (0, grid.rows - 1) if filled == list(range(row * grid.columns, (row + 1) * grid.columns)))
     return next(edges, None)
 
@@ -188,7 +192,7 @@ def draw(game: Game, picture: Picture) -> None:
         _draw_drops(game, picture, grids[0])
     elif grids:
         _draw_boards(game, picture, grids)
-    elif hook(type(game), "board_text"):
-        _draw_text(str(audit.call(game, "board_text")), picture)
+    elif hooks.BOARD_TEXT.of(type(game)):
+        _draw_text(str(audit.call(game, hooks.BOARD_TEXT)), picture)
     else:
         _draw_numbers(game, picture)

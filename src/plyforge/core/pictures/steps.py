@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyforge.core import audit
+from plyforge.core import audit, hooks
 from plyforge.core.game import CHANCE, fields_of
 from plyforge.core.pictures import picture_of
 from plyforge.core.pictures.default import cell_values, grids_of, spot_names
@@ -55,10 +55,10 @@ def steps_of(position: Position, code: int) -> Steps:
     rules = position.rules
     if position.turn == CHANCE:
         return ()
-    if rules.has("move_steps"):
-        steps: Any = audit.call(position.game, "move_steps", code)
+    if rules.has(hooks.MOVE_STEPS):
+        steps: Any = audit.call(position.game, hooks.MOVE_STEPS, code)
         return tuple((None, step) if isinstance(step, str) else (step[0], step[1]) for step in steps or ())
-    return _guessed(position, code) if grids_of(rules.game) and not rules.has("board_picture") else ()
+    return _guessed(position, code) if grids_of(rules.game) and not rules.has(hooks.BOARD_PICTURE) else ()
 
 
 @functools.lru_cache(maxsize=32)
@@ -70,8 +70,8 @@ def offer(position: Position, taken: Steps = ()) -> Offer:
     """Both parts are empty if no legal move begins so."""
     if position.over:
         return Offer((), ())
-    if position.turn != CHANCE and position.rules.has("next_steps"):
-        moves, following = audit.call(position.game, "next_steps", taken, position.codes)
+    if position.turn != CHANCE and position.rules.has(hooks.NEXT_STEPS):
+        moves, following = audit.call(position.game, hooks.NEXT_STEPS, taken, position.codes)
         return Offer(tuple(moves), tuple(following))
     rests = {code: steps[len(taken) :] for code, steps in _all_steps(position).items() if steps[: len(taken)] == taken}
     return Offer(

@@ -10,8 +10,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from plyforge.core import hooks
 from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import hook
 from plyforge.core.position import Position
 from plyforge.core.rules import Rules
 
@@ -52,7 +52,7 @@ class Dialect(Protocol):
 
 
 def dialect_of(rules: Rules) -> Dialect | None:
-    method = hook(rules.game, "__polyglot__")
+    method = hooks.POLYGLOT.of(rules.game)
     return method() if method else None
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from plyforge.core.chance import Random
-from plyforge.core.game import CHANCE, hook
+from plyforge.core.game import CHANCE
 from plyforge.core.rules import State
 from plyforge.core.storage import read_cache, write_cache
 from plyforge.evaluation import Model
@@ -119,9 +119,8 @@ def calibration_of(model: Model, quiescence: bool = True, probe: int = 0, replie
     rules = model.rules
     if stated := getattr(rules.facts, "stated_errors", None):
         return Calibration.stated(stated, rules.facts.max_result)
-    settings = (FORMAT, rules.program.digest, rules.start, quiescence, probe, replies)
-    own = rules.method_digest("error_bucket") if hook(rules.game, "error_bucket") else ""
-    name = f"{model.fingerprint}-{digest_of(own, settings)}.errors"
+    settings = (FORMAT, rules.digest, quiescence, probe, replies)
+    name = f"{model.fingerprint}-{digest_of(settings)}.errors"
     if stored := read_cache(name):
         return Calibration(**json.loads(stored))
     found = fit(sample_errors(model, quiescence, probe, replies), rules)
