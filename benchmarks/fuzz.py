@@ -23,8 +23,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from plyforge import PlyforgeError, Position
-from plyforge.core.facts import random_game
-from plyforge.core.rules import Rules
+from plyforge.game.facts import random_game
+from plyforge.game.rules import Rules
 from plyforge.games import BUILT_IN, load_rules
 from plyforge.games.record_files import read_records, record_suffix, write_records
 from plyforge.records.record import Record

@@ -19,9 +19,9 @@ from common import CONNECT_FOUR
 
 import plyforge as pf
 from plyforge.arena.match import recorded_games
-from plyforge.core.stored import read_tensors
 from plyforge.evaluation.model_file import read_model
 from plyforge.memory.book.book import Book
+from plyforge.storage.tensors import read_tensors
 
 HASTY = (
     "from plyforge.learning import train; train.CHECKPOINT_SECONDS, train.GAIN_GAMES = 0.1, 20; "

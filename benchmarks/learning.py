@@ -10,6 +10,7 @@ from pathlib import Path
 import common
 
 import plyforge as pf
+from plyforge.game import hooks
 
 EXAMPLES = common.HERE.parent / "examples"
 GAMES = {
@@ -27,7 +28,7 @@ def measure(name: str, arguments: argparse.Namespace) -> list[str]:
     folder = arguments.out / name
     run = pf.train(game, folder / "run", minutes=arguments.minutes)
     opponents = {"mcts": pf.player("mcts", time=SECONDS)}
-    if pf.position(game).rules.has("evaluate"):
+    if pf.position(game).rules.has(hooks.EVALUATE):
         opponents["builtin"] = pf.player("alphabeta", time=SECONDS, eval="builtin")
     ours = pf.player("alphabeta", time=SECONDS, eval=run)
     results = {key: pf.match(game, ours, other, arguments.games, out=folder / key) for key, other in opponents.items()}

@@ -13,9 +13,9 @@ import psutil
 from common import PLYFORGE
 
 import plyforge as pf
-from plyforge.core.facts import random_game, random_move
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Evaluator, load_model
+from plyforge.game.facts import random_game, random_move
+from plyforge.game.rules import Rules
 from plyforge.games import load_rules
 from plyforge.jit import Struct, Words, entry
 

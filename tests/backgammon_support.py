@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from support import ROOT
 
 from plyforge import Position
-from plyforge.core.game import blank, pack
+from plyforge.game.game import blank, pack
 from plyforge.games import load_rules
 from plyforge.games.backgammon.position_id import set_position
 

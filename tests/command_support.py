@@ -16,7 +16,7 @@ from support import ROOT
 
 from plyforge.cli import main
 
-SHAPES = ROOT / "tests" / "core" / "games" / "shapes.py"
+SHAPES = ROOT / "tests" / "game" / "games" / "shapes.py"
 NIM, TIC_TAC_TOE, RACE = (f"{SHAPES}:{name}" for name in ("Nim", "TicTacToe", "LoadedRace"))
 PATIENCE = 240  # seconds; it only keeps a broken test from hanging
 

@@ -18,7 +18,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 from jit_support import Sample, compiled, in_python, sample_states
 
-from plyforge.core.game import unpack
+from plyforge.game.game import unpack
 
 PRELUDE = """\
 import bisect, copy, heapq, itertools, math

@@ -8,7 +8,7 @@ import warnings
 import numpy as np
 
 import plyforge as pf
-from plyforge.core.game import pack, unpack
+from plyforge.game.game import pack, unpack
 from plyforge.jit import Floats
 from plyforge.jit.kinds import signature_of
 from plyforge.jit.program import load_program
@@ -118,7 +118,7 @@ def compiled(function, checked=True):
         memory = ctypes.create_string_buffer(state, len(state))
         try:
             return out[: program["described"](memory, out)].tolist(), bytes(memory)
-        except (RuntimeError, pf.GameError):
+        except pf.GameError:
             return None
 
     return run

@@ -6,7 +6,7 @@ import pytest
 from support import position
 
 import plyforge as pf
-from plyforge.core.facts import random_move
+from plyforge.game.facts import random_move
 from plyforge.games.record_files import record_suffix
 
 

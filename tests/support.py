@@ -10,8 +10,8 @@ from unittest import mock
 
 import pytest
 
-from plyforge.core.facts import random_move
-from plyforge.core.position import Position
+from plyforge.game.facts import random_move
+from plyforge.game.position import Position
 from plyforge.games import load_rules
 
 ROOT = Path(__file__).parent.parent

@@ -17,8 +17,8 @@ from collections import Counter
 from pathlib import Path
 
 from plyforge import CHANCE, MoveError, Position
-from plyforge.core.facts import random_game
-from plyforge.core.game import blank, pack
+from plyforge.game.facts import random_game
+from plyforge.game.game import blank, pack
 from plyforge.games import load_rules
 from plyforge.games.backgammon.position_id import set_position
 from plyforge.games.backgammon.rules import Backgammon

@@ -15,7 +15,7 @@ from pathlib import Path
 import pyffish
 
 from plyforge import Position
-from plyforge.core.perft import perft
+from plyforge.game.perft import perft
 from plyforge.games import load_rules
 
 LONGEST_GAME = 300  # plies

@@ -13,39 +13,38 @@ if TYPE_CHECKING:
     from plyforge.analysis.agreement import Agreement as Agreement
     from plyforge.analysis.agreement import agree as agree
     from plyforge.analysis.analyse import analyse as analyse
+    from plyforge.analysis.bench import Bench as Bench
+    from plyforge.analysis.bench import bench as bench
+    from plyforge.analysis.checking import Check as Check
+    from plyforge.analysis.checking import check as check
     from plyforge.analysis.review import Finding as Finding
     from plyforge.analysis.review import Review as Review
     from plyforge.analysis.review import analyse_file as analyse_file
     from plyforge.analysis.trees import plot_errors as plot_errors
     from plyforge.analysis.trees import search_tree as search_tree
     from plyforge.analysis.trees import typed_tree as typed_tree
-    from plyforge.api.bench import Bench as Bench
-    from plyforge.api.bench import bench as bench
-    from plyforge.api.checking import Check as Check
-    from plyforge.api.checking import check as check
     from plyforge.arena.match import match as match
     from plyforge.arena.result import MatchResult as MatchResult
     from plyforge.arena.standings import Standing as Standing
     from plyforge.arena.standings import TournamentResult as TournamentResult
     from plyforge.arena.tournament import tournament as tournament
-    from plyforge.core.errors import GameError as GameError
-    from plyforge.core.errors import MoveError as MoveError
-    from plyforge.core.errors import PlyforgeError as PlyforgeError
-    from plyforge.core.errors import PositionError as PositionError
-    from plyforge.core.fields import bitboard as bitboard
-    from plyforge.core.fields import bitboards as bitboards
-    from plyforge.core.fields import cells as cells
-    from plyforge.core.fields import number as number
-    from plyforge.core.fields import numbers as numbers
-    from plyforge.core.game import CHANCE as CHANCE
-    from plyforge.core.game import Game as Game
-    from plyforge.core.limits import Control as Control
-    from plyforge.core.perft import Perft as Perft
-    from plyforge.core.position import Position as Position
+    from plyforge.errors import GameError as GameError
+    from plyforge.errors import MoveError as MoveError
+    from plyforge.errors import PlyforgeError as PlyforgeError
+    from plyforge.errors import PositionError as PositionError
     from plyforge.experiments.report import Claim as Claim
     from plyforge.experiments.report import Report as Report
     from plyforge.experiments.report import Reproduction as Reproduction
     from plyforge.experiments.reproduce import reproduce as reproduce
+    from plyforge.game.fields import bitboard as bitboard
+    from plyforge.game.fields import bitboards as bitboards
+    from plyforge.game.fields import cells as cells
+    from plyforge.game.fields import number as number
+    from plyforge.game.fields import numbers as numbers
+    from plyforge.game.game import CHANCE as CHANCE
+    from plyforge.game.game import Game as Game
+    from plyforge.game.perft import Perft as Perft
+    from plyforge.game.position import Position as Position
     from plyforge.games.positions import perft as perft
     from plyforge.games.positions import position as position
     from plyforge.games.positions import show as show
@@ -53,6 +52,7 @@ if TYPE_CHECKING:
     from plyforge.games.record_files import read_records as read_records
     from plyforge.games.record_files import records as records
     from plyforge.games.record_files import write_records as write_records
+    from plyforge.jit.limits import Control as Control
     from plyforge.jit.primitives import duplicate as duplicate
     from plyforge.jit.primitives import highest_bit as highest_bit
     from plyforge.jit.primitives import lowest_bit as lowest_bit
@@ -86,24 +86,24 @@ _HOMES = {
     "adapters.export": "export",
     "analysis.agreement": "Agreement agree",
     "analysis.analyse": "analyse",
+    "analysis.bench": "Bench bench",
+    "analysis.checking": "Check check",
     "analysis.review": "Finding Review analyse_file",
     "analysis.trees": "plot_errors search_tree typed_tree",
-    "api.bench": "Bench bench",
-    "api.checking": "Check check",
     "arena.match": "match",
     "arena.result": "MatchResult",
     "arena.standings": "Standing TournamentResult",
     "arena.tournament": "tournament",
-    "core.errors": "GameError MoveError PlyforgeError PositionError",
-    "core.fields": "bitboard bitboards cells number numbers",
-    "core.game": "CHANCE Game",
-    "core.limits": "Control",
-    "core.perft": "Perft",
-    "core.position": "Position",
+    "errors": "GameError MoveError PlyforgeError PositionError",
     "experiments.report": "Claim Report Reproduction",
     "experiments.reproduce": "reproduce",
+    "game.fields": "bitboard bitboards cells number numbers",
+    "game.game": "CHANCE Game",
+    "game.perft": "Perft",
+    "game.position": "Position",
     "games.positions": "perft position show",
     "games.record_files": "RecordCount read_records records write_records",
+    "jit.limits": "Control",
     "jit.primitives": "duplicate highest_bit lowest_bit popcount scratch table unsigned",
     "learning.books": "BookReport book_build book_export book_grow book_learn book_reset book_show",
     "learning.run": "Run",

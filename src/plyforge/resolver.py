@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, TypeVar
 
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.errors import PlyforgeError, unknown
 
 Part = TypeVar("Part")
 

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from pydantic_core import SchemaValidator, ValidationError, core_schema
 
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.errors import PlyforgeError, unknown
 
 Declaration: TypeAlias = Any  # a type, or a schema of Pydantic's
 

@@ -195,7 +195,7 @@ def test_help_imports_nothing_heavy():
 def test_ctrl_c_ends_compiled_code(line, folder):
     """The process says when a search's clock has polled, which only compiled code does."""
     watch = (
-        "import pathlib, threading, time; from plyforge.core.limits import Limits; made = []; start = Limits.start; "
+        "import pathlib, threading, time; from plyforge.jit.limits import Limits; made = []; start = Limits.start; "
         "Limits.start = lambda self, *a: (made.append(self), start(self, *a))[1]; "
         "running = lambda: time.sleep(0.05) or any(each.nodes > 20_000 for each in made); "
         "threading.Thread(target=lambda: [*iter(running, True), pathlib.Path('running').touch()], daemon=True).start()"

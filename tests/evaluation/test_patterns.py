@@ -3,7 +3,7 @@ import pytest
 from support import CONNECT_FOUR, KALAH, position, random_line, random_positions
 
 from plyforge import Game, cells
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model_file import read_model, write_model
 from plyforge.evaluation.patterns import Patterns, Tuples
 from plyforge.evaluation.shapes import _row_length, check_shapes, describe_patterns

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import CONNECT_FOUR, KALAH, PIG, position, random_positions
 
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import load_model
 from plyforge.evaluation.model_file import read_model, write_model
 from plyforge.evaluation.polynomial import MaterialPolynomial, Polynomial

@@ -8,9 +8,9 @@ import pytest
 from support import CONNECT_FOUR, KALAH, PIG, position, random_line, random_positions
 
 from plyforge import CHANCE, MoveError, Position, PositionError
-from plyforge.core import checker
-from plyforge.core.game import pack
-from plyforge.core.perft import perft
+from plyforge.game import comparison, hooks
+from plyforge.game.game import pack
+from plyforge.game.perft import perft
 from plyforge.games import BUILT_IN, load_rules
 from plyforge.games.record_files import read_records, record_suffix, write_records
 from plyforge.records.record import Record
@@ -24,7 +24,7 @@ def game(request):
 
 
 def test_python_and_compiled_agree(game):
-    _, positions = checker.compare(load_rules(game), games=2, seconds=3)
+    _, positions = comparison.compare(load_rules(game), games=2, seconds=3)
     assert positions > 10
 
 
@@ -33,7 +33,7 @@ def test_perft_counts_as_a_plain_walk_does(game):
         if depth == 0:
             return 1
         if not at.codes:
-            return int(getattr(at.rules.game, "perft_counts_endings", False))
+            return int(hooks.PERFT_COUNTS_ENDINGS.of(at.rules.game))
         return sum(walk(at.play(code), depth - 1) for code in at.codes)
 
     for at in random_positions(game, 3):
@@ -78,7 +78,7 @@ def test_chances_add_up_or_the_game_has_none(game):
 
 def test_symmetries_keep_the_number_of_moves(game):
     for at in random_positions(game, 5):
-        for index in range(getattr(at.rules.game, "symmetry_count", 1)):
+        for index in range(hooks.SYMMETRY_COUNT.of(at.rules.game)):
             turned = at.rules.record(at.state)
             at.rules.reflect(turned, index)
             assert len(at.rules.legal(turned)) == len(at.codes)

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import plyforge as pf
-from plyforge.core.game import pack, unpack
+from plyforge.game.game import pack, unpack
 from plyforge.jit.kinds import signature_of
 from plyforge.jit.program import load_program
 

@@ -9,7 +9,7 @@ import pytest
 from jit_support import Sample, assert_same, sample_states
 
 import plyforge as pf
-from plyforge.core.game import unpack
+from plyforge.game.game import unpack
 from plyforge.jit.kinds import signature_of
 from plyforge.jit.program import load_program
 

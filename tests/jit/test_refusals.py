@@ -10,7 +10,7 @@ import pytest
 from jit_support import compiled
 
 import plyforge as pf
-from plyforge.core.errors import NoSourceError
+from plyforge.errors import NeedsPythonError
 
 SEEN = set()
 WEIGHTS = np.zeros(3)
@@ -72,5 +72,5 @@ def test_source_that_has_changed_since_it_ran_is_not_compiled(tmp_path, monkeypa
     monkeypatch.syspath_prepend(tmp_path)
     width = importlib.import_module("edited_rules").width
     file.write_text("def width(g):\n    return g.k + 4\n")
-    with pytest.raises(NoSourceError):
+    with pytest.raises(NeedsPythonError):
         compiled(width)

@@ -4,7 +4,7 @@ import pytest
 from learning_support import learn, learner_for
 from support import KALAH, PIG, position, random_line
 
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.games import load_rules
 from plyforge.games.record_files import record_suffix, write_records
 from plyforge.learning.learner import Budget

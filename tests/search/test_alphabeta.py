@@ -7,12 +7,13 @@ from support import CONNECT_FOUR, KALAH, position, random_positions
 import plyforge as pf
 from plyforge.evaluation import load_model
 from plyforge.evaluation.network import Network
+from plyforge.game import hooks
 
 GAMES = [CONNECT_FOUR, KALAH, "checkers", "othello", "chess", "xiangqi"]
 
 
 def model_for(rules):
-    return load_model(rules) if rules.has("evaluate") else Network.untrained(rules, 128, 0)
+    return load_model(rules) if rules.has(hooks.EVALUATE) else Network.untrained(rules, 128, 0)
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from plyforge import PlyforgeError
-from plyforge.core import storage
+from plyforge.storage import files
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def refuse_as_windows_does(monkeypatch, times):
             raise refusals.pop()
         return replace(source, target)
 
-    monkeypatch.setattr(storage, "OPEN_FILES_ARE_LOCKED", True)
+    monkeypatch.setattr(files, "OPEN_FILES_ARE_LOCKED", True)
     monkeypatch.setattr(Path, "replace", refusing)
 
 
@@ -33,21 +33,21 @@ def test_a_file_is_replaced_though_a_reader_had_it_open(model):
     reader = model.open("rb")
     closing = threading.Timer(0.1, reader.close)
     closing.start()
-    storage.write_atomically(model, b"new")
+    files.write_atomically(model, b"new")
     closing.join()
     assert model.read_bytes() == b"new"
 
 
 def test_a_refusal_is_waited_out(model, monkeypatch):
     refuse_as_windows_does(monkeypatch, times=3)
-    storage.write_atomically(model, b"new")
+    files.write_atomically(model, b"new")
     assert model.read_bytes() == b"new"
 
 
 def test_a_reader_that_stays_is_named_as_the_cause_and_the_old_file_is_kept(model, monkeypatch):
     refuse_as_windows_does(monkeypatch, times=1)
-    monkeypatch.setattr(storage, "SECONDS_FOR_READERS", 0)
+    monkeypatch.setattr(files, "SECONDS_FOR_READERS", 0)
     with pytest.raises(PlyforgeError, match="Close any program that has it open"):
-        storage.write_atomically(model, b"new")
+        files.write_atomically(model, b"new")
     assert model.read_bytes() == b"old"
     assert list(model.parent.iterdir()) == [model]

@@ -14,7 +14,7 @@ from support import CONNECT_FOUR, ROOT, position
 from web_support import LONG, RANDOM, finished, result, running, until
 
 import plyforge as pf
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model_file import MODEL_FILE, write_model
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.web import limits

@@ -13,15 +13,16 @@ import numpy as np
 
 from plyforge.arena.match import names_in, recorded_games
 from plyforge.arena.tournament import match_folders
-from plyforge.core.errors import PlyforgeError, unknown
-from plyforge.core.folder import FORMAT, RECIPE_FILE, RESULT_FILE, read_recipe
-from plyforge.core.game import field_columns
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
-from plyforge.core.storage import FilePath, replacing
-from plyforge.core.stored import check_label, damaged, read_tensors
+from plyforge.errors import PlyforgeError, unknown
+from plyforge.game.game import field_columns
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games import GameLike, load_rules
 from plyforge.learning.run import CHECKPOINT_FILE, CHECKPOINT_FORMAT, read_metrics
+from plyforge.storage.files import FilePath, replacing
+from plyforge.storage.folder import FORMAT, RECIPE_FILE, RESULT_FILE, read_recipe
+from plyforge.storage.labels import check_label, damaged
+from plyforge.storage.tensors import read_tensors
 
 Row: TypeAlias = dict[str, Any]
 Arrays: TypeAlias = dict[str, np.ndarray]

@@ -10,22 +10,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Control, Progress
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules, State
-from plyforge.core.storage import FilePath
+from plyforge.errors import PlyforgeError
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.games import GameLike, load_rules
 from plyforge.games.record_files import readable
 from plyforge.jit import Floats, Ints, Struct, entry
+from plyforge.jit.limits import Control, Progress
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.parallel import Job, start_workers
 from plyforge.players.player import Player, PlayerLike
 from plyforge.players.player import player as player_of
 from plyforge.players.seat import Seat
 from plyforge.search.agent import ALL_MOVES
 from plyforge.search.driver import Driver
+from plyforge.storage.files import FilePath
 
 EXACT_KINDS = ("minimax", "alphabeta", "expectiminimax", "star1", "star2")
 SAME = 1e-9  # values that differ by less are tied

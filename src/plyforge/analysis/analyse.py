@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
+from plyforge.game.position import Position
 from plyforge.games import GameLike
 from plyforge.games.positions import position
+from plyforge.jit.limits import Control
 from plyforge.players.player import DEFAULT_PLAYER, PlayerLike
 from plyforge.players.player import player as make_player
 from plyforge.players.seat import Seat

@@ -10,19 +10,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyforge.analysis.analyse import request_of
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
-from plyforge.core.storage import FilePath
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games import GameLike, load_rules
 from plyforge.games.record_files import readable
+from plyforge.jit.limits import Control
 from plyforge.parallel import Job, start_workers
 from plyforge.players.player import DEFAULT_PLAYER, Player, PlayerLike
 from plyforge.players.player import player as make_player
 from plyforge.players.seat import Seat
 from plyforge.records.record import Record
 from plyforge.search.agent import ALL_MOVES, Analysis, Request
+from plyforge.storage.files import FilePath
 
 MARKS = ((0.2, "??"), (0.1, "?"), (0.05, "?!"))  # by the chance of winning that a move gives away
 WORST_MOVES = 3

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 
-from plyforge.core.position import Position
-from plyforge.core.storage import FilePath
 from plyforge.evaluation import load_model
+from plyforge.game.position import Position
 from plyforge.games import GameLike, load_rules
 from plyforge.games.positions import position
 from plyforge.players.player import PlayerLike
@@ -14,6 +13,7 @@ from plyforge.players.player import player as make_player
 from plyforge.search.selective import error_plot
 from plyforge.search.trees import SearchTree, traced, typed
 from plyforge.search.trees.tracing import DEFAULT_NODES
+from plyforge.storage.files import FilePath
 
 
 def search_tree(start: GameLike | Position, player: PlayerLike, *, most_nodes: int = DEFAULT_NODES) -> SearchTree:

@@ -22,20 +22,20 @@ from typing import Any, TypeAlias
 from plyforge.arena.openings import Openings, openings_for, rereadable
 from plyforge.arena.referee import play_game
 from plyforge.arena.result import MatchGame, MatchResult, Tally
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import RESULT_FILE, Journal, claimed, read_recipe, write_json
-from plyforge.core.limits import Control, Progress
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
-from plyforge.core.storage import FilePath
-from plyforge.core.stored import damaged
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import load_model
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games import GameLike, load_rules
 from plyforge.games.record_files import record_suffix, write_records
+from plyforge.jit.limits import Control, Progress
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.parallel import Job, start_workers
 from plyforge.players.player import Player, PlayerLike, player
 from plyforge.records.record import Record
+from plyforge.storage.files import FilePath
+from plyforge.storage.folder import RESULT_FILE, Journal, claimed, read_recipe, write_json
+from plyforge.storage.labels import damaged
 
 JOURNAL_FILE = "journal.jsonl"
 LARGEST_ELO = 1000

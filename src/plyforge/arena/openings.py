@@ -10,16 +10,16 @@ import random
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
-from plyforge.core.storage import FilePath
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import load_model
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.record_files import read_records
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.records.record import Skipped
 from plyforge.search.agent import Request
 from plyforge.search.alphabeta import AlphaBeta
+from plyforge.storage.files import FilePath
 
 VARIETY = 20_000  # lines of the first length tried
 JUDGE = Request(nodes=3000, always_search=True)

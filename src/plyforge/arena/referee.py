@@ -8,10 +8,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
+from plyforge.game import hooks
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.jit.limits import Control
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, ForfeitError
 
@@ -33,7 +34,7 @@ class Dice:
         while earlier is not None and earlier.turn == CHANCE:
             earlier = earlier.parent
         state: object = position.state
-        side = rules.viewer(state) if rules.has("next_mover") else earlier.turn if earlier else 0  # type: ignore[arg-type]
+        side = rules.viewer(state) if rules.has(hooks.NEXT_MOVER) else earlier.turn if earlier else 0  # type: ignore[arg-type]
         return position.play(self.streams[side].choices(position.codes, position.probabilities)[0])
 
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plyforge.arena import statistics
-from plyforge.core.game import game_score
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.game import game_score
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 
 
 @dataclass(frozen=True)

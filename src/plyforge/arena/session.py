@@ -6,10 +6,10 @@ import dataclasses
 import secrets
 
 from plyforge.arena.referee import Dice
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
+from plyforge.errors import PlyforgeError
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.jit.limits import Control
 from plyforge.players.seat import Seat
 from plyforge.records.record import Record
 from plyforge.search.agent import Analysis

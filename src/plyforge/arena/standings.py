@@ -11,8 +11,8 @@ import numpy as np
 
 from plyforge.arena.ratings import ratings_of
 from plyforge.arena.result import MatchResult
-from plyforge.core.plots import new_figure, picture_path, plain, save_figure
-from plyforge.core.storage import FilePath
+from plyforge.drawing.plots import new_figure, picture_path, plain, save_figure
+from plyforge.storage.files import FilePath
 
 LONGEST_LABEL = 44  # in the plot
 

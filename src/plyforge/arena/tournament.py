@@ -12,12 +12,12 @@ from plyforge.arena.match import check_games, conditions_of, identity_of, match
 from plyforge.arena.openings import Openings, rereadable
 from plyforge.arena.result import MatchResult
 from plyforge.arena.standings import TournamentResult
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import RESULT_FILE, claimed, write_json
-from plyforge.core.limits import Progress
-from plyforge.core.storage import FilePath
+from plyforge.errors import PlyforgeError
 from plyforge.games import GameLike, load_rules
+from plyforge.jit.limits import Progress
 from plyforge.players.player import PlayerLike, player
+from plyforge.storage.files import FilePath
+from plyforge.storage.folder import RESULT_FILE, claimed, write_json
 
 PLOT_FILE = "ratings.png"
 MOST_PLAYERS = 64

@@ -9,7 +9,7 @@ import typer
 import plyforge as pf
 from plyforge.cli.common import DEFAULT_PLAYER, Game, Json, Moves, PlayerText, PositionText, WorkerCount, command
 from plyforge.cli.output import emit, say, table
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 
 
 def _number(value: float | None, form: str = "+.3f") -> str:

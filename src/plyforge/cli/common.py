@@ -12,8 +12,8 @@ import typer
 
 import plyforge
 from plyforge.cli.output import results_only
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.exhaustion import OUT_OF_MEMORY, is_out_of_memory
+from plyforge.errors import PlyforgeError
+from plyforge.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 
 F = TypeVar("F", bound=Callable[..., None])
 

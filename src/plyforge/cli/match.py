@@ -8,7 +8,7 @@ import typer
 import plyforge as pf
 from plyforge.cli.common import Cluster, Game, Json, Seed, WorkerCount, command
 from plyforge.cli.output import emit, progress_bar
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 
 OpeningsFile = Annotated[
     str | None, typer.Option(metavar="FILE|none", help="Where games begin.  [default: generated openings]")

@@ -13,7 +13,7 @@ import plyforge as pf
 from plyforge.cli.common import DEFAULT_PLAYER, Game, Json, Moves, PlayerText, PositionText, command
 from plyforge.cli.inspect import standing
 from plyforge.cli.output import emit, results, say
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 
 if TYPE_CHECKING:
     from plyforge.arena.session import Session

@@ -8,7 +8,7 @@ import typer
 import plyforge as pf
 from plyforge.cli.common import Json, Seed, WorkerCount, command
 from plyforge.cli.output import emit, progress_bar, say, table
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.errors import PlyforgeError, unknown
 from plyforge.experiments import EXPERIMENTS
 
 

@@ -8,7 +8,7 @@ import typer
 import plyforge as pf
 from plyforge.cli.common import Cluster, Game, Json, Seed, WorkerCount, command
 from plyforge.cli.output import command_line, emit, progress_bar
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 
 
 def parse_settings(changes: list[str] | None) -> dict[str, str]:

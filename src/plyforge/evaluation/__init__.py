@@ -7,12 +7,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.builtin import UNLEARNED
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model
 from plyforge.evaluation.model_file import MODEL_FILE, read_model
+from plyforge.game import hooks
+from plyforge.game.rules import Rules
 
 __all__ = ["Evaluator", "Model", "load_model", "shipped_file"]
 
@@ -35,7 +36,7 @@ def load_model(rules: Rules, source: Any = None) -> Model:
     if isinstance(source, Model):
         return source
     if source is None:
-        source = "builtin" if rules.has("evaluate") else "zero"
+        source = "builtin" if rules.has(hooks.EVALUATE) else "zero"
     name = os.fspath(source)
     if kind := UNLEARNED.get(name.lower()):
         return kind(rules)

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from typing import Any, Self
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.nested import inner_settings, inner_tensors, restore_inner
 from plyforge.evaluation.polynomial import bounded_sum, sum_bound
+from plyforge.game import hooks
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.jit import entry
 
 
@@ -40,7 +41,7 @@ class Blend(Model):
 
     @classmethod
     def restore(cls, rules: Rules, tensors: Tensors, settings: dict[str, Any]) -> Self:
-        if settings["with_material"] and not rules.has("material_balance"):
+        if settings["with_material"] and not rules.has(hooks.MATERIAL_BALANCE):
             raise ValueError("the game no longer has `material_balance`")
         inner = restore_inner(rules, tensors, settings["inner"])
         return cls(inner, float(settings["factor"]), bool(settings["with_material"]))

@@ -8,14 +8,16 @@ import math
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.facts import turn_of
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules, State
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model
+from plyforge.game import hooks
+from plyforge.game.contract import Hook
+from plyforge.game.facts import turn_of
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules, State
 from plyforge.jit import entry
+from plyforge.jit.random_numbers import derive_seed
 
 PROBE_PLIES = 1500
 LONGEST_PROBE = 250
@@ -23,7 +25,7 @@ PROBE_SCALE = 1000 * math.pi  # irrational, so that round values do not lie on t
 
 
 @functools.lru_cache(maxsize=16)
-def _opinions(rules: Rules, routine: str) -> str:
+def _opinions(rules: Rules, hook: Hook) -> str:
     """A digest of the method's values along fixed games. Rote memories and matches store it, so it must never change.
 
     Unlike a digest of the code, it outlasts a new Python, a new Plyforge and a rewrite that keeps the values.
@@ -38,7 +40,7 @@ def _opinions(rules: Rules, routine: str) -> str:
             began = ply
             continue
         if turn_of(state) != CHANCE:
-            values.append(f"{getattr(rules, routine)(state) * PROBE_SCALE:z.0f}")
+            values.append(f"{rules.routine(hook)(state) * PROBE_SCALE:z.0f}")
         state = rules.child(state, moves[derive_seed(ply) % len(moves)])
     return hashlib.blake2b(" ".join(values).encode(), digest_size=12).hexdigest()
 
@@ -69,13 +71,12 @@ class Zero(Model):
 
 class HandWritten(Model):
     kind: ClassVar[str] = "builtin"
-    method = "evaluate"
-    routine = "evaluate"
+    hook = hooks.EVALUATE
 
     def __init__(self, rules: Rules) -> None:
-        if not rules.has(self.method):
+        if not rules.has(self.hook):
             raise PlyforgeError(
-                f"eval={self.kind} needs a method `{self.method}`, which {rules.name} lacks. "
+                f"eval={self.kind} needs a method `{self.hook.name}`, which {rules.name} lacks. "
                 "Write one, use eval=zero, or train a model and give its folder."
             )
         super().__init__(rules)
@@ -83,22 +84,21 @@ class HandWritten(Model):
     def evaluator(self) -> Evaluator:
         rules = self.rules
         evaluator: Any = _GameMethod(
-            rules=rules, method=getattr(rules, self.routine), at_chance=rules.has("next_mover")
+            rules=rules, method=rules.routine(self.hook), at_chance=rules.has(hooks.NEXT_MOVER)
         )
         evaluator.compute = evaluator.ask
         return evaluator
 
     def settings(self) -> dict[str, Any]:
-        return {"opinions": _opinions(self.rules, self.routine)}
+        return {"opinions": _opinions(self.rules, self.hook)}
 
     def known_scale(self) -> float | None:
-        return getattr(self.rules.game, "evaluation_scale", None)
+        return hooks.EVALUATION_SCALE.of(self.rules.game)
 
 
 class Material(HandWritten):
     kind = "material"
-    method = "material_balance"
-    routine = "material"
+    hook = hooks.MATERIAL_BALANCE
 
 
 UNLEARNED: dict[str, type[Model]] = {"builtin": HandWritten, "material": Material, "zero": Zero}

@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules, State
-from plyforge.core.storage import read_cache, write_cache
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.greedy import Greedy
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, entry
+from plyforge.storage.cache import read_cache, write_cache
 
 SAMPLES = 20_000
 RANDOM_SHARE = 0.1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from plyforge.core.rules import Rules, State
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Struct, inline
 
 

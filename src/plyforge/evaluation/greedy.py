@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from plyforge.core.chance import Random
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Limits
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.evaluator import Evaluator
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Ints, Struct, Words
+from plyforge.jit.limits import Limits
+from plyforge.jit.random_numbers import Random
 
 HUGE = 1e30
 

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.errors import GameError
-from plyforge.core.game import fields_of
-from plyforge.core.rules import Rules, State
+from plyforge.errors import GameError
 from plyforge.evaluation.term_inputs import TermWriter
 from plyforge.evaluation.terms import MOST_PLANES
+from plyforge.game import hooks
+from plyforge.game.game import fields_of
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Int8s, Int16s, Ints, Struct, Words, entry, inline
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import equal_mask, view
@@ -31,8 +32,8 @@ HOW, SOURCE, PARAMETER, WIDTH, PLACE, COLUMNS = range(6)
 def describe_inputs(rules: Rules) -> dict[str, Any]:
     """What a model stores about its inputs, so that it does not depend on ranges sampled later."""
     game = rules.game
-    if rules.has("write_inputs") and (rules.has("next_mover") or not rules.facts.has_chance):
-        return {"words": getattr(game, "input_words", 0), "heads": getattr(game, "input_heads", 1)}
+    if rules.has(hooks.WRITE_INPUTS) and (rules.has(hooks.NEXT_MOVER) or not rules.facts.has_chance):
+        return {"words": hooks.INPUT_WORDS.of(game), "heads": hooks.INPUT_HEADS.of(game)}
     fields = {}
     for name, field in fields_of(game).items():
         if field.hashed:
@@ -110,7 +111,8 @@ class Encoder(Struct):
             for number, group in enumerate(self.plan):
                 factors[group[PLACE] :] = number
         elif not self.has_writer:
-            factors = np.array(getattr(self.rules.game, "input_families", factors))
+            stated = hooks.INPUT_FAMILIES.of(self.rules.game)
+            factors = np.array(factors if stated is None else stated)
             if factors.shape != (count,) or not np.isin(factors, range(-1, count)).all():
                 raise GameError(
                     f"{self.rules.name}: input_families must hold a whole number from -1 to {count - 1} for each of "

@@ -11,10 +11,10 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 from numpy.typing import NDArray
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
 from plyforge.evaluation.calibration import fitted_scale
 from plyforge.evaluation.evaluator import Evaluator
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 
 Tensors: TypeAlias = dict[str, NDArray[Any]]
 

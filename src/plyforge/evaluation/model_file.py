@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from plyforge.core.rules import Rules
-from plyforge.core.stored import damaged, read_tensors, write_tensors
 from plyforge.evaluation.model import Model
+from plyforge.game.rules import Rules
 from plyforge.resolver import Registry
+from plyforge.storage.labels import damaged
+from plyforge.storage.tensors import read_tensors, write_tensors
 
 FORMAT = 1
 MODEL_FILE = "model.safetensors"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation.builtin import UNLEARNED
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.model_file import model_class
+from plyforge.game.rules import Rules
 
 PREFIX = "inner."
 

@@ -15,10 +15,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.inputs import Encoder, describe_inputs
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Int16s, Ints, Words, aligned_zeros, entry
 from plyforge.jit.primitives import (
     clamp,

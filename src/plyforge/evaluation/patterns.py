@@ -13,12 +13,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from plyforge.core.game import fields_of
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.polynomial import bounded_sum, sum_bound
 from plyforge.evaluation.shapes import MOST_ENTRIES, Shape, bitboard_words, check_shapes, describe_patterns
+from plyforge.game import hooks
+from plyforge.game.game import fields_of
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Int8s, Int32s, Ints, Struct, Words, aligned_zeros, entry, inline
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import lowest_bit, view
@@ -70,11 +71,11 @@ class Tuples(Struct):
         if not 0 < self.stages * sum(self.kinds ** len(shape[0]) for shape in description["shapes"]) <= MOST_ENTRIES:
             raise ValueError("its tables are too large")
         self.staged = description["staged"]
-        stages = max(getattr(rules.game, "pattern_stages", 1), 1) if self.staged else 2
-        if (self.staged and not rules.has("pattern_stage")) or stages != self.stages:
+        stages = max(hooks.PATTERN_STAGES.of(rules.game), 1) if self.staged else 2
+        if (self.staged and not rules.has(hooks.PATTERN_STAGE)) or stages != self.stages:
             raise ValueError("the game's stages have changed since the model was trained")
         if self.staged:
-            self.own_stage = rules.compiled("pattern_stage", int)
+            self.own_stage = rules.routine(hooks.PATTERN_STAGE)
 
         self.placements: list[list[int]] = []
         shapes: list[Shape] = [*description["shapes"], [[]]]
@@ -240,7 +241,7 @@ class Patterns(Model):
     def evaluator(self) -> Evaluator:
         evaluator: Any = PatternEvaluator(
             rules=self.rules,
-            at_chance=self.rules.has("next_mover"),
+            at_chance=self.rules.has(hooks.NEXT_MOVER),
             reader=Reader(self.tuples),
             tables=self._tables,
             bound=sum_bound(self.rules),

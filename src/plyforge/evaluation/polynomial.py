@@ -8,11 +8,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.terms import Terms, sample_states, terms_of
+from plyforge.game import hooks
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Floats, entry, inline
 
 
@@ -62,7 +63,7 @@ class Polynomial(Model):
     def from_material(cls, rules: Rules, scale: float | None = None) -> Self:
         """The polynomial that agrees with the game's `material_balance`, or all zeros if it has none."""
         model = cls(rules, scale=scale)
-        if rules.has("material_balance"):
+        if rules.has(hooks.MATERIAL_BALANCE):
             states = sample_states(rules)
             material = list(model.terms.material)
             balances = [rules.material(rules.record(state.tobytes())) for state in states]

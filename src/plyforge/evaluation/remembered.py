@@ -13,12 +13,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from plyforge.core.game import fields_of
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.nested import inner_settings, inner_tensors, restore_inner
+from plyforge.game import hooks
+from plyforge.game.game import fields_of
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Ints, Struct, Vector, Words, entry, i8, i16, i32, inline
 from plyforge.jit.primitives import signed, unsigned, view
 
@@ -244,13 +245,13 @@ class Remembered(Model):
             inner=inner,
             table=self.table,
             refreshes=self.refreshes,
-            swaps=rules.has("swap_sides"),
-            symmetries=getattr(rules.game, "symmetry_count", 1),
+            swaps=rules.has(hooks.SWAP_SIDES),
+            symmetries=hooks.SYMMETRY_COUNT.of(rules.game),
             identity_words=rules.identity_size // 8,
             spare=rules.new_states(2),
         )
         if evaluator.swaps:
-            evaluator.swap = rules.compiled("swap_sides", None)
+            evaluator.swap = rules.routine(hooks.SWAP_SIDES)
         evaluator.compute = evaluator.evaluate
         self.evaluators += [evaluator] * self.refreshes
         return evaluator
@@ -276,5 +277,5 @@ def key_scheme(rules: Rules) -> str:
     """What the keys depend on besides the game's version: its hashed fields, and which positions are folded."""
     fields = [f"{name}:{f.dtype}*{f.count}" for name, f in fields_of(rules.game).items() if f.hashed]
     return " ".join(
-        [*fields, f"symmetries:{getattr(rules.game, 'symmetry_count', 1)}", f"swap:{rules.has('swap_sides')}"]
+        [*fields, f"symmetries:{hooks.SYMMETRY_COUNT.of(rules.game)}", f"swap:{rules.has(hooks.SWAP_SIDES)}"]
     )

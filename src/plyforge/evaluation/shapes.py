@@ -13,12 +13,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import fields_of
-from plyforge.core.rules import Rules
-from plyforge.core.source import fault_of_class
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.terms import sample_states
+from plyforge.game import hooks
+from plyforge.game.game import fields_of
+from plyforge.game.rules import Rules
 from plyforge.jit.kinds import layout_of
+from plyforge.source_lines import fault_of_class
 
 MOST_BITBOARDS = 16
 MOST_ENTRIES = 1 << 25  # in all stages together
@@ -77,7 +78,7 @@ def _default_shapes(used: list[int], width: int, kinds: int) -> list[Shape]:
 
 def _declared_shapes(rules: Rules, cells: int) -> list[Shape]:
     try:
-        shapes = [[[int(cell) for cell in place] for place in shape] for shape in rules.game.pattern_shapes]  # type: ignore[attr-defined]
+        shapes = [[[int(cell) for cell in place] for place in shape] for shape in hooks.PATTERN_SHAPES.of(rules.game)]
         check_shapes(shapes, cells)
     except (TypeError, ValueError):
         raise fault_of_class(
@@ -120,12 +121,13 @@ def describe_patterns(rules: Rules) -> dict[str, Any]:
         board |= {"bitboards": names, "codes": seen, "cells": 64, "kinds": len(seen)}
         used = [cell for cell in range(64) if any(rules.facts.ranges[name][1] >> cell & 1 for name in names)]
         width = _row_length(used)
-    if hasattr(game, "pattern_shapes"):
+    if hooks.PATTERN_SHAPES.is_stated(game):
         shapes = _declared_shapes(rules, board["cells"])
     else:
-        shapes = _default_shapes(used, max(getattr(game, "pattern_width", width), 1), board["kinds"])
-    staged = rules.has("pattern_stage")
-    stages = max(getattr(game, "pattern_stages", 1), 1) if staged else 2
+        width = hooks.PATTERN_WIDTH.of(game) if hooks.PATTERN_WIDTH.is_stated(game) else width
+        shapes = _default_shapes(used, max(width, 1), board["kinds"])
+    staged = rules.has(hooks.PATTERN_STAGE)
+    stages = max(hooks.PATTERN_STAGES.of(game), 1) if staged else 2
     if (entries := stages * sum(board["kinds"] ** len(shape[0]) for shape in shapes)) > MOST_ENTRIES:
         raise fault_of_class(game, f"The patterns need {entries:,} entries. Declare shorter or fewer `pattern_shapes`.")
     return {**board, "shapes": shapes, "staged": staged, "stages": stages}

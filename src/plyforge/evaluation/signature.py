@@ -11,11 +11,11 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.inputs import Encoder, describe_inputs
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.terms import Terms, terms_of
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Ints, Words, entry
 from plyforge.jit.primitives import popcount
 

@@ -12,10 +12,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules, State
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.game import hooks
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Floats, Ints, aligned_zeros, entry, inline
 from plyforge.jit.primitives import clamp, lanes, store, total
 
@@ -23,7 +24,7 @@ INPUTS = 198
 OUTPUTS = 3
 WIN, GAMMON, LOST_GAMMON = range(OUTPUTS)
 TILE = 40  # the hidden layer is a multiple of it
-HOOK = "write_td_gammon_inputs"
+HOOK = hooks.WRITE_TD_GAMMON_INPUTS
 
 # The parameters have a column for each hidden unit. There is a row for each input and one for the hidden biases,
 # then one for each output, and a last that begins with the outputs' biases.
@@ -87,9 +88,9 @@ class TDGammonNetwork(Model):
     kind = "td-gammon"
 
     def __init__(self, rules: Rules, parameters: np.ndarray) -> None:
-        if not (rules.has(HOOK) and rules.has("next_mover") and rules.facts.has_chance):
+        if not (rules.has(HOOK) and rules.has(hooks.NEXT_MOVER) and rules.facts.has_chance):
             raise PlyforgeError(
-                f"TD-Gammon's network reads backgammon boards, through `{HOOK}`, and cannot read {rules.name}. "
+                f"TD-Gammon's network reads backgammon boards, through `{HOOK.name}`, and cannot read {rules.name}. "
                 "Use the method td."
             )
         super().__init__(rules)
@@ -114,7 +115,7 @@ class TDGammonNetwork(Model):
         evaluator: Any = TDGammonEvaluator(
             rules=self.rules,
             at_chance=True,
-            write_inputs=self.rules.compiled(HOOK, None, Float32s),
+            write_inputs=self.rules.routine(HOOK),
             hidden=hidden,
             parameters=self.parameters,
             inputs=np.ones(INPUTS + 1, np.float32),

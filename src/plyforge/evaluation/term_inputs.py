@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules, State
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.quantising import natural_cuts
 from plyforge.evaluation.terms import Terms, terms_of
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Ints, Struct, Words, entry, inline
 from plyforge.jit.primitives import scratch, view
 

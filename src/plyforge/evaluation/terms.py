@@ -16,11 +16,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.facts import random_game, turn_of
-from plyforge.core.game import CHANCE, fields_of
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules, State
+from plyforge.errors import PlyforgeError
+from plyforge.game import hooks
+from plyforge.game.facts import random_game, turn_of
+from plyforge.game.game import CHANCE, fields_of
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Int8s, Int16s, Ints, Struct, Words, entry
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import equal_mask, popcount, view
@@ -92,23 +93,25 @@ class Terms(Struct):
     def __init__(self, rules: Rules, material_only: bool = False) -> None:
         game = rules.game
         self.rules = rules
-        named = tuple(getattr(game, "term_names", ())) if rules.has("write_terms") else ()
+        named = tuple(hooks.TERM_NAMES.of(game)) if rules.has(hooks.WRITE_TERMS) else ()
         material: tuple[str, ...] = ()
-        if rules.has("write_material"):
-            material = tuple(getattr(game, "material_names", ()))
-        elif rules.has("material_balance"):
-            material = tuple(getattr(game, "material_names", ("material",)))[:1]
+        if rules.has(hooks.WRITE_MATERIAL):
+            material = tuple(hooks.MATERIAL_NAMES.of(game))
+        elif rules.has(hooks.MATERIAL_BALANCE):
+            material = (
+                tuple(hooks.MATERIAL_NAMES.of(game))[:1] if hooks.MATERIAL_NAMES.is_stated(game) else ("material",)
+            )
         self.writes_named = bool(named) and not material_only
         names = list(named) if self.writes_named else []
         if not set(material) <= set(names):
-            self.writes_material = rules.has("write_material")
-            self.writes_balance = not rules.has("write_material")
+            self.writes_material = rules.has(hooks.WRITE_MATERIAL)
+            self.writes_balance = not rules.has(hooks.WRITE_MATERIAL)
             self.named_at = len(material)
             names = [*material, *names]
         if self.writes_material:
-            self.write_material = rules.material_terms
+            self.write_material = rules.routine(hooks.WRITE_MATERIAL)
         if self.writes_named:
-            self.write_named = rules.terms
+            self.write_named = rules.routine(hooks.WRITE_TERMS)
         if not material or not (material_only or named):
             counts, pieces = _counts(rules, material_only or bool(named))
             self.plan = np.array([count.row for count in counts], np.int64)
@@ -122,7 +125,7 @@ class Terms(Struct):
         self.names = tuple(names)
         self.count = len(names)
         self.material = tuple(names.index(name) for name in material)  # the indices of the material terms
-        self.at_chance = rules.has("next_mover")
+        self.at_chance = rules.has(hooks.NEXT_MOVER)
 
     def write(self, state: State, out: Float32s) -> None:
         """Write the terms from compiled code. `out` has room for `count`."""

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.arena.referee import play_game
-from plyforge.core.chance import derive_seed
-from plyforge.core.game import game_score
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.game import game_score
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import set_shares
 from plyforge.memory.book.graph import for_mover

@@ -12,14 +12,14 @@ import statistics
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
 from plyforge.experiments.book_games import CachedMatches, Contestant
 from plyforge.experiments.intervals import Interval, interval
 from plyforge.experiments.lab import Lab
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games import load_rules
 from plyforge.games.record_files import readable
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.memory.book.building import MoveCounter, new_book
 from plyforge.memory.book.learning import RULES
 from plyforge.players.engines.child import find_program

@@ -19,15 +19,15 @@ from typing import Any, TypeVar
 
 from plyforge.arena.match import match
 from plyforge.arena.result import MatchResult
-from plyforge.core.folder import Journal
-from plyforge.core.limits import Progress
-from plyforge.core.plots import new_figure, save_figure
-from plyforge.core.storage import write_atomically
+from plyforge.drawing.plots import new_figure, save_figure
 from plyforge.experiments.report import Claim, Report, Table
 from plyforge.games import GameLike
+from plyforge.jit.limits import Progress
 from plyforge.learning.run import Run
 from plyforge.learning.train import train
 from plyforge.players.player import PlayerLike
+from plyforge.storage.files import write_atomically
+from plyforge.storage.folder import Journal
 
 STEPS_FILE = "steps.jsonl"
 

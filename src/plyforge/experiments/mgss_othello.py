@@ -13,11 +13,11 @@ import numpy as np
 
 from plyforge.arena.match import match
 from plyforge.arena.result import MatchResult
-from plyforge.core.position import Position
 from plyforge.evaluation import load_model
 from plyforge.experiments.duels import REMEDIED, Point, draw_strength, self_taught
 from plyforge.experiments.intervals import score_of
 from plyforge.experiments.lab import Lab
+from plyforge.game.position import Position
 from plyforge.games import load_rules
 from plyforge.players.player import player
 from plyforge.search.selective.error_plot import draw_errors

@@ -10,17 +10,17 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 
-from plyforge.core.errors import PlyforgeError, unknown
-from plyforge.core.folder import claimed, write_json
-from plyforge.core.limits import Progress
-from plyforge.core.storage import FilePath, digest_of_file, paths_of, write_atomically
+from plyforge.errors import PlyforgeError, unknown
 from plyforge.experiments import EXPERIMENTS
 from plyforge.experiments.lab import STEPS_FILE, Lab
 from plyforge.experiments.report import FORMAT, Report, Reproduction
 from plyforge.games import load_rules
 from plyforge.games.record_files import read_records
+from plyforge.jit.limits import Progress
 from plyforge.parallel import worker_count
 from plyforge.records.record import Record
+from plyforge.storage.files import FilePath, digest_of_file, paths_of, write_atomically
+from plyforge.storage.folder import claimed, write_json
 
 REPORT_FILE = "report.md"
 CLAIMS_FILE = "claims.json"

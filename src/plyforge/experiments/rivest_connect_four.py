@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from plyforge.arena.result import MatchResult
-from plyforge.core.fields import bitboards
-from plyforge.core.game import Game
 from plyforge.experiments.duels import Point, draw_strength
 from plyforge.experiments.intervals import score_of
 from plyforge.experiments.lab import Lab
+from plyforge.game.fields import bitboards
+from plyforge.game.game import Game
 from plyforge.jit.primitives import popcount, unsigned
 from plyforge.players.player import player
 

@@ -6,7 +6,7 @@ import itertools
 from typing import Any
 
 from plyforge.analysis.agreement import GameLine, agreement
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.experiments.intervals import Interval, draw_bars, interval
 from plyforge.experiments.lab import Lab
 from plyforge.experiments.samuel import GAME, duel, from_books, score

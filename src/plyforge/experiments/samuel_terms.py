@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.chance import derive_seed
 from plyforge.experiments.intervals import difference, draw_band, draw_bars, interval
 from plyforge.experiments.lab import Lab
 from plyforge.experiments.samuel import duel, new_learner, score
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.learner import Budget
 
 DEPTH = 4

@@ -5,10 +5,10 @@ from __future__ import annotations
 import itertools
 import statistics
 
-from plyforge.core.game import game_score
 from plyforge.experiments.duels import REMEDIED, Point, draw_strength
 from plyforge.experiments.intervals import interval
 from plyforge.experiments.lab import Lab
+from plyforge.game.game import game_score
 from plyforge.players.player import player
 
 GAMES = ("othello", "checkers")

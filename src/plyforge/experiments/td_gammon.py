@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.arena.result import MatchResult
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.experiments.intervals import draw_band, interval, score_of
 from plyforge.experiments.lab import Lab
 from plyforge.games import load_rules

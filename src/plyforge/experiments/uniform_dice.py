@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from plyforge.core.fields import number
-from plyforge.core.game import CHANCE, Game
+from plyforge.game.fields import number
+from plyforge.game.game import CHANCE, Game
 
 CHOICES = 4
 GOAL = 50

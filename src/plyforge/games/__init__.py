@@ -6,13 +6,13 @@ import os
 from pathlib import Path
 from typing import TypeAlias
 
-from plyforge.core import travel as travel  # teaches pickle how to send rules
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import Game
-from plyforge.core.loading import compile_game, game_in_file
-from plyforge.core.rules import Rules
-from plyforge.core.storage import FilePath
+from plyforge.errors import PlyforgeError
+from plyforge.game import pickling as pickling  # teaches pickle how to send rules
+from plyforge.game.game import Game
+from plyforge.game.loading import compile_game, game_in_file
+from plyforge.game.rules import Rules
 from plyforge.resolver import Registry, split_class_path
+from plyforge.storage.files import FilePath
 
 # Each is a folder here, whose `rules` module holds the class of the same name.
 BUILT_IN = {

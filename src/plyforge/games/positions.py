@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from plyforge.core import perft as counting
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
+from plyforge.game import perft as counting
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
 from plyforge.games import GameLike, load_rules
 
 

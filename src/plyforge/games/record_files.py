@@ -17,13 +17,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
-from plyforge.core.storage import FilePath, replacing
+from plyforge.errors import PlyforgeError
+from plyforge.game.rules import Rules
 from plyforge.games import BUILT_IN, GameLike, load_rules
 from plyforge.records import plain
 from plyforge.records.record import Record, Skipped
 from plyforge.records.source import DamagedFileError, suffix_of
+from plyforge.storage.files import FilePath, replacing
 
 Writer: TypeAlias = Callable[[Record], str]
 

@@ -4,7 +4,7 @@ An entry that fails returns zero and fills in its program's fault record, whose 
 first argument's record follows them, so that the method can be run again as Python.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,16 @@ from plyforge.jit.kinds import Ints
 
 FAULT_SYMBOL = "plyforge_fault"
 COUNTER, SERIAL, ENTRY, CODE, ARGUMENT, EVIDENCE = range(6)
+
+
+class Fault(NamedTuple):
+    """A call of an entry that failed."""
+
+    key: str
+    record: bytes  # its first argument
+    argument: int  # its second, if that is an integer
+    error: BaseException  # as Python raised it, or as compiled code tells it
+    is_limit: bool = False  # whether compiled code met a limit of its own, so that running Python would tell nothing
 
 
 def serial_of(program: Any) -> Ints:

@@ -11,13 +11,14 @@ import re
 import threading
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from plyforge.core.limits import Limits
 from plyforge.jit.digest import digest_of
+from plyforge.jit.faults import Fault
 from plyforge.jit.kinds import Function, Kind, Pointer, Records, Reference, Scalar, kind_of, layout_of
+from plyforge.jit.limits import Limits
 from plyforge.jit.primitives import ALL_BITS, PythonArray, signed
 from plyforge.jit.program import Entries, Program, Routine, _c_type, _faults
 
@@ -101,13 +102,6 @@ def _guard_from_the_start(function: Any) -> None:
     function.__code__ = function.__code__.replace(co_exceptiontable=before + table)
 
 
-class Fault(NamedTuple):
-    key: str
-    record: bytes
-    argument: int
-    error: BaseException
-
-
 class InterpretedProgram(Program):
     """An exception cannot unwind through compiled callers either, so an entry notes it and returns zero."""
 
@@ -122,13 +116,6 @@ class InterpretedProgram(Program):
             key: Routine(self, ctypes.cast(self._callbacks[key], ctypes.c_void_p).value or 0, signature)
             for key, (_, signature) in entries.items()
         }
-        self.explain = lambda key, _record, _argument: RuntimeError(f"{name}.{key} failed: {self.caught!r}")
-
-    @property
-    def caught(self) -> BaseException:
-        """The exception behind the fault that `explain` is being asked about."""
-        error: BaseException = self._thread.caught
-        return error
 
     def _callback(self, key: str, function: Callable[..., Any], signature: Function) -> Any:
         readers = [_reader(kind) for kind in signature.arguments]
@@ -170,5 +157,4 @@ class InterpretedProgram(Program):
         self._thread.fault = None
         if isinstance(fault.error, KeyboardInterrupt):
             raise fault.error
-        self._thread.caught = fault.error
-        raise self.explain(fault.key, fault.record, fault.argument)
+        raise self.explain(fault)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import operator
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -16,12 +17,12 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 
-from plyforge.core.storage import read_cache, write_cache
 from plyforge.jit import foreign_calls
 from plyforge.jit.digest import digest_of
-from plyforge.jit.faults import ARGUMENT, CODE, COUNTER, ENTRY, EVIDENCE, FAULT_SYMBOL, SERIAL
+from plyforge.jit.faults import ARGUMENT, CODE, COUNTER, ENTRY, EVIDENCE, FAULT_SYMBOL, SERIAL, Fault
 from plyforge.jit.kinds import Entries, Function, Kind, Pointer, Scalar
 from plyforge.jit.machine import link_to_pythons_c_library, processor, target_machine
+from plyforge.storage.cache import read_cache, write_cache
 
 _faults = ctypes.c_int64()  # of all programs: one comparison tells that a call went well
 _lock = threading.RLock()
@@ -86,6 +87,8 @@ class Compiled:
 class Program:
     """Entries that were compiled together."""
 
+    explain: Callable[[Fault], BaseException] = operator.attrgetter("error")  # its owner may know better
+
     def __init__(self, name: str, digest: str, entries: Entries, compiled: Compiled, checked: bool, evidence_size: int):
         self.name = name
         self.digest = digest
@@ -106,9 +109,6 @@ class Program:
         self.answerer = foreign_calls.Answerer(compiled.foreign_calls)
         callback = ctypes.c_void_p.from_address(self._engine.get_global_value_address(foreign_calls.SYMBOL))
         callback.value = ctypes.cast(self.answerer.callback, ctypes.c_void_p).value
-        self.explain: Callable[[str, bytes, int], Exception] = lambda key, _record, _argument: RuntimeError(
-            f"{name}.{key} failed in compiled code"
-        )
 
     def __getitem__(self, key: str) -> Routine:
         return self._routines[key]
@@ -121,10 +121,9 @@ class Program:
             if interruption := self.answerer.interruption:
                 self.answerer.interruption = None
                 raise interruption
-            own, reason = self._translation.fault(int(self._fault[CODE]))
-            if own and not reason.error:
-                raise own
-            raise self.explain(key, self._fault[EVIDENCE:].tobytes(), int(self._fault[ARGUMENT])) from own
+            error, is_limit = self._translation.fault(int(self._fault[CODE]))
+            evidence = self._fault[EVIDENCE:].tobytes()
+            raise self.explain(Fault(key, evidence, int(self._fault[ARGUMENT]), error, is_limit))
 
     @functools.cached_property
     def _translation(self) -> Any:

@@ -12,14 +12,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.limits import Progress
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
-from plyforge.core.storage import FilePath, paths_of
+from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games import GameLike, load_rules
 from plyforge.games.positions import position
 from plyforge.games.record_files import readable, write_records
+from plyforge.jit.limits import Progress
 from plyforge.learning import growing
 from plyforge.memory.book import building, export, polyglot
 from plyforge.memory.book.book import Book, is_book
@@ -32,6 +31,7 @@ from plyforge.players.player import DEFAULT_PLAYER, Player, PlayerLike
 from plyforge.players.player import player as make_player
 from plyforge.records.record import Record, Skipped
 from plyforge.storage.database import is_sqlite
+from plyforge.storage.files import FilePath, paths_of
 
 PLIES = 30
 GROWING_MINUTES = 1.0

@@ -8,11 +8,12 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.stored import damaged, read_tensors, write_tensors
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model_file import MODEL_FILE, read_model
 from plyforge.learning.learner import Learner
 from plyforge.learning.run import CHECKPOINT_FILE, CHECKPOINT_FORMAT
+from plyforge.storage.labels import damaged
+from plyforge.storage.tensors import read_tensors, write_tensors
 
 
 @dataclasses.dataclass

@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.plots import new_figure, save_figure
-from plyforge.core.rules import Rules
+from plyforge.drawing.plots import new_figure, save_figure
+from plyforge.game import hooks
+from plyforge.game.rules import Rules
 from plyforge.learning.learner import Budget, quick_player
 from plyforge.learning.timed_match import TimedMatch, games_within
 from plyforge.players.player import Player, player
@@ -25,7 +26,7 @@ PLAYOUT_PLIES = 20_000  # for one move of the opponent
 
 def baseline(rules: Rules) -> Player:
     """An opponent that is not beaten at once, as the untrained player is."""
-    if rules.has("evaluate"):
+    if rules.has(hooks.EVALUATE):
         return quick_player(rules, "builtin")
     return player("mcts", nodes=min(max(int(PLAYOUT_PLIES / rules.facts.typical_plies), 10), 1000))
 

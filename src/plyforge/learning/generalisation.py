@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.polynomial import Polynomial, bounded_sum, sum_bound
 from plyforge.evaluation.terms import Terms
 from plyforge.jit import Float32s, Floats, Ints, Struct, entry
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.trainable import has_fixed_material
 from plyforge.search.scores import DECISIVE
 

@@ -20,10 +20,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, TypeAlias
 
-from plyforge.core.game import CHANCE, game_score
-from plyforge.core.limits import Control, Progress
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.game import CHANCE, game_score
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
+from plyforge.jit.limits import Control, Progress
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import TIE
 from plyforge.memory.book.graph import DRAW, ESTIMATE, Edge, Graph, Leaf, for_mover, node_value

@@ -8,11 +8,11 @@ from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
-from plyforge.core.rules import Rules
-from plyforge.core.storage import digest_of_file
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.game.rules import Rules
 from plyforge.players.player import Player, player
 from plyforge.resolver import Registry
+from plyforge.storage.files import digest_of_file
 
 # A method's name, and its module and class in this package.
 _HOMES = {

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError, unknown
-from plyforge.core.folder import RECIPE_FILE, read_recipe
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError, unknown
+from plyforge.game.rules import Rules
 from plyforge.learning.learner import Recipe, learner_class
 from plyforge.settings import checked
+from plyforge.storage.folder import RECIPE_FILE, read_recipe
 
 
 def _earlier(rules: Rules, folder: Path, method: str) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.analysis.agreement import GameLine
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.rules import Rules
 from plyforge.games.record_files import readable
 
 _last_read: dict[Any, list[GameLine]] = {}  # an experiment learns from one file many times

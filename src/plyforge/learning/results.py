@@ -14,17 +14,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import load_model
 from plyforge.evaluation.calibration import logistic_scale
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.shapes import has_board
+from plyforge.game import hooks
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.record_files import readable
 from plyforge.jit import Struct, Words, entry
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.episodes.examples import Examples, TargetScale
 from plyforge.learning.episodes.replay_buffer import ReplayBuffer
 from plyforge.learning.fitting.linear import PolynomialFitter
@@ -120,7 +121,7 @@ class FitToResults(Learner):
         model = classic_model(rules)
         if model != "network":
             return model
-        return "patterns" if has_board(rules) and not rules.has("write_terms") else "polynomial"
+        return "patterns" if has_board(rules) and not rules.has(hooks.WRITE_TERMS) else "polynomial"
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:

@@ -10,15 +10,14 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from plyforge.analysis.agreement import GameLine
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import RECIPE_FILE
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model, load_model
 from plyforge.evaluation.model import Tensors
 from plyforge.evaluation.remembered import Remembered, RoteTable, as_records, as_tensors
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules
 from plyforge.jit import Ints, Words, entry, program_of
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.recorded import recorded_games, require_moves
@@ -31,6 +30,7 @@ from plyforge.search.driver import Driver, plain_driver, usual_depth
 from plyforge.search.proofs import PATH_DEPENDENT
 from plyforge.search.scores import DECISIVE, result_of
 from plyforge.settings import check_limits
+from plyforge.storage.folder import RECIPE_FILE
 
 LIMITS = {"depth": (1, 30), "capacity": (1, 10**8), "opening": (0, 1000), "exploration": (0, 1)}
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.arena.result import MatchResult
-from plyforge.core.folder import RESULT_FILE
-from plyforge.core.stored import damaged
 from plyforge.evaluation.model_file import MODEL_FILE
+from plyforge.storage.folder import RESULT_FILE
+from plyforge.storage.labels import damaged
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 CHECKPOINT_FORMAT = 1

@@ -10,12 +10,12 @@ from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.polynomial import Polynomial
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules
 from plyforge.jit import Floats, program_of
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.generalisation import Generaliser
 from plyforge.learning.learner import Budget, Learner, Recipe

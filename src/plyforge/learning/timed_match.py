@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from plyforge.arena.match import MatchGames
 from plyforge.arena.openings import openings_for
 from plyforge.arena.result import MatchResult, Tally
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.parallel import ThreadWorkers, worker_count
 from plyforge.players.player import Player
 

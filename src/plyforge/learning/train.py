@@ -12,13 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.arena.result import MatchResult
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import RESULT_FILE, claimed, write_json
-from plyforge.core.limits import Control, Progress, patient_interrupt
-from plyforge.core.storage import FilePath, paths_of, write_atomically
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model_file import MODEL_FILE, write_model
 from plyforge.games import GameLike, load_rules
+from plyforge.jit.limits import Control, Progress, patient_interrupt
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning import curve
 from plyforge.learning.checkpoint import resume, write_checkpoint
 from plyforge.learning.learner import Budget, Learner, learner_class
@@ -26,6 +24,8 @@ from plyforge.learning.recipes import recipe_for
 from plyforge.learning.run import CURVE_FILE, METRICS_FILE, RUN_FILES, Run
 from plyforge.learning.timed_match import TimedMatch, games_within
 from plyforge.parallel import worker_count
+from plyforge.storage.files import FilePath, paths_of, write_atomically
+from plyforge.storage.folder import RESULT_FILE, claimed, write_json
 
 CHECKPOINT_SECONDS = 20.0
 MOST_POINTS = 40  # on the curve, about

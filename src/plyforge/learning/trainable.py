@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.network import TILE, Network
 from plyforge.evaluation.patterns import Patterns
 from plyforge.evaluation.polynomial import MaterialPolynomial, Polynomial
 from plyforge.evaluation.term_inputs import describe_term_inputs
 from plyforge.evaluation.terms import terms_of
+from plyforge.game import hooks
+from plyforge.game.rules import Rules
 from plyforge.jit import program_of
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.fitting.factorised import FactorisedFitter
 from plyforge.learning.fitting.fitter import Fitter
 from plyforge.learning.fitting.linear import PatternFitter, PolynomialFitter
@@ -34,16 +35,16 @@ def annealed(rate: float, share: float) -> float:
 
 def has_fixed_material(rules: Rules) -> bool:
     """Whether the game's own count of material can be trusted once the captures are over, and need not be learned."""
-    return rules.has("material_balance") and rules.has_quiescence
+    return rules.has(hooks.MATERIAL_BALANCE) and rules.has_quiescence
 
 
 def classic_model(rules: Rules) -> str:
     """The model that published programs use for a game of this kind."""
     if rules.facts.has_chance:
         return "network"
-    if rules.has_quiescence and rules.has("write_terms"):
+    if rules.has_quiescence and rules.has(hooks.WRITE_TERMS):
         return "polynomial"
-    return "patterns" if hasattr(rules.game, "pattern_shapes") else "network"
+    return "patterns" if hooks.PATTERN_SHAPES.is_stated(rules.game) else "network"
 
 
 def model_defaults(rules: Rules, model: str) -> dict[str, Any]:
@@ -62,16 +63,17 @@ def model_defaults(rules: Rules, model: str) -> dict[str, Any]:
     if model == "polynomial":
         start = "material" if has_fixed_material(rules) else "zero"
     else:
-        start = "equal" if rules.has("write_material") and terms_of(rules, True).count > 1 else "zero"
+        start = "equal" if rules.has(hooks.WRITE_MATERIAL) and terms_of(rules, True).count > 1 else "zero"
     settings = {"start": start, "batch": 64, "rate": 0.001, "decay": 0.0, "loss": "entropy"}
     if not facts.has_chance:  # with chance, the sum is an expected result
-        settings["slope"] = round(1 / (2 * getattr(rules.game, "evaluation_scale", 0) or facts.typical_result), 6)
+        scale = hooks.EVALUATION_SCALE.of(rules.game) or 0
+        settings["slope"] = round(1 / (2 * scale or facts.typical_result), 6)
     return settings
 
 
 def starting_polynomial(rules: Rules, model: str, start: str) -> Polynomial:
     if start == "material":
-        if not rules.has("material_balance"):
+        if not rules.has(hooks.MATERIAL_BALANCE):
             raise PlyforgeError(f"start=material needs `material_balance`, which {rules.name} lacks. Use start=zero.")
         return POLYNOMIALS[model].from_material(rules)
     polynomial = POLYNOMIALS[model](rules)

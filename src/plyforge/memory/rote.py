@@ -11,9 +11,9 @@ import math
 
 import numpy as np
 
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.remembered import Remembered, RememberingEvaluator, RoteTable
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Ints, Struct, Words, entry
 from plyforge.search.lines import LINE_LENGTH
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
-from plyforge.core.stored import check_label, damaged
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model import Model
 from plyforge.evaluation.remembered import RECORD, key_scheme
+from plyforge.game.rules import Rules
 from plyforge.memory.rote import DEFAULT_CAPACITY, MOVES_A_TICK, is_sweep_due, survivors
 from plyforge.storage.database import Database
+from plyforge.storage.labels import check_label, damaged
 
 FORMAT = 1
 MEMORY_FILE = "memory.sqlite"

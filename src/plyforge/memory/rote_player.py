@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.position import Position
 from plyforge.evaluation.model import Model
 from plyforge.evaluation.remembered import RECORD, Remembered, RoteTable
+from plyforge.game.position import Position
 from plyforge.memory.rote import RoteWriter
 from plyforge.memory.rote_file import COUNTERS, RoteFile, memory_path
 from plyforge.search.agent import Agent, Analysis, Request, Wrapper

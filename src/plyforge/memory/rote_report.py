@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model import Model
 from plyforge.evaluation.remembered import Remembered, RememberingEvaluator, RoteTable
 from plyforge.evaluation.terms import sample_states
+from plyforge.game.rules import Rules
 from plyforge.jit import Struct, Words, entry, program_of
 from plyforge.memory.rote_file import RoteFile
 from plyforge.search.driver import Driver, plain_driver, usual_depth

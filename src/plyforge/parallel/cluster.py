@@ -14,10 +14,10 @@ from concurrent import futures
 from typing import Any
 
 import plyforge
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.threads import POLL_SECONDS, Thread
+from plyforge.errors import PlyforgeError
 from plyforge.parallel.jobs import Job, R, RunningJob, T
 from plyforge.parallel.workers import Workers
+from plyforge.threads import POLL_SECONDS, Thread
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # the wait for a first worker, or for one to replace the last

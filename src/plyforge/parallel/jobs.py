@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from plyforge.core.limits import Control
+from plyforge.jit.limits import Control
 
 T = TypeVar("T")
 R = TypeVar("R")

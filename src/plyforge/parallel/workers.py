@@ -13,9 +13,9 @@ from collections.abc import Collection, Iterable, Iterator
 from concurrent import futures
 from typing import Generic, Self
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.threads import ThreadPool
+from plyforge.errors import PlyforgeError
 from plyforge.parallel.jobs import Job, R, RunningJob, T
+from plyforge.threads import ThreadPool
 
 MOST_WORKERS = 256
 SWITCH_SECONDS = 0.0002  # a search wants the GIL between iterations, and Python's usual 5 ms is half a move

@@ -7,14 +7,14 @@ import time
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from plyforge.core.errors import MoveError, PlyforgeError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
-from plyforge.core.source import fault_from
-from plyforge.core.user_files import run_file
+from plyforge.errors import MoveError, PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
+from plyforge.game.user_files import run_file
 from plyforge.resolver import class_in_file
 from plyforge.search.agent import Agent, Analysis, ForfeitError, Line, Request
 from plyforge.settings import Declaration
+from plyforge.source_lines import fault_from
 
 
 class RandomMover(Agent):

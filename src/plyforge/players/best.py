@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model, shipped_file
+from plyforge.game.rules import Rules
 from plyforge.players.levels import TOP_LEVEL, Handicapped
 from plyforge.players.pvs import PvsPlayer
 from plyforge.search.agent import Agent, Wrapper

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.records.source import read_lines
 
 Description: TypeAlias = tuple[str, list[tuple[str, Any]]]  # the kind, and the settings in their order

@@ -7,8 +7,8 @@ import math
 import random
 from typing import NamedTuple
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.search.agent import ALL_MOVES, Agent, Analysis, Line, Request, Wrapper
 
 TOP_LEVEL = 10

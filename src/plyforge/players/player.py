@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyforge.core.errors import PlyforgeError, unknown
-from plyforge.core.rules import Rules
-from plyforge.core.travel import Portable
+from plyforge.errors import PlyforgeError, unknown
 from plyforge.evaluation import Model, load_model
+from plyforge.game.pickling import Portable
+from plyforge.game.rules import Rules
 from plyforge.players.baselines import bot_in_file
 from plyforge.players.description import from_file, from_text, names_a_file
 from plyforge.players.kinds import agent_class

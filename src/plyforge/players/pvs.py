@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.rules import Rules
 from plyforge.search.agent import Agent, Wrapper
 from plyforge.search.lazy_smp import LazySmp
 from plyforge.search.probcut import deviations

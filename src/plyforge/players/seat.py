@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Self
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model, load_model
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.memory.rote_player import RoteMemory, RotePlayer
 from plyforge.players.kinds import agent_class
 from plyforge.search.agent import Agent, Analysis, Request

@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.errors import MoveError, PositionError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import MoveError, PositionError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.records.json_files import is_list, list_items
 from plyforge.records.record import Record, Skipped
 from plyforge.records.source import COMMENT_SIGNS, Lines, is_heading, read_lines, with_head

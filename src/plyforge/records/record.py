@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from plyforge.core.position import Position
+from plyforge.game.position import Position
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.storage.text import HEAD_BYTES, decode, wide_encoding
 
 Lines: TypeAlias = Iterator[tuple[int, str]]

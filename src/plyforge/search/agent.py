@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.limits import Control, Limits
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
+from plyforge.jit.limits import Control, Limits
 from plyforge.settings import Declaration
 
 ALL_MOVES = 1 << 30

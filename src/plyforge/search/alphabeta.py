@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation import Model
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.jit import inline
 from plyforge.search.agent import Request
 from plyforge.search.deepening import every_depth, needed_depths

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Protocol
 
-from plyforge.core.limits import Limits
-from plyforge.core.position import Position
+from plyforge.game.position import Position
+from plyforge.jit.limits import Limits
 from plyforge.search.agent import Analysis, Line, Request, why_stopped
 from plyforge.search.proofs import ESTIMATED
 from plyforge.search.root import Root

@@ -12,13 +12,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.chance import Random
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Limits
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation import Evaluator, Model
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Ints, Struct, entry, inline, program_of
+from plyforge.jit.limits import Limits
+from plyforge.jit.random_numbers import Random
 from plyforge.search.agent import Agent, Analysis, Line, Request
 from plyforge.search.deepening import deepen, needed_depths
 from plyforge.search.lines import Lines

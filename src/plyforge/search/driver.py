@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation import Model
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Struct, inline
 from plyforge.search.agent import Request
 from plyforge.search.alphabeta import AlphaBeta

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules
 from plyforge.jit import entry
 from plyforge.search.agent import Request
 from plyforge.search.deepening import every_depth

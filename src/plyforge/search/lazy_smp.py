@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
-from plyforge.core.threads import ThreadPool
+from plyforge.game.position import Position
+from plyforge.jit.limits import Control
 from plyforge.search.agent import Agent, Analysis, Request, Wrapper
 from plyforge.search.pvs import PrincipalVariation
+from plyforge.threads import ThreadPool
 
 
 class LazySmp(Wrapper):

@@ -13,12 +13,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.chance import Random
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Limits
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules, State
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Ints, Struct, Vector, entry, i32, inline, program_of
+from plyforge.jit.limits import Limits
+from plyforge.jit.random_numbers import Random
 from plyforge.search.agent import Agent, Analysis, Line, Request, why_stopped
 from plyforge.search.path import GOES_ON, MAX_PLY, Path
 from plyforge.settings import Declaration

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from plyforge.core.rules import TACTICAL, Rules, State
+from plyforge.game import hooks
+from plyforge.game.hooks import TACTICAL
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Int32s, Ints, Struct, inline
 from plyforge.jit.primitives import signed, unsigned
 from plyforge.search.path import MAX_PLY
@@ -124,7 +126,7 @@ class ContinuationOrdering(Struct):
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.weighs_exchanges = rules.has("exchange_value")
+        self.weighs_exchanges = rules.has(hooks.EXCHANGE_VALUE)
         self.history = np.zeros(1 << HISTORY_BITS, np.int32)
         self.continuations = np.zeros(1 << CONTINUATION_BITS, np.int32)
         self.killers = np.full(MAX_PLY + 2, NO_MOVE, np.int64)

@@ -11,8 +11,8 @@ import mmap
 
 import numpy as np
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules, State
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Int8s, Ints, Struct, Words, entry, inline
 from plyforge.jit.primitives import view
 from plyforge.search.scores import INFINITY

@@ -8,13 +8,13 @@ import random
 
 import numpy as np
 
-from plyforge.core.position import Position
-from plyforge.core.storage import read_cache, write_cache
 from plyforge.evaluation import Model
+from plyforge.game.position import Position
 from plyforge.jit import inline
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.alphabeta import AlphaBeta
 from plyforge.search.path import MAX_PLY
+from plyforge.storage.cache import read_cache, write_cache
 
 METHOD = 1  # names the cache entry
 POSITIONS = 120

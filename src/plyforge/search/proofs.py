@@ -12,7 +12,7 @@ from __future__ import annotations
 import dataclasses
 import math
 
-from plyforge.core.rules import Rules
+from plyforge.game.rules import Rules
 from plyforge.search.agent import Line
 
 PROVEN = 0

@@ -13,11 +13,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
-from plyforge.core.rules import TACTICAL, Rules, State
 from plyforge.evaluation import Model
+from plyforge.game import hooks
+from plyforge.game.hooks import TACTICAL
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Int8s, Ints, entry, inline
+from plyforge.jit.limits import Control
 from plyforge.search.agent import Request
 from plyforge.search.deepening import MAX_DEPTH, every_depth
 from plyforge.search.depth_first import DepthFirst
@@ -85,8 +87,8 @@ class PrincipalVariation(DepthFirst):
         self.table = Table(hash)
         self.ordering = ContinuationOrdering(rules)
         self.units_per_value = UNITS_PER_LOGIT / model.scale
-        self.prunes = rules.has("null_move")
-        self.weighs_exchanges = rules.has("exchange_value")
+        self.prunes = rules.has(hooks.NULL_MOVE)
+        self.weighs_exchanges = rules.has(hooks.EXCHANGE_VALUE)
         self.reduction_weight = 1.0 if self.prunes else CAUTIOUS_REDUCTIONS
         self.probcut_margins = np.zeros(MAX_PLY)
         self.estimates = np.zeros(MAX_PLY + 4)[2:]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from plyforge.core.limits import Limits
-from plyforge.core.rules import Rules, State
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Ints, inline
+from plyforge.jit.limits import Limits
 from plyforge.search.lines import Lines
 from plyforge.search.proofs import ESTIMATED, PROVEN
 from plyforge.search.scores import INFINITY

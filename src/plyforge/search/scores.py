@@ -8,9 +8,9 @@ from __future__ import annotations
 import functools
 import math
 
-from plyforge.core.game import game_score
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.game import game_score
+from plyforge.game.rules import Rules
 from plyforge.jit import inline
 from plyforge.search.agent import Line
 from plyforge.search.proofs import is_greatest

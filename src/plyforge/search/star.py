@@ -11,11 +11,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.jit import Floats, inline
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.depth_first import DepthFirst

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.jit import Struct, Vector, f32, i8, i16, inline
 from plyforge.jit.primitives import prefetch
 from plyforge.search.agent import Request

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.search.agent import ALL_MOVES, Agent, Analysis, Request
 from plyforge.search.alphabeta import AlphaBeta
 from plyforge.search.mcts import MonteCarlo

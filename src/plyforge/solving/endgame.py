@@ -10,11 +10,12 @@ import dataclasses
 import functools
 import math
 
-from plyforge.core.game import game_score
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game import hooks
+from plyforge.game.game import game_score
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.jit import program_of
+from plyforge.jit.limits import Control
 from plyforge.search.agent import Analysis, Line, Request, Wrapper, why_stopped
 from plyforge.search.deepening import deepen
 from plyforge.search.pvs import PrincipalVariation
@@ -39,7 +40,9 @@ class EndgameSolver(Wrapper):
 
         That fails if a second occurrence ends the game, or if the game so far has one, which `is_due` looks for.
         """
-        return rules.has("plies_to_end") and not rules.has_drawn and not rules.facts.cycles and rules.repetitions != 2
+        return (
+            rules.has(hooks.PLIES_TO_END) and not rules.has_drawn and not rules.facts.cycles and rules.repetitions != 2
+        )
 
     def warm_up(self) -> None:
         super().warm_up()

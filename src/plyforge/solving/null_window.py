@@ -9,10 +9,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Limits
-from plyforge.core.rules import Rules
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules
 from plyforge.jit import Ints, Struct, entry, inline
+from plyforge.jit.limits import Limits
 from plyforge.search.ordering import NO_MOVE, TABLE_RANK, pick_next, write_hints
 from plyforge.search.path import MAX_PLY, Path
 from plyforge.search.pvs import MOST_UNITS, PrincipalVariation

@@ -14,9 +14,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.storage import cannot_write
-from plyforge.core.stored import damaged
+from plyforge.errors import PlyforgeError
+from plyforge.storage.files import cannot_write
+from plyforge.storage.labels import damaged
 
 WAIT_SECONDS = 120  # for another process's transaction
 STREAMED_ROWS = 4096  # at a time

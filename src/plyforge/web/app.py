@@ -13,9 +13,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.storage import FilePath
+from plyforge.errors import PlyforgeError
 from plyforge.games import GameLike
+from plyforge.storage.files import FilePath
 from plyforge.web import limits
 from plyforge.web.guard import Guard
 from plyforge.web.routes import analysis, boards, general, play, records, training, trees

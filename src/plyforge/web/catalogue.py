@@ -9,14 +9,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from plyforge.core import hooks
-from plyforge.core.errors import PlyforgeError, unknown
-from plyforge.core.facts import random_move
-from plyforge.core.game import CHANCE, Game
-from plyforge.core.pictures import picture_of
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError, unknown
 from plyforge.evaluation import shipped_file
+from plyforge.game import hooks
+from plyforge.game.facts import random_move
+from plyforge.game.game import CHANCE, Game
+from plyforge.game.pictures import picture_of
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games import BUILT_IN, GameLike, game_class, load_rules
 from plyforge.games.positions import position, turn_of
 from plyforge.web import limits

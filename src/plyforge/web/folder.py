@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import RECIPE_FILE, read_recipe
+from plyforge.errors import PlyforgeError
+from plyforge.storage.folder import RECIPE_FILE, read_recipe
 
 NAME = re.compile(r"\w(?:[\w .+-]{0,62}[\w+-])?")
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # no files on Windows

@@ -13,9 +13,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.exhaustion import OUT_OF_MEMORY, is_out_of_memory
-from plyforge.core.limits import Control
+from plyforge.errors import PlyforgeError
+from plyforge.exhaustion import OUT_OF_MEMORY, is_out_of_memory
+from plyforge.jit.limits import Control
 from plyforge.web import limits
 
 WAIT_SECONDS = 0.2

@@ -1,6 +1,6 @@
 """All that a page may ask for. docs/web.md states the same figures."""
 
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 
 OPEN_GAMES = 32
 SEARCHES = 32  # at once, reviews and uploads included

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.errors import PlyforgeError, unknown
 from plyforge.players.kinds import KINDS, agent_class
 from plyforge.players.levels import TOP_LEVEL
 from plyforge.players.player import Player, player

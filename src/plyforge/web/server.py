@@ -7,7 +7,7 @@ import socket
 import uvicorn
 from fastapi import FastAPI
 
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8765

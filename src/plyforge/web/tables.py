@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from plyforge.arena.session import Session
-from plyforge.core.limits import Control
+from plyforge.jit.limits import Control
 from plyforge.web import limits
 from plyforge.web.catalogue import line_of
 

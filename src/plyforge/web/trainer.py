@@ -7,13 +7,13 @@ import json
 import threading
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.folder import RESULT_FILE
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model_file import MODEL_FILE
+from plyforge.game.rules import Rules
 from plyforge.learning.run import read_metrics
 from plyforge.learning.train import StoppedError, train
 from plyforge.parallel import worker_count
+from plyforge.storage.folder import RESULT_FILE
 from plyforge.web import limits
 from plyforge.web.folder import RunsFolder
 from plyforge.web.jobs import CLOSING_SECONDS, Job

@@ -7,7 +7,7 @@ from backgammon_support import oracle, placed, sides_of
 from support import position
 
 from plyforge import CHANCE
-from plyforge.core.facts import random_move
+from plyforge.game.facts import random_move
 from plyforge.games import load_rules
 from plyforge.games.backgammon import inputs
 from plyforge.games.backgammon.board import survey

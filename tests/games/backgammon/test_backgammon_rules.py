@@ -5,8 +5,8 @@ from backgammon_support import oracle, placed, sides_of
 from support import engine, position, random_line
 
 from plyforge import CHANCE, MoveError, PositionError
-from plyforge.core.audit import moves_of
-from plyforge.core.errors import AmbiguousMoveError
+from plyforge.errors import AmbiguousMoveError
+from plyforge.game.uncompiled import moves_of
 from plyforge.games.backgammon.notation import steps_of
 
 

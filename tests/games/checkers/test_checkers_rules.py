@@ -5,7 +5,7 @@ from draughts import Board
 from support import position, published_perft, random_line
 
 from plyforge import MoveError, PositionError
-from plyforge.core.perft import perft
+from plyforge.game.perft import perft
 
 
 def at(text=None, moves=""):

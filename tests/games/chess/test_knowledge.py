@@ -5,7 +5,7 @@ from chess_support import move_buffer, sample
 from support import position
 
 from plyforge import Position
-from plyforge.core.rules import TACTICAL
+from plyforge.game.hooks import TACTICAL
 
 VALUES = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 0), strict=True))
 

@@ -6,8 +6,8 @@ from chess_support import sample
 from support import position
 
 from plyforge import MoveError, PositionError
-from plyforge.core.errors import AmbiguousMoveError
-from plyforge.core.perft import perft
+from plyforge.errors import AmbiguousMoveError
+from plyforge.game.perft import perft
 
 BUSY = "r3k2r/1P6/8/3pP3/8/2n5/1P1B4/R3K2R w KQkq d6 0 9"
 

@@ -9,7 +9,7 @@ from chess_support import move_buffer, oracle, perft_suites, sample
 from support import position, published_perft
 
 from plyforge import PositionError
-from plyforge.core.perft import perft
+from plyforge.game.perft import perft
 
 MOST_LEAVES = 5_000_000
 

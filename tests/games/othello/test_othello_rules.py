@@ -3,7 +3,7 @@ import pytest
 from support import package, position, published_perft, random_line
 
 from plyforge import MoveError, Position, PositionError
-from plyforge.core.perft import perft
+from plyforge.game.perft import perft
 from plyforge.games.othello.rules import Othello
 
 BEFORE_A_PASS = "e6 f6 c4 e7 e8 d8 g6 f8"

@@ -2,7 +2,7 @@ import pytest
 from support import package, position, random_line
 
 from plyforge import MoveError
-from plyforge.core.errors import AmbiguousMoveError
+from plyforge.errors import AmbiguousMoveError
 
 TWO_ROOKS = "3k5/9/9/9/1R7/9/9/1R7/9/4K4 w"
 BLACK_ROOKS = "3k5/9/1r7/9/9/1r7/9/9/9/4K4 b"

@@ -5,7 +5,7 @@ import pytest
 from support import ROOT, package, position, published_perft, random_line
 
 from plyforge import Position, PositionError
-from plyforge.core.perft import perft
+from plyforge.game.perft import perft
 from plyforge.games import load_rules
 from plyforge.games.xiangqi.rules import Xiangqi
 

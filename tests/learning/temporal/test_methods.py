@@ -6,7 +6,7 @@ from learning_support import learn, learner_for
 from support import CONNECT_FOUR, KALAH, PIG, engine
 
 from plyforge.arena.match import match
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.learning.learner import Budget
 from plyforge.players.player import player
 

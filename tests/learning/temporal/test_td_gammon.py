@@ -4,8 +4,8 @@ from learning_support import learn, learner_for
 from support import random_line
 
 from plyforge.arena.match import match
-from plyforge.core.game import CHANCE
 from plyforge.evaluation.td_gammon import LAST_ROW, OUTPUT_ROW
+from plyforge.game.game import CHANCE
 from plyforge.learning.learner import Budget
 from plyforge.players.player import player
 

@@ -9,8 +9,8 @@ from support import engine, position, random_line, random_positions
 
 from plyforge import PlyforgeError
 from plyforge.arena.match import match
-from plyforge.core.limits import Control
 from plyforge.games import load_rules
+from plyforge.jit.limits import Control
 from plyforge.players.player import player
 from plyforge.search.agent import ALL_MOVES, ForfeitError, Request
 

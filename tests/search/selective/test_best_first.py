@@ -8,8 +8,8 @@ from selective_support import SEVEN, snapshot, true_value
 from support import CONNECT_FOUR, KALAH, PIG, position, random_line, random_positions
 
 from plyforge import Game, PlyforgeError, number
-from plyforge.core.limits import Control
 from plyforge.jit import Vector
+from plyforge.jit.limits import Control
 from plyforge.players.player import player
 from plyforge.search.agent import ALL_MOVES, Request
 from plyforge.search.selective import sampling

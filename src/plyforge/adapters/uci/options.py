@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from plyforge.core.errors import PlyforgeError, unknown
+from plyforge.errors import PlyforgeError, unknown
 from plyforge.players.kinds import agent_class
 from plyforge.players.player import Player, player
 from plyforge.search.table import DEFAULT_MEGABYTES

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from plyforge.adapters.uci.go import Go
 from plyforge.adapters.uci.info import best_move, info_lines, moves_to_mate
 from plyforge.adapters.uci.options import Options
-from plyforge.core.errors import MoveError, PlyforgeError
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
+from plyforge.errors import MoveError, PlyforgeError
+from plyforge.game.position import Position
+from plyforge.jit.limits import Control
 from plyforge.players.engines.uci_text import shift_ranks
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, Line, Request

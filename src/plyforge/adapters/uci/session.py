@@ -16,10 +16,10 @@ from plyforge.adapters.uci.go import Go
 from plyforge.adapters.uci.options import Options
 from plyforge.adapters.uci.search import Search
 from plyforge.adapters.uci.tracker import GameTracker
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
+from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
 from plyforge.games import load_rules
+from plyforge.jit.limits import Control
 from plyforge.players.player import Player, PlayerLike, player
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Request

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.players.engines.uci_text import shift_ranks
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis

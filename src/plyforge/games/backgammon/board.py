@@ -6,8 +6,8 @@ is place `n`. A play is up to four steps of a byte each, the first in the lowest
 
 from __future__ import annotations
 
-from plyforge.core.fields import cells, number, numbers
-from plyforge.core.game import Game
+from plyforge.game.fields import cells, number, numbers
+from plyforge.game.game import Game
 from plyforge.jit import inline
 from plyforge.jit.primitives import equal_mask, reverse_bits, unsigned
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from plyforge.core.pictures.picture import BLACK, WHITE, Picture
+from plyforge.drawing.picture import BLACK, WHITE, Picture
 from plyforge.games.backgammon.board import BAR, OFF, BackgammonState
 from plyforge.games.backgammon.steps import Part, dice_of, part_played, spot_name
 

@@ -10,9 +10,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from plyforge.core.game import blank, pack
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.game import blank, pack
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.backgammon.board import BAR
 from plyforge.games.backgammon.position_id import set_position
 from plyforge.games.backgammon.rules import Backgammon

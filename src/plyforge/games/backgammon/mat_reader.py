@@ -6,9 +6,9 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.backgammon import mat_format
 from plyforge.games.backgammon.board import PASS
 from plyforge.games.backgammon.mat_layout import Action, GameText

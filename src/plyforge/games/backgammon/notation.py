@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from plyforge.core.errors import AmbiguousMoveError
+from plyforge.errors import AmbiguousMoveError
 from plyforge.games.backgammon.board import BAR, OFF, PASS, STEP_BITS, BackgammonState, ends_of
 
 PLACE_NAMES = {BAR: "bar", OFF: "off"}

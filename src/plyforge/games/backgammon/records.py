@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.backgammon import mat_layout, sgf
 from plyforge.games.backgammon.mat_layout import GAME_LINE, MATCH_LINE
 from plyforge.games.backgammon.mat_reader import read_match

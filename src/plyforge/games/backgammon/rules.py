@@ -13,8 +13,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from plyforge.core.game import CHANCE
-from plyforge.core.pictures import Picture, Step
+from plyforge.drawing.picture import Picture, Step
+from plyforge.game.game import CHANCE
 from plyforge.games.backgammon import drawing, evaluation, inputs, notation, position_id, steps, td_gammon
 from plyforge.games.backgammon.board import (
     BAR,

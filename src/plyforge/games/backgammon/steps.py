@@ -9,7 +9,7 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from plyforge.core.pictures.picture import Step
+from plyforge.drawing.picture import Step
 from plyforge.games.backgammon.board import BAR, HOME_EDGE, OFF, BackgammonState
 from plyforge.games.backgammon.notation import PLACE_NAMES, steps_of
 

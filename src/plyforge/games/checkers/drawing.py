@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from plyforge.core.pictures.picture import BLACK, WHITE, Picture
-from plyforge.core.pictures.squares import squares
+from plyforge.drawing.picture import BLACK, WHITE, Picture
+from plyforge.drawing.squares import squares
 from plyforge.games.checkers.board import BIT_OF
 
 CROWN = "M-17 13L-22-10L-9-1L0-18L9-1L22-10L17 13Z"

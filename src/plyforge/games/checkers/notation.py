@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Sequence
 
-from plyforge.core.errors import AmbiguousMoveError
+from plyforge.errors import AmbiguousMoveError
 from plyforge.games.checkers.board import BIT_OF, BOARD, HOPS, ORIGIN_SHIFT, ROUTE_SHIFT, SQUARE_OF, rows, squares
 from plyforge.jit.primitives import highest_bit, lowest_bit
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from plyforge.core.errors import AmbiguousMoveError, MoveError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import AmbiguousMoveError, MoveError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.checkers.notation import SEPARATOR, fitting_moves
 from plyforge.records.record import Record, Skipped
 from plyforge.records.source import Lines

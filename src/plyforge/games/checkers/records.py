@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.checkers import pdn
 from plyforge.records.json_files import from_json_start, json_opening
 from plyforge.records.plain import JSON_LINE, read_each_line

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from plyforge.core.fields import bitboard, number
-from plyforge.core.game import Game
-from plyforge.core.pictures import Picture, Step
-from plyforge.core.rules import TACTICAL
+from plyforge.drawing.picture import Picture, Step
+from plyforge.game.fields import bitboard, number
+from plyforge.game.game import Game
+from plyforge.game.hooks import TACTICAL
 from plyforge.games.checkers import drawing, evaluation, notation, terms
 from plyforge.games.checkers.board import (
     BACK_ROWS,

@@ -13,8 +13,8 @@ that leaves (3), and the player (1). The pieces differ in a promotion. Castling 
 
 from __future__ import annotations
 
-from plyforge.core.fields import bitboard, number
-from plyforge.core.game import Game
+from plyforge.game.fields import bitboard, number
+from plyforge.game.game import Game
 from plyforge.jit import inline
 from plyforge.jit.primitives import lowest_bit, swap_bytes, table
 

@@ -5,8 +5,8 @@ Each piece is a few outlines in a square of 100, laid one over another, and some
 
 from __future__ import annotations
 
-from plyforge.core.pictures.picture import Picture
-from plyforge.core.pictures.squares import squares
+from plyforge.drawing.picture import Picture
+from plyforge.drawing.squares import squares
 
 FILES = "abcdefgh"
 RANKS = "87654321"

@@ -6,9 +6,9 @@ import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 
-from plyforge.core.errors import MoveError, PositionError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import MoveError, PositionError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.chess import pgn
 from plyforge.records.record import Record, Skipped
 from plyforge.records.tagged import Tagged, split_games

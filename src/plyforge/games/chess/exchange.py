@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from plyforge.core.rules import TACTICAL
+from plyforge.game.hooks import TACTICAL
 from plyforge.games.chess.attacks import attackers, between, own_pawn_attacks, piece_attacks, sliders_attacking
 from plyforge.games.chess.board import (
     KING,

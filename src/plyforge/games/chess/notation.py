@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from plyforge.core.errors import AmbiguousMoveError
+from plyforge.errors import AmbiguousMoveError
 from plyforge.games.chess.board import (
     KING_HOME,
     KINGSIDE_ROOK,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from plyforge.core.errors import MoveError, PositionError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import MoveError, PositionError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.chess.fen import START
 from plyforge.records.record import Record, Skipped
 from plyforge.records.tagged import Tagged, comment_text, format_game, split_games

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from chess.polyglot import POLYGLOT_RANDOM_ARRAY as CONSTANTS
 
-from plyforge.core.position import Position
+from plyforge.game.position import Position
 from plyforge.games.chess.board import PAWN, leaving_piece, origin_of, target_of
 from plyforge.games.chess.fen import RIGHTS
 from plyforge.games.chess.notation import SQUARES

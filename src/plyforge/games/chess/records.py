@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from plyforge.core.rules import Rules
+from plyforge.game.rules import Rules
 from plyforge.games.chess import epd, pgn
 from plyforge.records.plain import JSON_LINE, read_each_line
 from plyforge.records.record import Record, Skipped

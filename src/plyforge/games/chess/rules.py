@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from plyforge.core.pictures import Picture, Step
+from plyforge.drawing.picture import Picture, Step
 from plyforge.games.chess import drawing, evaluation, exchange, fen, generation, inputs, notation, terms
 from plyforge.games.chess.attacks import beside, in_check
 from plyforge.games.chess.board import (

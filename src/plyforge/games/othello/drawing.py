@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from plyforge.core.pictures.picture import SQUARE, WHITE, Picture
-from plyforge.core.pictures.squares import EDGE, SIDE, squares
+from plyforge.drawing.picture import SQUARE, WHITE, Picture
+from plyforge.drawing.squares import EDGE, SIDE, squares
 from plyforge.games.othello.board import NAMES
 
 BLACK = "#1d1f21"

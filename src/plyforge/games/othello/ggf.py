@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.othello.board import NAMES, PASS
 from plyforge.games.othello.transcript import after_word
 from plyforge.records.record import Record, Skipped

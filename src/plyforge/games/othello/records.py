@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.rules import Rules
 from plyforge.games.othello import ggf, transcript, wthor
 from plyforge.records.plain import read_each_line
 from plyforge.records.record import Record, Skipped

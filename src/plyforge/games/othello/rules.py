@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from plyforge.core.fields import bitboard
-from plyforge.core.game import Game
-from plyforge.core.pictures import Picture, Step
+from plyforge.drawing.picture import Picture, Step
+from plyforge.game.fields import bitboard
+from plyforge.game.game import Game
 from plyforge.games.othello import drawing, evaluation, notation, patterns, terms
 from plyforge.games.othello.board import DISCS, NAMES, PASS, flips, legal_squares, squares, transformed
 from plyforge.jit.primitives import lowest_bit, popcount

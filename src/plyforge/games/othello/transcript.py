@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.othello.board import NAMES, PASS
 from plyforge.games.othello.notation import CODES
 from plyforge.records.record import Record, Skipped

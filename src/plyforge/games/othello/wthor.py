@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.othello.transcript import advance
 from plyforge.records.record import Record, Skipped
 from plyforge.records.source import READ_ERRORS, DamagedFileError, damaged, open_bytes, suffix_of

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from plyforge.core.pictures.picture import SQUARE, Picture
+from plyforge.drawing.picture import SQUARE, Picture
 from plyforge.games.xiangqi.fen import square_name
 from plyforge.games.xiangqi.tables import CANNON, FILES, GENERAL, GUARD, KNIGHT, MINISTER, PAWN, RANKS, ROOK, SIDE
 

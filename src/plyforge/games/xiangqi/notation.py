@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from plyforge.core.errors import AmbiguousMoveError
+from plyforge.errors import AmbiguousMoveError
 from plyforge.games.xiangqi.fen import KIND_NAMES, KIND_OF_LETTER, square_name
 from plyforge.games.xiangqi.tables import (
     FILES,

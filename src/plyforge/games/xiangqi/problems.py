@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.xiangqi.notation import looks_like_move
 from plyforge.games.xiangqi.replay import replay
 from plyforge.records import plain

@@ -8,9 +8,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from plyforge.core.errors import PositionError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PositionError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.xiangqi import problems
 from plyforge.games.xiangqi.chinese_text import decoded_lines
 from plyforge.games.xiangqi.notation import CHINESE_MOVE, looks_like_move

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from plyforge.core.errors import AmbiguousMoveError, MoveError
-from plyforge.core.position import Position
+from plyforge.errors import AmbiguousMoveError, MoveError
+from plyforge.game.position import Position
 
 MOST_READINGS = 64
 _RANKS_FROM_ONE = re.compile(r"([a-i])(10|[1-9])-?([a-i])(10|[1-9])", re.IGNORECASE)

@@ -18,9 +18,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plyforge.core.fields import bitboards, cells, number, numbers
-from plyforge.core.game import Game
-from plyforge.core.pictures import Picture, Step
+from plyforge.drawing.picture import Picture, Step
+from plyforge.game.fields import bitboards, cells, number, numbers
+from plyforge.game.game import Game
 from plyforge.games.xiangqi import drawing, evaluation, fen, inputs, notation
 from plyforge.games.xiangqi.attacks import army, either, in_check, occupancy, pieces, size, some
 from plyforge.games.xiangqi.fen import LARGEST_COUNT

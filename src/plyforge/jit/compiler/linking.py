@@ -10,17 +10,17 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-from plyforge.core.errors import GameError, NoSourceError
-from plyforge.core.source import fault_at
+from plyforge.errors import GameError, NeedsPythonError
 from plyforge.jit import foreign_calls
 from plyforge.jit.compiler import arena, exceptions, functions
 from plyforge.jit.compiler.constants import Constants
 from plyforge.jit.compiler.emitter import FIRST_ALIAS_NODE
 from plyforge.jit.compiler.entries import fault_record, write_entry
 from plyforge.jit.compiler.inference import Inference
-from plyforge.jit.compiler.unit import PLACE_SHIFT, Gap, Place, Reason, Refusal, Unit, number_in
+from plyforge.jit.compiler.unit import PLACE_SHIFT, Gap, Place, Refusal, Unit, number_in
 from plyforge.jit.kinds import Entries
 from plyforge.jit.machine import target_machine
+from plyforge.source_lines import fault_at
 
 INLINING_THRESHOLD = 600
 MOST_ROUNDS = 100
@@ -35,12 +35,12 @@ class Translation:
     text: str
     unit: Unit
 
-    def fault(self, code: int) -> tuple[GameError | None, Reason]:
-        """What a fault's code stands for."""
+    def fault(self, code: int) -> tuple[GameError, bool]:
+        """What a fault's code stands for, and whether that is a limit of compiled code."""
         place, number = divmod(code, 1 << PLACE_SHIFT)
         reason = list(self.unit.reasons)[number]
         text = f"{reason.error.__name__}: {reason.text}".rstrip(": ") if reason.error else reason.text
-        return _at(list(self.unit.places)[place - 1], f"{text}.") if place else None, reason
+        return _at(list(self.unit.places)[place - 1], f"{text}."), reason.error is None
 
 
 def _at(place: Place, message: str) -> GameError:
@@ -86,7 +86,7 @@ def translate(entries: Entries, checked: bool, evidence_size: int) -> Translatio
             unit.round.refusals.append((Place(first.file, first.node), Refusal(functions.NEVER_SETTLES)))
     for place, refusal in unit.round.refusals:
         if isinstance(refusal, Gap):
-            raise NoSourceError(f"{place.file}:{place.node.lineno}: {refusal}.")
+            raise NeedsPythonError(f"{place.file}:{place.node.lineno}: {refusal}.")
     for place, refusal in unit.round.refusals:
         raise _at(place, f"{refusal}. {WAY_OUT}") from refusal
     return Translation(_module_text(unit, texts, evidence_size), unit)

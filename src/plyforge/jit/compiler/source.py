@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any, TypeAlias
 
-from plyforge.core.errors import NoSourceError
+from plyforge.errors import NeedsPythonError
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.Lambda
 
@@ -96,7 +96,7 @@ def syntax_of(function: FunctionType) -> FunctionNode:
     linecache.checkcache(code.co_filename)  # the module may have been edited and reloaded
     if node := _find(function):
         return node
-    raise NoSourceError(
+    raise NeedsPythonError(
         f"{code.co_filename}:{code.co_firstlineno}: The source of {function.__qualname__} cannot be found, "
-        "or has changed since it was run, so it cannot be compiled."
+        "or has changed since it was run. The compiler needs it in a .py file or a notebook's cell."
     )

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from plyforge.core.chance import Random
-from plyforge.core.limits import Control, Limits
-from plyforge.core.rules import Rules, State
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Ints, Struct, entry, inline
+from plyforge.jit.limits import Control, Limits
+from plyforge.jit.random_numbers import Random
 from plyforge.search.depth_first import DepthFirst
 from plyforge.search.ordering import NO_MOVE
 from plyforge.search.path import GOES_ON, Path, move_stack

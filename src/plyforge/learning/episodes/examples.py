@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Tensors
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Struct, Words, inline
 from plyforge.search.scores import DECISIVE, result_of
 

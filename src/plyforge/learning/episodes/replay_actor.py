@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from plyforge.core.limits import Control
-from plyforge.core.rules import Rules
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.game.rules import Rules
+from plyforge.jit.limits import Control
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.episodes.examples import Examples, TargetScale
 from plyforge.learning.episodes.trajectory import Trajectory

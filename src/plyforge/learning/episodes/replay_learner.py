@@ -11,13 +11,13 @@ from concurrent import futures
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.limits import Control
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.jit import program_of
+from plyforge.jit.limits import Control
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.episodes.replay_actor import Batch, ReplayActor, Task
 from plyforge.learning.episodes.replay_buffer import ReplayBuffer
 from plyforge.learning.learner import Budget, Learner, Recipe

@@ -6,11 +6,12 @@ import math
 
 import numpy as np
 
-from plyforge.core.chance import Random
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.game import hooks
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Struct, Words, aligned_zeros, entry, inline
 from plyforge.jit.primitives import clamp, lanes, prefetch, square_root, store
+from plyforge.jit.random_numbers import Random
 
 TILE = 64  # floats that stay in registers together
 STEP_LANES = 16
@@ -43,7 +44,7 @@ class Fitter(Struct):
         self.decay = decay
         self.limit = math.inf
         self.spare = rules.new_states(2)
-        self.symmetries = getattr(rules.game, "symmetry_count", 1)
+        self.symmetries = hooks.SYMMETRY_COUNT.of(rules.game)
         self.size = len(parameters) + -len(parameters) % TILE
         self.parameters, self.gradient, self.mean, self.variance = aligned_zeros((4, self.size), np.float32)
         self.parameters[: len(parameters)] = parameters

@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
-from plyforge.core.rules import State
 from plyforge.evaluation.patterns import Patterns, Reader
 from plyforge.evaluation.polynomial import Polynomial, sum_bound
 from plyforge.evaluation.terms import Terms
+from plyforge.game.rules import State
 from plyforge.jit import Float32s, Int8s, Int32s, Ints, entry
 from plyforge.learning.fitting.fitter import Fitter
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from plyforge.core.rules import State
 from plyforge.evaluation.inputs import Encoder
 from plyforge.evaluation.model import Model
 from plyforge.evaluation.network import WEIGHT_LIMIT, Network
+from plyforge.game.rules import State
 from plyforge.jit import Float32s, Ints, Words, aligned_zeros, entry
 from plyforge.jit.primitives import clamp, lanes, lowest_bit, store, total, where_inside
 from plyforge.learning.fitting.fitter import TILE, Fitter

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation.terms import Terms, terms_of
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Floats, Struct, entry
 from plyforge.learning.fitting.fitter import Fitter
 from plyforge.learning.imitation.choices import Choices

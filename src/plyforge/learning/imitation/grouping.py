@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from plyforge.core.chance import derive_seed
+from plyforge.jit.random_numbers import derive_seed
 
 GROUPINGS = ("dealt", "related", "random")
 DUPLICATE = 0.999  # the correlation at which a term repeats another

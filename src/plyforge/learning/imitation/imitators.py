@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation.blend import Blend
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.evaluation.terms import terms_of
+from plyforge.game.rules import Rules
 from plyforge.jit import Words, program_of
 from plyforge.learning.fitting.linear import PolynomialFitter
 from plyforge.learning.imitation.choices import Choices

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from plyforge.analysis.agreement import GameLine
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.network import TILE
+from plyforge.game.rules import Rules
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.imitation.grouping import GROUPINGS
 from plyforge.learning.imitation.imitators import Imitator, NetworkImitator, PolynomialImitator
 from plyforge.learning.imitation.shards import Shards, padded

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from plyforge.analysis.agreement import GameLine
-from plyforge.core.rules import Rules
+from plyforge.game.rules import Rules
 from plyforge.jit import Words, program_of
 from plyforge.learning.imitation.choices import Choices, Expander
 

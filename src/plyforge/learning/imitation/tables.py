@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules, State
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.blend import Blend
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.quantising import even_cuts, natural_cuts
 from plyforge.evaluation.signature import Layer, Signature, SignatureEvaluator
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Words, entry, program_of
 from plyforge.learning.fitting.fitter import Fitter
 from plyforge.learning.imitation.choices import Choices

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from plyforge.core.game import CHANCE
 from plyforge.evaluation import Model
 from plyforge.evaluation.greedy import Greedy
+from plyforge.game.game import CHANCE
 from plyforge.learning.episodes.examples import NOT_KEPT
 from plyforge.learning.episodes.replay_actor import ReplayActor, Task
 from plyforge.learning.selfplay.schedules import trace_after

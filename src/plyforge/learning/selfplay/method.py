@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.network import TILE
+from plyforge.game import hooks
+from plyforge.game.rules import Rules
 from plyforge.learning.episodes.replay_learner import ActorClass, ReplayLearner, default_capacity
 from plyforge.learning.selfplay.descent import DescentActor
 from plyforge.learning.selfplay.greedy import GreedyActor
@@ -35,7 +36,7 @@ class SelfPlay(ReplayLearner):
             "batch": 256,
             "rate": 0.001,
             "decay": 0.1,
-            "families": hasattr(rules.game, "input_families"),
+            "families": hooks.INPUT_FAMILIES.is_stated(rules.game),
         }
         if facts.has_chance:
             settings |= {"style": "greedy", "exploration": 0.03, "trace": 0.5, "opening": 0, "decay": 0.01}

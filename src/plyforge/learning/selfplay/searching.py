@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from plyforge.core.limits import UNLIMITED, Limits
-from plyforge.core.rules import TACTICAL
 from plyforge.evaluation import Model
 from plyforge.evaluation.builtin import Zero
+from plyforge.game.hooks import TACTICAL
+from plyforge.jit.limits import UNLIMITED, Limits
 from plyforge.learning.episodes.actor import LONGEST_GAME
 from plyforge.learning.episodes.examples import NOT_KEPT
 from plyforge.learning.episodes.replay_actor import ReplayActor, Task

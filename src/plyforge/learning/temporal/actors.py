@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from plyforge.core.game import CHANCE
 from plyforge.evaluation import Model
+from plyforge.game import hooks
+from plyforge.game.game import CHANCE
 from plyforge.jit import inline
 from plyforge.learning.episodes.actor import LONGEST_GAME
 from plyforge.learning.episodes.examples import NOT_KEPT, Examples, TargetScale
@@ -87,7 +88,7 @@ class PositionActor(TemporalActor):
 
     def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
         super().__init__(model, settings)
-        self.blind_to_dice = self.rules.has("next_mover")
+        self.blind_to_dice = self.rules.has(hooks.NEXT_MOVER)
 
     def learn_from_chance(self) -> None:
         if self.search.evaluator.at_chance:

@@ -7,8 +7,9 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any, ClassVar
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.rules import Rules
+from plyforge.game import hooks
+from plyforge.game.rules import Rules
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.episodes.replay_learner import ActorClass, ReplayLearner, default_capacity
 from plyforge.learning.learner import Budget, Recipe
 from plyforge.learning.temporal.actors import LeafActor, PositionActor, TemporalActor, TreeActor
@@ -106,7 +107,7 @@ class TreeStrap(TD):
     @classmethod
     def default_depth(cls, rules: Rules) -> int:
         if rules.facts.has_chance:  # the positions before the dice must lie inside the tree, unless they look alike
-            return 1 if rules.has("next_mover") and rules.has("write_inputs") else 2
+            return 1 if rules.has(hooks.NEXT_MOVER) and rules.has(hooks.WRITE_INPUTS) else 2
         if rules.facts.typical_moves > MANY_MOVES:
             return 1
         return 2 if rules.facts.typical_moves > FEW_MOVES else 3

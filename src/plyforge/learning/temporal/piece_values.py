@@ -11,9 +11,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation.polynomial import MaterialPolynomial
 from plyforge.evaluation.terms import Terms
+from plyforge.game.rules import Rules
 from plyforge.jit import Float32s, Floats, Struct, entry
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.temporal.search import FixedDepthSearch

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import TACTICAL
 from plyforge.evaluation import Model
+from plyforge.game import hooks
+from plyforge.game.game import CHANCE
+from plyforge.game.hooks import TACTICAL
 from plyforge.jit import Ints, inline
 from plyforge.search.ordering import NO_MOVE
 from plyforge.search.path import GOES_ON, MAX_PLY
@@ -29,7 +30,7 @@ class FixedDepthSearch(Star1):
     def __init__(self, model: Model, depth: int, quiescence: bool = True) -> None:
         super().__init__(model.rules, model, quiescence)
         self.depth = depth
-        self.weighs_exchanges = self.rules.has("exchange_value")
+        self.weighs_exchanges = self.rules.has(hooks.EXCHANGE_VALUE)
         self.killers = np.zeros(MAX_PLY + 2, np.int64)
 
     def use(self, model: Model, seed: int) -> None:

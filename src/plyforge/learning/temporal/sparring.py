@@ -7,10 +7,10 @@ from collections.abc import Generator, Mapping
 from typing import Any
 
 from plyforge.arena.referee import Dice
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE, game_score
-from plyforge.core.position import Position
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model
+from plyforge.game.game import CHANCE, game_score
+from plyforge.game.position import Position
 from plyforge.learning.episodes.replay_actor import Batch
 from plyforge.learning.temporal.actors import LeafActor
 from plyforge.players.seat import Seat

@@ -8,10 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from plyforge.core.chance import Random, derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules, State
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.greedy import Greedy
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.td_gammon import (
@@ -25,8 +22,11 @@ from plyforge.evaluation.td_gammon import (
     TDGammonEvaluator,
     TDGammonNetwork,
 )
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Floats, aligned_zeros, entry, program_of
 from plyforge.jit.primitives import lanes, store
+from plyforge.jit.random_numbers import Random, derive_seed
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.settings import check_limits

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
-from plyforge.core.errors import MoveError, PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
-from plyforge.core.storage import FilePath
+from plyforge.errors import MoveError, PlyforgeError
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.database import BookDatabase
 from plyforge.memory.book.entries import BookMove, set_shares
 from plyforge.memory.book.graph import ESTIMATE, PROVEN, Graph, for_mover
 from plyforge.memory.book.polyglot import Entry, PolyglotFile
 from plyforge.storage.database import is_sqlite
+from plyforge.storage.files import FilePath
 
 REASONS_SHOWN = 3
 

@@ -7,15 +7,15 @@ import secrets
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import game_score
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
-from plyforge.core.storage import cannot_write, move_over
+from plyforge.errors import PlyforgeError
+from plyforge.game.game import game_score
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.graph import Edge, for_mover
 from plyforge.storage.database import check_writable
+from plyforge.storage.files import cannot_write, move_over
 
 BATCH = 100_000  # moves counted in memory before they go to disk
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from plyforge.core.rules import Rules
-from plyforge.core.stored import check_label, damaged
+from plyforge.game.rules import Rules
 from plyforge.storage.database import Database, check_writable
+from plyforge.storage.labels import check_label, damaged
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"PlyB")

@@ -7,13 +7,13 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
-from plyforge.core.storage import replacing
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import set_shares
 from plyforge.memory.book.polyglot import MOST, Dialect, Entry
+from plyforge.storage.files import replacing
 
 SHARE_SCALE = 10_000  # a position's weights add up to this where a rule goes by more than weight
 LONGEST_GAP = 3  # plies that the book has no move for: a roll, a reply and a roll

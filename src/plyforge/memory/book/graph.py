@@ -10,8 +10,8 @@ import collections
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
 from plyforge.memory.book.database import BookDatabase
 
 # What an edge is: a leaf that search valued or solved, the end of a game, or the way to another node.

@@ -7,9 +7,9 @@ import functools
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model, load_model
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.memory.book.entries import BookMove
 from plyforge.memory.book.graph import ESTIMATE, PROVEN, Leaf, for_mover
 from plyforge.search.agent import Agent, Analysis, Line, Request

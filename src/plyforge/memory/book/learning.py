@@ -6,9 +6,9 @@ import datetime
 import logging
 from pathlib import Path
 
-from plyforge.core.errors import unknown
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import unknown
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.buro import Buro
 from plyforge.memory.book.crafty import Crafty

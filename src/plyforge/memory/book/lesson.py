@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from plyforge.core.game import CHANCE, game_score
-from plyforge.core.position import Position
+from plyforge.game.game import CHANCE, game_score
+from plyforge.game.position import Position
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import BookMove
 from plyforge.memory.book.graph import for_mover

@@ -7,12 +7,12 @@ import random
 import time
 from pathlib import Path
 
-from plyforge.core.chance import derive_seed
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
+from plyforge.jit.random_numbers import derive_seed
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import BookMove, is_winning_line, set_shares
 from plyforge.memory.book.graph import INNER, RESULT

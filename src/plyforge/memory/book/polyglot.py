@@ -10,10 +10,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from plyforge.core import hooks
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game import hooks
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 
 SUFFIX = ".bin"
 ENTRY = struct.Struct(">QHHI")

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 from plyforge.search.agent import ForfeitError
 
 GAMES_FOLDERS = os.pathsep.join(["/usr/games", "/usr/local/games"])

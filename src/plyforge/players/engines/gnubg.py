@@ -13,9 +13,9 @@ import time
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.backgammon.board import BAR, OFF
 from plyforge.players.engines.child import LONGEST_LINE, POLL_SECONDS
 from plyforge.players.engines.outside import OutsideEngine

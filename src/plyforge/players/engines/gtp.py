@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import re
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.games.othello.board import PASS
 from plyforge.players.engines.outside import OutsideEngine
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request

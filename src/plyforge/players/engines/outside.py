@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from plyforge.core.errors import MoveError, PlyforgeError
-from plyforge.core.limits import Limits
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import MoveError, PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
+from plyforge.jit.limits import Limits
 from plyforge.players.engines.child import Child, command_words
 from plyforge.search.agent import Agent, Analysis, ForfeitError, Request
 from plyforge.settings import Declaration

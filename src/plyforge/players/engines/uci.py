@@ -10,9 +10,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from plyforge.core.errors import MoveError, PlyforgeError, unknown
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import MoveError, PlyforgeError, unknown
+from plyforge.game import hooks
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.players.engines.outside import OutsideEngine
 from plyforge.players.engines.uci_text import Info, Option, shift_ranks
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request
@@ -211,5 +212,5 @@ class UciEngine(OutsideEngine):
         if "cp" not in info.numbers:
             return Line(codes)
         pawns = info.numbers["cp"] / 100
-        scale = getattr(self.rules.game, "evaluation_scale", 1)
+        scale = hooks.EVALUATION_SCALE.of(self.rules.game) or 1
         return Line(codes, pawns, chance=lambda: 0.5 + 0.5 * math.tanh(pawns / scale / 2))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from plyforge.core.errors import PlyforgeError
+from plyforge.errors import PlyforgeError
 
 _OPTION = re.compile(r"option\s+name\s+(.+?)\s+type\s+(\w+)(.*)")
 _RANGE = re.compile(r"\bmin\s+(-?\d+)\s+max\s+(-?\d+)")

@@ -12,14 +12,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from plyforge.core.chance import Random
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.limits import UNLIMITED, Limits
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.jit import Floats, Vector, entry, inline, program_of
 from plyforge.jit.kinds import layout_of
+from plyforge.jit.limits import UNLIMITED, Limits
+from plyforge.jit.random_numbers import Random
 from plyforge.search.agent import Agent, Analysis, Line, Request, why_stopped
 from plyforge.search.path import MAX_PLY, Path
 from plyforge.search.proofs import with_open_rivals

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.rules import Rules
 from plyforge.jit import Struct, Vector, entry, inline
 from plyforge.search.scores import INFINITY
 from plyforge.search.selective.best_first import SEPARATED, BestFirst, Shared

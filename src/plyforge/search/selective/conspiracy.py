@@ -13,8 +13,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.rules import Rules
 from plyforge.jit import Int16s, Struct, Vector, aligned_zeros, entry, i16, inline
 from plyforge.jit.primitives import clamp, lanes, store, total
 from plyforge.search.agent import Request

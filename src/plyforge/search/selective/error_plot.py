@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.plots import new_figure, picture_path, save_figure
-from plyforge.core.storage import FilePath
+from plyforge.drawing.plots import new_figure, picture_path, save_figure
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model
 from plyforge.search.selective.errors import fit
 from plyforge.search.selective.normal import PEAK
 from plyforge.search.selective.sampling import sample_errors
+from plyforge.storage.files import FilePath
 
 SHOWN = 5.0  # standard deviations
 

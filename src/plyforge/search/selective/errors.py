@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import Rules, State
+from plyforge.game import hooks
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Int8s, Struct, Vector, Words, inline
 from plyforge.jit.primitives import popcount, view
 
@@ -116,7 +117,7 @@ def fit(samples: NDArray[Any], rules: Rules) -> Calibration:
     low = float(np.quantile(phase, 0.01))
     high = float(np.quantile(phase, 0.99)) + 1
     phases = PHASES
-    if rules.has("error_bucket"):
+    if rules.has(hooks.ERROR_BUCKET):
         low = 0
         high = phases = min(max(int(phase.max()), 0) + 1, MOST_PHASES)
     edges = np.unique(np.quantile(samples["moves"], [0.04, 0.15, 0.35, 0.6, 0.85])).tolist()
@@ -153,8 +154,10 @@ class Errors(Struct):
         """Lay out the buckets, with `shift` added to every mean."""
         self.rules = rules
         self.buckets = Vector(Bucket, len(measured.means))
-        self.phase_hook = rules.compiled("error_bucket", int) if rules.has("error_bucket") else rules.plies_left
-        self.phase_words = 0 if rules.has("error_bucket") or rules.has("plies_to_end") else rules.identity_size // 8
+        self.phase_hook = rules.routine(hooks.ERROR_BUCKET) if rules.has(hooks.ERROR_BUCKET) else rules.plies_left
+        self.phase_words = (
+            0 if rules.has(hooks.ERROR_BUCKET) or rules.has(hooks.PLIES_TO_END) else rules.identity_size // 8
+        )
         self.phase_low, high = measured.phase_range
         self.phase_scale = measured.phases / (high - self.phase_low)
         self.last_phase = measured.phases - 1

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from plyforge.core.game import CHANCE
-from plyforge.core.limits import Limits
-from plyforge.core.rules import Rules, State
 from plyforge.evaluation import Evaluator, Model
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Ints, Struct, Vector, Words, inline
 from plyforge.jit.kinds import layout_of
+from plyforge.jit.limits import Limits
 from plyforge.jit.primitives import copy_record
 from plyforge.search.path import GOES_ON, MAX_PLY, Path
 from plyforge.search.scores import DECISIVE, INFINITY, PLY_ROOM, largest_estimate, moved_away, result_score

@@ -6,8 +6,8 @@ import math
 from collections.abc import Mapping
 from typing import ClassVar
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.rules import Rules
 from plyforge.jit import inline
 from plyforge.search.agent import Request
 from plyforge.search.selective.best_first import BARRIER, NOT_WORTH_IT, BestFirst, Shared

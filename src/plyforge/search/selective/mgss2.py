@@ -12,8 +12,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.rules import Rules
 from plyforge.jit import Floats, Vector, inline
 from plyforge.search.scores import DECISIVE, INFINITY
 from plyforge.search.selective.best_first import Shared

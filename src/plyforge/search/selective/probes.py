@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from plyforge.core.limits import Limits
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.rules import Rules
 from plyforge.jit import Struct, inline
+from plyforge.jit.limits import Limits
 from plyforge.search.agent import Request
 from plyforge.search.alphabeta import AlphaBeta
 from plyforge.search.depth_first import DepthFirst

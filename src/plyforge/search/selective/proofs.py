@@ -5,8 +5,8 @@ So a winner takes the shortest way that it can afford to find, and a loser the l
 
 from __future__ import annotations
 
-from plyforge.core.limits import UNLIMITED
 from plyforge.jit import Struct
+from plyforge.jit.limits import UNLIMITED
 from plyforge.search.scores import DECISIVE, INFINITY, result_score
 from plyforge.search.selective.growth import ALL, GrowingTree
 from plyforge.search.selective.nodes import CLOSED, NOWHERE, SOLVED, NoteKeeper, is_solved

@@ -9,18 +9,18 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from plyforge.core.chance import Random
-from plyforge.core.game import CHANCE
-from plyforge.core.rules import State
-from plyforge.core.storage import read_cache, write_cache
 from plyforge.evaluation import Model
+from plyforge.game.game import CHANCE
+from plyforge.game.rules import State
 from plyforge.jit import Vector, entry
 from plyforge.jit.digest import digest_of
+from plyforge.jit.random_numbers import Random
 from plyforge.search.path import GOES_ON
 from plyforge.search.scores import DECISIVE
 from plyforge.search.selective.errors import Calibration, Errors, Sample, fit
 from plyforge.search.selective.growth import ALL, GrowingTree
 from plyforge.search.selective.nodes import CLOSED, NOWHERE, Node, NoteKeeper
+from plyforge.storage.cache import read_cache, write_cache
 
 FORMAT = 2  # names the cache entry
 SAMPLES = 40_000

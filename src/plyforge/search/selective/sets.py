@@ -16,8 +16,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
+from plyforge.game.rules import Rules
 from plyforge.jit import Struct, Vector, f32, i32, inline
 from plyforge.search.scores import INFINITY
 from plyforge.search.selective.best_first import Shared

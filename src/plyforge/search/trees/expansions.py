@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from plyforge.core.position import Position
+from plyforge.game.position import Position
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.scores import line_of
 from plyforge.search.selective.best_first import BestFirst

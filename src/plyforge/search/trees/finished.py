@@ -6,11 +6,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.storage import FilePath, write_atomically
-from plyforge.core.stored import check_format, damaged
+from plyforge.errors import PlyforgeError
 from plyforge.search.trees.drawing import draw
 from plyforge.search.trees.tree import FORMAT, Fields
+from plyforge.storage.files import FilePath, write_atomically
+from plyforge.storage.labels import check_format, damaged
 
 SUFFIXES = (".json", ".svg")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 
-from plyforge.core.position import Position
+from plyforge.game.position import Position
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.mcts import MonteCarlo
 from plyforge.search.trees.tree import Ending, Fields, Tree, tidy

@@ -6,9 +6,9 @@ import functools
 from collections.abc import Iterator
 from typing import Any, cast
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import CHANCE
-from plyforge.core.position import Position
+from plyforge.errors import PlyforgeError
+from plyforge.game.game import CHANCE
+from plyforge.game.position import Position
 from plyforge.search.agent import Agent, Analysis, Request
 from plyforge.search.depth_first import DepthFirst
 from plyforge.search.mcts import MonteCarlo

@@ -9,13 +9,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from plyforge.core.facts import Facts
-from plyforge.core.fields import bitboards, number, numbers
-from plyforge.core.game import CHANCE, Game, blank, pack
-from plyforge.core.position import Position
-from plyforge.core.rules import Rules
 from plyforge.evaluation import Model
 from plyforge.evaluation.builtin import HandWritten
+from plyforge.game.facts import Facts
+from plyforge.game.fields import bitboards, number, numbers
+from plyforge.game.game import CHANCE, Game, blank, pack
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.jit.primitives import signed
 from plyforge.search.trees.typed_text import MOST_NODES, MOST_PLIES, NAME_BYTES, TURNS, TypedNode, read_tree
 

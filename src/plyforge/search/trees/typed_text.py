@@ -11,8 +11,8 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from plyforge.core.errors import PositionError
-from plyforge.core.game import CHANCE
+from plyforge.errors import PositionError
+from plyforge.game.game import CHANCE
 
 MOST_CHARACTERS = 20_000
 MOST_NODES = 255

@@ -7,12 +7,12 @@ from fastapi import APIRouter
 
 from plyforge.analysis.analyse import request_of
 from plyforge.analysis.review import Finding, reviewing
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.game import game_score
-from plyforge.core.pictures.steps import steps_of
-from plyforge.core.position import Position
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model
 from plyforge.evaluation.terms import terms_of
+from plyforge.game.game import game_score
+from plyforge.game.position import Position
+from plyforge.game.steps import steps_of
 from plyforge.learning.books import book_show
 from plyforge.search.agent import Analysis
 from plyforge.web import limits

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import Field
 
-from plyforge.core.errors import MoveError
-from plyforge.core.game import CHANCE
-from plyforge.core.pictures import picture_of
-from plyforge.core.pictures.steps import Steps, gestures, offer, steps_of
-from plyforge.core.position import Position
+from plyforge.errors import MoveError
+from plyforge.game.game import CHANCE
+from plyforge.game.pictures import picture_of
+from plyforge.game.position import Position
+from plyforge.game.steps import Steps, gestures, offer, steps_of
 from plyforge.games.positions import turn_of
 from plyforge.web.catalogue import Line
 from plyforge.web.players import ShortText

@@ -10,8 +10,8 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import Base64Bytes
 
-from plyforge.core.errors import PlyforgeError
-from plyforge.core.rules import Rules
+from plyforge.errors import PlyforgeError
+from plyforge.game.rules import Rules
 from plyforge.games.positions import position
 from plyforge.games.record_files import read_records, record_suffix, writer_for
 from plyforge.records.record import Record, Skipped

@@ -1,1 +1,0 @@
-"""The game class, its compiler, positions and the checker of games."""

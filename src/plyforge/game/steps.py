@@ -1,0 +1,105 @@
+"""Moves as gestures on a picture. A move is a few steps; one that has none needs a button."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plyforge.drawing.picture import Step
+from plyforge.game import hooks, uncompiled
+from plyforge.game.default_picture import cell_values, grids_of, spot_names
+from plyforge.game.game import CHANCE, fields_of
+from plyforge.game.pictures import picture_of
+from plyforge.game.position import Position
+
+Steps = tuple[Step, ...]
+LONGEST_SHORTCUT = 12
+MOST_KINDS = 32  # of piece; cells with more hold counts, such as seeds, and a move takes them up
+
+
+class Offer(NamedTuple):
+    """What may follow the steps taken so far."""
+
+    moves: tuple[int, ...]  # that are complete
+    steps: Steps
+
+
+def _guessed(position: Position, code: int) -> Steps:
+    """From the cells that a move changes: a piece goes somewhere, or appears, or both."""
+    game = position.rules.game
+    before, after, names = cell_values(position.game), cell_values(position.play(code).game), spot_names(game)
+    changed = np.flatnonzero(before != after).tolist()
+    placed = [at for at in changed if not before[at]]
+    emptied = [at for at in changed if not after[at]]
+    if len(changed) == 1:
+        return ((None, names[changed[0]]),)
+    kinds = max(fields_of(game)[grid.field].kinds or 0 for grid in grids_of(game))
+    if kinds > MOST_KINDS:
+        return ((None, names[emptied[0]]),) if len(emptied) == 1 else ()
+    journeys = [(old, new) for old in changed for new in changed if before[old] and before[old] == after[new]]
+    if not journeys and kinds > 3 and len(changed) == 2 and len(emptied) == 1:  # it arrives as another kind
+        journeys = [(emptied[0], sum(changed) - emptied[0])]
+    if len(journeys) > 1:  # it turns the pieces that it lands beside
+        journeys = [(old, new) for old, new in journeys if old in emptied and new in placed]
+    if len(journeys) == 1:
+        (source, target), others = journeys[0], [at for at in changed if after[at] and at != journeys[0][1]]
+        return ((names[source], names[target]), *((None, names[at]) for at in others if at in (*placed, source)))
+    return tuple((None, names[at]) for at in placed) if len(placed) <= 2 else ()
+
+
+def steps_of(position: Position, code: int) -> Steps:
+    """By the game's `move_steps`, or by a guess on the default picture."""
+    rules = position.rules
+    if position.turn == CHANCE:
+        return ()
+    if rules.has(hooks.MOVE_STEPS):
+        steps: Any = uncompiled.call(position.game, hooks.MOVE_STEPS, code)
+        return tuple((None, step) if isinstance(step, str) else (step[0], step[1]) for step in steps or ())
+    return _guessed(position, code) if grids_of(rules.game) and not rules.has(hooks.BOARD_PICTURE) else ()
+
+
+@functools.lru_cache(maxsize=32)
+def _all_steps(position: Position) -> dict[int, Steps]:
+    return {code: steps_of(position, code) for code in position.codes}
+
+
+def offer(position: Position, taken: Steps = ()) -> Offer:
+    """Both parts are empty if no legal move begins so."""
+    if position.over:
+        return Offer((), ())
+    if position.turn != CHANCE and position.rules.has(hooks.NEXT_STEPS):
+        moves, following = uncompiled.call(position.game, hooks.NEXT_STEPS, taken, position.codes)
+        return Offer(tuple(moves), tuple(following))
+    rests = {code: steps[len(taken) :] for code, steps in _all_steps(position).items() if steps[: len(taken)] == taken}
+    return Offer(
+        tuple(code for code, rest in rests.items() if not rest),
+        tuple(dict.fromkeys(rest[0] for rest in rests.values() if rest)),
+    )
+
+
+def _runs(position: Position, taken: Steps, run: Steps) -> Iterator[Steps]:
+    """The ways in which the piece that made `run` can go on."""
+    for step in offer(position, taken + run).steps if len(run) < LONGEST_SHORTCUT else ():
+        if step[0] == run[-1][1]:
+            yield (*run, step)
+            yield from _runs(position, taken, (*run, step))
+
+
+def gestures(position: Position, taken: Steps = ()) -> dict[Step, Steps]:
+    """The steps that each gesture stands for. A piece may skip to a later stop if the route makes no difference."""
+    single = offer(position, taken).steps
+    routes: dict[Step, list[Steps]] = {}
+    for first in single:
+        for run in _runs(position, taken, (first,)) if first[0] else ():
+            routes.setdefault((first[0], run[-1][1]), []).append(run)
+    found: dict[Step, Steps] = {step: (step,) for step in single}
+    shortcuts = {
+        ends: runs[0]
+        for ends, runs in routes.items()
+        if ends[0] != ends[1]
+        and (len(runs) == 1 or len({picture_of(position.game, taken=taken + run).svg() for run in runs}) == 1)
+    }
+    return shortcuts | found
