@@ -33,5 +33,5 @@ def test_a_wrong_import_breaks_its_contract(file, addition, contract, tmp_path):
     linted = subprocess.run(
         [sys.executable, "-c", LINT], cwd=ROOT, env=variables, capture_output=True, encoding="utf-8"
     )
-    broken = [line.removesuffix(" BROKEN") for line in linted.stdout.splitlines() if line.endswith(" BROKEN")]
+    broken = [line.partition(" BROKEN")[0] for line in linted.stdout.splitlines() if " BROKEN" in line]
     assert linted.returncode == 1 and broken == [contract], linted.stdout + linted.stderr
