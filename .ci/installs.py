@@ -24,7 +24,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = "src/plyforge"
 AT_ONCE = 2
 
-TEST_PACKAGES = ["pytest", "hypothesis", "psutil"]
+TEST_PACKAGES = ["pytest", "hypothesis", "psutil", "nbclient", "nbformat", "ipykernel"]
 COMPILER_TESTS = ["tests/jit"]
 ORACLE_PACKAGES = ["pyffish", "rust-reversi"]
 ORACLE_TESTS = ["-m", "native_oracle", "tests/games/othello", "tests/games/xiangqi"]

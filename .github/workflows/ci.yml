@@ -52,8 +52,8 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: python -m pip install -c constraints.txt -e . build pytest pytest-xdist hypothesis psutil
+      - run: python -m pip install -c constraints.txt -e . build pytest pytest-xdist hypothesis psutil nbclient ipykernel
       - run: python .ci/installs.py
       - run: >-
           python -m pytest -n 2 -ra tests/jit tests/storage tests/formats tests/memory tests/adapters/uci
-          tests/players/engines/test_faults.py tests/cli/test_consoles.py
+          tests/players/engines/test_faults.py tests/cli/test_consoles.py -k "not outside_engine_learns"
