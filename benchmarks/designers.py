@@ -47,7 +47,9 @@ def playouts(game: str) -> list[str]:
 
 
 def first_use(game: str) -> list[str]:
-    seconds = ours.cold_start(f"analyse {GAMES / game}.py --player best:nodes=100")
+    file = f"{GAMES / game}.py"
+    roll = "--moves 0" if pf.position(file).turn == pf.CHANCE else ""
+    seconds = ours.cold_start(f"analyse {file} {roll} --player best:nodes=100")
     return [f"{seconds:.1f} s", f"<= {MOST_SECONDS} s", common.verdict(seconds <= MOST_SECONDS)]
 
 

@@ -3,6 +3,7 @@
 import copy
 import pickle
 
+import numpy as np
 import pytest
 from command_support import NIM, RACE, SHAPES, TIC_TAC_TOE
 from support import CONNECT_FOUR
@@ -60,7 +61,7 @@ def test_a_third_repetition_draws_whatever_the_unhashed_fields():
 
 
 def test_check_says_which_game_allocates():
-    assert "allocate" in str(pf.check(TIC_TAC_TOE, seconds=0.05))
+    assert pf.check(TIC_TAC_TOE, seconds=0.05).allocates
     assert not pf.check(CONNECT_FOUR, seconds=0.05).allocates
 
 
@@ -74,3 +75,31 @@ def test_a_position_keeps_its_history_through_pickle():
 def test_bad_position_text(text):
     with pytest.raises(pf.PositionError, match="The start is written"):
         pf.position(TIC_TAC_TOE, text)
+
+
+class Smoothed(pf.Game):
+    row = pf.numbers(4)
+
+    def moves(self):
+        return [] if np.convolve(self.row, [1, 1]).max() > 3 else range(4)
+
+    def play(self, index):
+        self.row[index] += 1
+
+    def result(self):
+        return 1
+
+
+class WithRecords(Smoothed):
+    def result(self):
+        return np.ones(1, [("points", int)])["points"].sum()
+
+
+def test_check_says_what_python_runs_for_compiled_code():
+    report = pf.check(Smoothed, seconds=0.05)
+    assert report.compiled and "numpy.convolve" in str(report)
+
+
+def test_a_rare_use_of_numpy_runs_as_python_with_a_warning(caplog):
+    assert not pf.check(WithRecords, seconds=0.05).compiled
+    assert f"{__file__}:{WithRecords.result.__code__.co_firstlineno + 1}: " in caplog.text

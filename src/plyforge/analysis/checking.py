@@ -89,11 +89,8 @@ def _notes(rules: Rules) -> tuple[str, ...]:
             "If that is meant, write plyforge.CHANCE."
         )
         notes.append(str(fault_in(rules.game.play, message)).splitlines()[0])
-    if rules.program.allocates:
-        notes.append(
-            "Its methods allocate lists or the like. That is cheap, and all is freed when a method returns. "
-            "In the slowest method, `yield`, tuples and `scratch` may still save a little."
-        )
+    if slow := rules.program.left_to_python:
+        notes.append(f"Compiled code has Python itself run {', '.join(slow)}, at tens of microseconds for each call.")
     if math.isinf(rules.result_bound):
         notes.append(
             "The greatest result was sampled, so a search must see the whole tree before it calls a win exact. "

@@ -24,6 +24,7 @@ Callback = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_int64, ctypes.POINTER(ctyp
 @dataclass
 class ForeignCall:
     function: Any
+    name: str  # as the user would write it
     names: list[str | None]  # of each argument, or None for a positional one
     constants: dict[int, Any]  # the arguments that are not sent, by their index
     sample: Any  # an answer of the type that the compiled code expects

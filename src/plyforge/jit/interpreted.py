@@ -109,6 +109,7 @@ class InterpretedProgram(Program):
         self.name = name
         self.entries = entries
         self.allocates = False
+        self.left_to_python = []
         self.digest = digest_of(entries, "interpreted")
         self._thread = threading.local()  # `fault` is its first that is not yet reported, and `serial` its last
         self._callbacks = {key: self._callback(key, *entry) for key, entry in entries.items()}

@@ -17,6 +17,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 
+from plyforge.errors import GameError
 from plyforge.jit import foreign_calls
 from plyforge.jit.digest import digest_of
 from plyforge.jit.faults import ARGUMENT, CODE, COUNTER, ENTRY, EVIDENCE, FAULT_SYMBOL, SERIAL, Fault
@@ -94,6 +95,7 @@ class Program:
         self.digest = digest
         self.entries = entries
         self.allocates = compiled.allocates
+        self.left_to_python = sorted({call.name for call in compiled.foreign_calls})
         self._settings = checked, evidence_size
         link_to_pythons_c_library()
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
@@ -121,7 +123,11 @@ class Program:
             if interruption := self.answerer.interruption:
                 self.answerer.interruption = None
                 raise interruption
-            error, is_limit = self._translation.fault(int(self._fault[CODE]))
+            try:
+                error, is_limit = self._translation.fault(int(self._fault[CODE]))
+            except (GameError, IndexError):  # the code is from the cache, and its source is gone or has changed
+                error = GameError(f"{self.name} fails in compiled code.")
+                is_limit = False
             evidence = self._fault[EVIDENCE:].tobytes()
             raise self.explain(Fault(key, evidence, int(self._fault[ARGUMENT]), error, is_limit))
 
@@ -139,7 +145,7 @@ def _compile(entries: Entries, checked: bool, evidence_size: int) -> Compiled:
 
     translation = translate(entries, checked, evidence_size)
     written = translation.unit.round
-    return Compiled(object_file(translation), written.allocates, [call for *_, call in written.foreign_calls])
+    return Compiled(object_file(translation), written.allocates, written.foreign_calls)
 
 
 def load_program(name: str, entries: Entries, *, checked: bool = False, evidence_size: int = 0) -> Program:

@@ -105,7 +105,7 @@ def _try_out(call: ForeignCall, sent: list[Value]) -> tuple[Any, list[Any]]:
             return answer, samples
         except Exception as error:  # the function's own, for arguments that do not suit it
             failure = failure or str(error).rstrip(".")
-    raise Gap(f"{_name_of(call.function)} cannot be used with these arguments in compiled code ({failure})")
+    raise Gap(f"{call.name} cannot be used with these arguments in compiled code ({failure})")
 
 
 @teaches(RULES, support.in_python)
@@ -127,14 +127,14 @@ def _call(tr: Translator, function: Any, given: Arguments) -> Value:
     sent = [tr.apply(list, value) if value.type.python.__name__ == "generator" else value for value in values]
     sent = [value for index, value in enumerate(sent) if index not in constants]
     names = [*[None] * len(given.positional), *given.keywords]
-    foreign = ForeignCall(function, names, constants, None, False)
+    foreign = ForeignCall(function, _name_of(function), names, constants, None, False)
     answer, samples = _try_out(foreign, sent)
     foreign.sample = tr.unit.foreign_samples.setdefault((tr.site_key, repr(answer), type(answer)), answer)
     if not sent and isinstance(answer, (int, float, str, bytes, np.generic, *DESCRIPTIONS)):
         return tr.constant(foreign.sample)
-    if _name_of(function).startswith("statistics.") and type(answer) in (int, float):
+    if foreign.name.startswith("statistics.") and type(answer) in (int, float):
         foreign.sample = Real  # the mean of integers is one too, if it comes out even
-    tr.unit.round.foreign_calls.append((tr.place, _name_of(function), foreign))
+    tr.unit.round.foreign_calls.append(foreign)
     index = tr.constant(len(tr.unit.round.foreign_calls) - 1)
     result = tr.apply(messages.exchange, index, tr.pack(sent), tr.constant(foreign.sample))
     if foreign.changes_first:
