@@ -81,7 +81,8 @@ def workers_row(game: str, games: int) -> Row:
 
 
 def rows(source: str) -> dict[str, Row]:
-    spiel, fairy = "OpenSpiel", "fairy-stockfish"
+    spiel = "OpenSpiel"
+    fairy = "fairy-stockfish"
     return {
         "perft-checkers": perft_row("checkers", 12, 388_623_673, spiel, lambda: peers.spiel_perft("checkers", 7), 100),
         "perft-othello": perft_row("othello", 11, 212_258_800, spiel, lambda: peers.spiel_perft("othello", 7), 100),

@@ -25,7 +25,8 @@ POSITIONS = 6
 
 def rate(work: Callable[[], int], clock: Callable[[], float] = time.process_time) -> float:
     """`work` says how much it did, and is repeated for long enough to be timed."""
-    began, done = clock(), 0
+    began = clock()
+    done = 0
     while not done or clock() - began < LEAST_SECONDS:
         done += work()
     return done / (clock() - began)
@@ -33,7 +34,8 @@ def rate(work: Callable[[], int], clock: Callable[[], float] = time.process_time
 
 def positions(game: str) -> list[pf.Position]:
     """Early decisions of seeded random games."""
-    generator, found = random.Random(0), []
+    generator = random.Random(0)
+    found = []
     while len(found) < POSITIONS:
         at = pf.position(game)
         while not at.over and (at.ply < 2 * len(found) or at.turn == pf.CHANCE or len(at.codes) < 2):
@@ -83,7 +85,8 @@ class Judge(Struct):
 
 def evaluations(game: str, source: str) -> float:
     """Of shuffled positions, so that an incremental evaluator gains nothing from the one before."""
-    rules, generator = load_rules(game), random.Random(0)
+    rules = load_rules(game)
+    generator = random.Random(0)
     played = itertools.chain.from_iterable(random_game(rules, generator) for _ in range(40))
     found = [state for state, _ in played if state[0] == pf.CHANCE and rules.legal(state)]
     generator.shuffle(found)
@@ -104,7 +107,8 @@ def nodes_at_depth_three(*kinds: str) -> list[int]:
 
 def run(arguments: str, **environment: str) -> tuple[float, float]:
     """The seconds that a command takes by the wall clock, and its peak resident megabytes."""
-    began, peak = time.perf_counter(), 0
+    began = time.perf_counter()
+    peak = 0
     child = psutil.Popen([*PLYFORGE, *arguments.split()], stdout=subprocess.DEVNULL, env=os.environ | environment)
     while child.poll() is None:
         try:

@@ -10,7 +10,8 @@ from speed_ours import rate
 from plyforge.players.engines.child import Child, command_words
 
 WAIT = 600
-CALIBRATION_ROUNDS, EVALUATIONS_A_ROUND = 20, 1024
+CALIBRATION_ROUNDS = 20
+EVALUATIONS_A_ROUND = 1024
 
 
 def children_seconds() -> float:
@@ -102,7 +103,8 @@ def easyai_negamax(depth: int) -> float:
             super().make_move(column)
 
     def search() -> int:
-        Counted.made, negamax = 0, Negamax(depth)
+        Counted.made = 0
+        negamax = Negamax(depth)
         negamax(Counted([AI_Player(negamax), AI_Player(negamax)]))
         return Counted.made
 

@@ -29,10 +29,12 @@ class ConnectFour(Game):
 
     def run(self, row, column, down, right):
         """How many discs like this one follow it in a direction."""
-        disc, length = self.board[row, column], 0
+        disc = self.board[row, column]
+        length = 0
         row, column = row + down, column + right
         while 0 <= row < ROWS and 0 <= column < COLUMNS and self.board[row, column] == disc:
-            row, column, length = row + down, column + right, length + 1
+            row, column = row + down, column + right
+            length += 1
         return length
 
     def result(self):

@@ -6,7 +6,8 @@ turn. Ending in an empty pit of your own captures that seed and those opposite, 
 
 from plyforge import Game, numbers
 
-PITS, SEEDS = 6, 4
+PITS = 6
+SEEDS = 4
 STORE = PITS  # each side's store follows its pits
 
 

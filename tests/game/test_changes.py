@@ -102,7 +102,8 @@ def test_neighbours_do_not_mix_and_an_edit_counts(where, tmp_path):
         (tmp_path / name / "deep" / "inner.py").write_text(f"WIDTH = {width}")
         return file
 
-    a, b = folder("a", 2), folder("b", 4)
+    a = folder("a", 2)
+    b = folder("b", 4)
     assert [width_of(file) for file in (a, b, a)] == [2, 4, 2]
     inner = tmp_path / "b" / "deep" / "inner.py"
     stamp = inner.stat()

@@ -32,7 +32,13 @@ class Mine(Game):
     def result(self):
         return 1
 """
-TOP, CLASS, MEMBER, MOVES_DEF, MOVES, PLAY_DEF, PLAY = 3, 4, 6, 7, 8, 11, 13
+TOP = 3
+CLASS = 4
+MEMBER = 6
+MOVES_DEF = 7
+MOVES = 8
+PLAY_DEF = 11
+PLAY = 13
 RARELY = "if self.count == 99: "
 
 

@@ -65,7 +65,8 @@ class Pawns(pf.Game):
                 yield at
 
     def play(self, at):
-        self.board[at - 3], self.board[at] = self.board[at], 0
+        self.board[at - 3] = self.board[at]
+        self.board[at] = 0
         self.turn = 1 - self.turn
 
     def result(self):
@@ -120,7 +121,8 @@ def test_any_fields_make_a_picture(fields):
 
 
 def test_the_manuals_own_picture():
-    manual, names = (ROOT / "docs" / "game-class.md").read_text(), {"Kalah": position(KALAH).rules.game}
+    manual = (ROOT / "docs" / "game-class.md").read_text()
+    names = {"Kalah": position(KALAH).rules.game}
     exec(re.search(r"\n(class DrawnKalah.*?)```", manual, re.DOTALL)[1], names)
     start = position(names["DrawnKalah"])
     assert reachable(start) == set(start.codes) and len(gestures(start)) == 6

@@ -24,7 +24,8 @@ def plain_perft(game, depth):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_compiled_as_python(name):
-    start, depth = pf.position(f"{SHAPES}:{name}"), 1 if name == "Auction" else 3
+    start = pf.position(f"{SHAPES}:{name}")
+    depth = 1 if name == "Auction" else 3
     assert pf.check(start.rules, seconds=0.2).positions > 0
     assert pf.perft(start, depth).leaves == plain_perft(start.game, depth)
     later = start.play(start.codes[-1])

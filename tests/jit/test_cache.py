@@ -43,7 +43,8 @@ def moves(ended):
 
 
 def test_cold_warm_edited_and_damaged(game, tmp_path):
-    cache, show = tmp_path / "cache", ("show", game, "--json")
+    cache = tmp_path / "cache"
+    show = ("show", game, "--json")
     with started(*show, PLYFORGE_CACHE=cache) as first, started(*show, PLYFORGE_CACHE=cache) as second:
         assert moves(end_of(first)) == moves(end_of(second)) == ["1", "2"]
     whole = contents(cache)

@@ -131,5 +131,6 @@ def test_what_the_code_cannot_reach_is_free():
 
 
 def test_an_object_that_cannot_be_read_stands_only_for_itself():
-    first, second = threading.Lock(), threading.Lock()
+    first = threading.Lock()
+    second = threading.Lock()
     assert digest_of(first) == digest_of(first) != digest_of(second)

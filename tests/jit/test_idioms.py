@@ -137,12 +137,15 @@ CASES = {name: method for name, method in vars(Idioms).items() if name.startswit
 
 @pytest.fixture(scope="module")
 def states():
-    generator, found = random.Random(0), []
+    generator = random.Random(0)
+    found = []
     for _ in range(40):
         game = Idioms()
         game.flat = [generator.randrange(3) for _ in range(9)]
-        game.board, game.turn = game.flat.reshape(3, 3), generator.randrange(2)
-        game.count, game.bits = generator.randrange(9), generator.getrandbits(64)
+        game.board = game.flat.reshape(3, 3)
+        game.turn = generator.randrange(2)
+        game.count = generator.randrange(9)
+        game.bits = generator.getrandbits(64)
         found.append(pack(game))
     return found
 

@@ -15,7 +15,8 @@ Step: TypeAlias = tuple[str | None, str]
 
 SQUARE = 100
 SHOWN_SIZE = 380  # pixels of the longer side, where nothing else sets a size
-BLACK, WHITE = "#2e2a28", "#f8f3e8"
+BLACK = "#2e2a28"
+WHITE = "#f8f3e8"
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
@@ -47,7 +48,8 @@ class Picture:
     """Lengths are in any unit; text and marks suit squares of about 100. docs/game-class.md has an example."""
 
     def __init__(self, flipped: bool = False, taken: tuple[Step, ...] = (), carries: bool = True) -> None:
-        self.flipped, self.taken = flipped, taken
+        self.flipped = flipped
+        self.taken = taken
         self.width = self.height = 8.0 * SQUARE
         self.colours = (BLACK, WHITE)  # of the players' pieces
         self.facing = False  # whether the players sit opposite, so that player 1 wants it flipped

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from plyforge.drawing.picture import SQUARE, Picture
 
-SIDE, EDGE = 8, 30
+SIDE = 8
+EDGE = 30
 
 
 def squares(

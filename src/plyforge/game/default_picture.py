@@ -13,9 +13,16 @@ from plyforge.drawing.picture import BLACK, SQUARE, WHITE, Picture
 from plyforge.game import hooks, uncompiled
 from plyforge.game.game import CHANCE, Game, fields_of, pack, unpack
 
-EDGE, CAPTION, LONGEST_ROW = 36, 44, 16
-WOOD, TILE, INK = "#6b4a32", "#e6c692", "#f3e3c8"
-BLUE, HOLE, RED, YELLOW = "#2457b8", "#12306c", "#e5483d", "#f7c933"
+EDGE = 36
+CAPTION = 44
+LONGEST_ROW = 16
+WOOD = "#6b4a32"
+TILE = "#e6c692"
+INK = "#f3e3c8"
+BLUE = "#2457b8"
+HOLE = "#12306c"
+RED = "#e5483d"
+YELLOW = "#f7c933"
 PALETTE = (BLACK, WHITE, "#c8402f", "#2f6fc1", "#2f8f5b", "#8452b5", "#c96f12", "#137f8a")
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -40,7 +47,8 @@ def grids_of(game: type[Game]) -> tuple[Grid, ...]:
     grids = []
     for name, field in fields_of(game).items():
         if field.kinds:
-            columns, side = field.shape[-1], math.isqrt(field.count)
+            columns = field.shape[-1]
+            side = math.isqrt(field.count)
             if len(field.shape) == 1:
                 columns = side if side > 2 and side * side == field.count else min(columns, LONGEST_ROW)
             rows = -(-field.count // columns)
@@ -74,7 +82,8 @@ def floor_row(cls: type[Game]) -> int | None:
 @_once
 def spot_names(game: type[Game]) -> tuple[str, ...]:
     """Beside `cell_values`: `row,column`, after the field's name if there are several. Dropping takes a column."""
-    grids, names = grids_of(game), []
+    grids = grids_of(game)
+    names = []
     for grid in grids:
         for place in np.ndindex(fields_of(game)[grid.field].shape):
             index = ",".join(map(str, place))
@@ -92,7 +101,8 @@ def _small_print(game: Game) -> list[str]:
 
 
 def _draw_drops(game: Game, picture: Picture, grid: Grid) -> None:
-    picture.colours, height = (RED, YELLOW), grid.rows * SQUARE
+    picture.colours = (RED, YELLOW)
+    height = grid.rows * SQUARE
     picture.frame(grid.columns * SQUARE + EDGE, height + EDGE + CAPTION / 2, BLUE)
     board = cell_values(game).reshape(grid.rows, grid.columns)[:: 1 if floor_row(type(game)) else -1]
     for column in range(grid.columns):
@@ -118,12 +128,15 @@ def _draw_boards(game: Game, picture: Picture, grids: tuple[Grid, ...]) -> None:
     picture.frame(across * wide + EDGE, tops[-1], WOOD)
     cells = zip(spot_names(type(game)), cell_values(game).tolist(), strict=True)
     for index, (grid, _) in enumerate(blocks):
-        field, left, top = fields_of(type(game))[grid.field], EDGE + index % across * wide, tops[index // across]
+        field = fields_of(type(game))[grid.field]
+        left = EDGE + index % across * wide
+        top = tops[index // across]
         if len(grids) > 1:
             picture.text(left, top - EDGE / 2, grid.field, 20, fill=INK, text_anchor="start")
         count = min(grid.layer_rows * grid.columns, field.count)
         for at in range(count):
-            (name, kind), (row, column) = next(cells), divmod(count - 1 - at if picture.flipped else at, grid.columns)
+            (name, kind) = next(cells)
+            (row, column) = divmod(count - 1 - at if picture.flipped else at, grid.columns)
             x, y = left + SQUARE * (column + 0.5), top + SQUARE * (row + 0.5)
             picture.shape("rect", x=x - 48, y=y - 48, width=96, height=96, rx=7, fill=TILE)
             picture.spot(name, x, y)
@@ -138,10 +151,12 @@ def _draw_boards(game: Game, picture: Picture, grids: tuple[Grid, ...]) -> None:
 
 
 def _draw_text(text: str, picture: Picture) -> None:
-    lines, size = text.splitlines() or [""], 32
+    lines = text.splitlines() or [""]
+    size = 32
     picture.frame(max(0.61 * size * max(map(len, lines)), 300) + 2 * EDGE, 1.3 * size * len(lines) + 2 * EDGE, WOOD)
     for row, line in enumerate(lines):
-        y, kept = EDGE + 1.3 * size * (row + 0.5), line.replace(" ", "\xa0")
+        y = EDGE + 1.3 * size * (row + 0.5)
+        kept = line.replace(" ", "\xa0")
         picture.text(EDGE, y, kept, size, fill=INK, font_family="monospace", text_anchor="start")
 
 
@@ -159,15 +174,21 @@ def _tables(game: Game) -> dict[str, Any]:
 
 
 def _draw_numbers(game: Game, picture: Picture) -> None:
-    tables, placed = _tables(game), []
+    tables = _tables(game)
+    placed = []
     room = max([6, *(len(rows[0]) for rows in tables.values())]) * SQUARE
-    left, top, right, bottom = 0.0, float(EDGE), 0.0, float(EDGE)
+    left = 0.0
+    top = float(EDGE)
+    right = 0.0
+    bottom = float(EDGE)
     for name, rows in tables.items():
         width = max(len(rows[0]) * SQUARE, 15 * len(name))
         if left and left + width > room:
-            left, top = 0, bottom
+            left = 0
+            top = bottom
         placed.append((name, rows, EDGE + left, top + CAPTION))
-        right, bottom = max(right, left + width), max(bottom, top + CAPTION + len(rows) * SQUARE + EDGE)
+        right = max(right, left + width)
+        bottom = max(bottom, top + CAPTION + len(rows) * SQUARE + EDGE)
         left += width + EDGE
     picture.frame(right + 2 * EDGE, bottom + EDGE / 2, WOOD)
     for name, rows, left, top in placed:

@@ -43,8 +43,11 @@ class Field:
     ) -> None:
         if not all(isinstance(length, int | np.integer) and length > 0 for length in shape):
             raise ValueError(f"a field's lengths must be positive whole numbers, not {shape}")
-        self.dtype, self.shape, self.limits = dtype, tuple(map(int, shape)), limits
-        self.hashed, self.kinds = hashed, kinds
+        self.dtype = dtype
+        self.shape = tuple(map(int, shape))
+        self.limits = limits
+        self.hashed = hashed
+        self.kinds = kinds
         self.declared = declared  # whether `limits` is the range in play, or only what the field can hold
         self.count = math.prod(self.shape)
         self.width = np.dtype(dtype).itemsize

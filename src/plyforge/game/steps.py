@@ -30,7 +30,9 @@ class Offer(NamedTuple):
 def _guessed(position: Position, code: int) -> Steps:
     """From the cells that a move changes: a piece goes somewhere, or appears, or both."""
     game = position.rules.game
-    before, after, names = cell_values(position.game), cell_values(position.play(code).game), spot_names(game)
+    before = cell_values(position.game)
+    after = cell_values(position.play(code).game)
+    names = spot_names(game)
     changed = np.flatnonzero(before != after).tolist()
     placed = [at for at in changed if not before[at]]
     emptied = [at for at in changed if not after[at]]
@@ -45,7 +47,8 @@ def _guessed(position: Position, code: int) -> Steps:
     if len(journeys) > 1:  # it turns the pieces that it lands beside
         journeys = [(old, new) for old, new in journeys if old in emptied and new in placed]
     if len(journeys) == 1:
-        (source, target), others = journeys[0], [at for at in changed if after[at] and at != journeys[0][1]]
+        (source, target) = journeys[0]
+        others = [at for at in changed if after[at] and at != journeys[0][1]]
         return ((names[source], names[target]), *((None, names[at]) for at in others if at in (*placed, source)))
     return tuple((None, names[at]) for at in placed) if len(placed) <= 2 else ()
 

@@ -28,8 +28,10 @@ class Host(Struct):
     def __init__(self) -> None:
         self.clock_writes = hasattr(ctypes.pythonapi, "PyTime_PerfCounterRaw")
         self.clock = _c_function("PyTime_PerfCounterRaw" if self.clock_writes else "_PyTime_GetPerfCounter")
-        self.take_gil, self.drop_gil = _c_function("PyGILState_Ensure"), _c_function("PyGILState_Release")
-        self.check_signals, self.clear_error = _c_function("PyErr_CheckSignals"), _c_function("PyErr_Clear")
+        self.take_gil = _c_function("PyGILState_Ensure")
+        self.drop_gil = _c_function("PyGILState_Release")
+        self.check_signals = _c_function("PyErr_CheckSignals")
+        self.clear_error = _c_function("PyErr_Clear")
 
     @staticmethod
     @functools.cache

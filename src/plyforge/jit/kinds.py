@@ -83,7 +83,8 @@ def layout_of(record: type) -> Layout:
 
 
 def kind_of(annotation: Any) -> Kind:
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    origin = typing.get_origin(annotation)
+    arguments = typing.get_args(annotation)
     if annotation in (int, float, bool):
         return Scalar(np.dtype(annotation).name)
     if origin is Annotated:

@@ -48,7 +48,8 @@ class Routine:
     """A compiled function. Where it expects a record that it only reads, bytes will do."""
 
     def __init__(self, program: Program, address: int, signature: Function) -> None:
-        self.program, self.address = program, address
+        self.program = program
+        self.address = address
         self._call = ctypes.CFUNCTYPE(_c_type(signature.result), *map(_c_type, signature.arguments))(address)
         self._links = [(i, k) for i, k in enumerate(signature.arguments) if not isinstance(k, Scalar)]
         self._is_test = signature.result == Scalar("bool")

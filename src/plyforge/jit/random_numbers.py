@@ -36,7 +36,8 @@ class Random(Struct):
 
     def pick(self, probabilities: Floats, count: int) -> int:
         """An index drawn by its probability."""
-        left, chosen = self.uniform(), 0
+        left = self.uniform()
+        chosen = 0
         for index in range(count):
             if probabilities[index] > 0:
                 chosen = index

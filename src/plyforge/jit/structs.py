@@ -47,7 +47,9 @@ class _Link:
     """A field that holds an address. Python keeps, and reads back, the object at that address."""
 
     def __init__(self, name: str, offset: int, kind: Kind) -> None:
-        self.name, self.offset, self.kind = name, offset, kind
+        self.name = name
+        self.offset = offset
+        self.kind = kind
 
     def __set__(self, record: Struct, value: Any) -> None:
         if isinstance(value, MethodType) and isinstance(value.__func__, _Entry):
@@ -82,7 +84,8 @@ class Struct:
     @functools.cache
     def __layout__(cls) -> Layout:
         fields: dict[str, tuple[int, Kind]] = {}
-        end, widest = 0, 1
+        end = 0
+        widest = 1
         for name, annotation in typing.get_type_hints(cls, include_extras=True).items():
             if typing.get_origin(annotation) is typing.ClassVar:
                 continue
@@ -90,7 +93,8 @@ class Struct:
             width = np.dtype(kind.dtype).itemsize if isinstance(kind, Scalar) else 8
             offset = end + -end % width
             fields[name] = offset, kind
-            end, widest = offset + width, max(widest, width)
+            end = offset + width
+            widest = max(widest, width)
             field = _Number(offset, kind.dtype) if isinstance(kind, Scalar) else _Link(name, offset, kind)
             setattr(cls, name, field)
         return Layout(fields, end + -end % widest)

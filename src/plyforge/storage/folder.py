@@ -15,7 +15,8 @@ from plyforge.storage.files import cannot_write, write_atomically
 from plyforge.storage.labels import check_format, damaged
 
 FORMAT = 1
-RECIPE_FILE, RESULT_FILE = "recipe.json", "result.json"
+RECIPE_FILE = "recipe.json"
+RESULT_FILE = "result.json"
 LOCK_FILE = ".lock"
 
 

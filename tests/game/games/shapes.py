@@ -99,7 +99,8 @@ class Hex(Game):
     def play(self, move):
         start = divmod(move, SIZE)
         self.board[start] = self.turn + 1
-        queue, seen = deque([start]), {start}
+        queue = deque([start])
+        seen = {start}
         while queue:
             for cell in NEIGHBOURS[queue.popleft()]:
                 if cell not in seen and self.board[cell] == self.turn + 1:
@@ -123,7 +124,8 @@ class Breakthrough(Game):
     board = cells(5, 4, kinds=len(Piece))
 
     def setup(self):
-        self.board[0], self.board[-1] = Piece.WHITE, Piece.BLACK
+        self.board[0] = Piece.WHITE
+        self.board[-1] = Piece.BLACK
 
     @property
     def own(self):
@@ -142,7 +144,8 @@ class Breakthrough(Game):
 
     def play(self, move):
         source, target = divmod(move, 20)
-        self.board[divmod(target, 4)], self.board[divmod(source, 4)] = self.own, Piece.NONE
+        self.board[divmod(target, 4)] = self.own
+        self.board[divmod(source, 4)] = Piece.NONE
         self.turn = 1 - self.turn
 
     def result(self):

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from plyforge.jit.runtime.hashing import text_hash
-from plyforge.jit.runtime.sequences import List, Sequence, Tuple, collect
+from plyforge.jit.runtime.lists import List
+from plyforge.jit.runtime.sequences import Sequence, Tuple, collect
 from plyforge.jit.runtime.support import as_index, expanded, gap, implements, in_python, stands_in_for
 
 

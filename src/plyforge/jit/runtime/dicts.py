@@ -1,4 +1,4 @@
-"""Dictionaries, in the order of insertion, with `Counter` and `defaultdict`.
+"""Dictionaries, in the order of insertion, with `defaultdict` and `OrderedDict`.
 
 The first `_used` entries lie in `_keys`, `_values` and `_is_live`. `_slots` is a table of `_mask + 1` words, each
 zero or an entry's index plus one, and is never more than half full.
@@ -7,13 +7,11 @@ zero or an entry's index plus one, and is never more than half full.
 from __future__ import annotations
 
 import collections
-import operator
 from collections.abc import Iterator
 from typing import Any
 
 from plyforge.jit.primitives import signed, unsigned
 from plyforge.jit.runtime.hashing import constant_hash, same
-from plyforge.jit.runtime.sets import SET_LIKE, FrozenSet
 from plyforge.jit.runtime.support import (
     ABSENT,
     Items,
@@ -31,7 +29,6 @@ from plyforge.jit.runtime.support import (
     refuse,
     seldom,
     stands_in_for,
-    unbundle,
     unrolled,
     will_change,
     zero_words,
@@ -56,7 +53,7 @@ def _link(slots: Any, mask: int, code: int, entry: int) -> None:
 
 
 @expanded
-def _empty(cls: Any, factory: Any = None) -> Any:
+def empty(cls: Any, factory: Any = None) -> Any:
     room = LEAST_SIZE // 2
     return new(
         cls,
@@ -106,7 +103,7 @@ def _rebuild(self: Any) -> None:
     is_live = grown(self._is_live, 0, size // 2)
     slots = zero_words(size)
     used = 0
-    for entry in _entries(self):
+    for entry in live_entries(self):
         keys[used] = self._keys[entry]
         values[used] = self._values[entry]
         is_live[used] = True
@@ -120,7 +117,7 @@ def _rebuild(self: Any) -> None:
     self._used = used
 
 
-def _entries(self: Any) -> Iterator[int]:
+def live_entries(self: Any) -> Iterator[int]:
     length = self._length
     entry = 0
     while entry < self._used:
@@ -138,9 +135,9 @@ def _remove(self: Any, entry: int) -> Any:
     return self._values[entry]
 
 
-def _put_all(self: Any, source: Any) -> None:
+def put_all(self: Any, source: Any) -> None:
     if isinstance(source, dict):
-        for entry in _entries(source):
+        for entry in live_entries(source):
             _put(self, source._keys[entry], source._values[entry])
     else:
         for key, value in unrolled(source) if is_fixed(source) else source:
@@ -150,42 +147,32 @@ def _put_all(self: Any, source: Any) -> None:
 @implements(dict)
 @expanded
 def _dict(source: Any = (), /, **keywords: Any) -> Any:
-    made = _empty(dict)
-    _put_all(made, source)
-    _put_all(made, keyword_pairs(keywords))
+    made = empty(dict)
+    put_all(made, source)
+    put_all(made, keyword_pairs(keywords))
     return made
 
 
 @implements(collections.OrderedDict)
 @expanded
 def _ordered_dict(source: Any = ()) -> Any:
-    made = _empty(collections.OrderedDict)
-    _put_all(made, source)
+    made = empty(collections.OrderedDict)
+    put_all(made, source)
     return made
 
 
 @implements(collections.defaultdict)
 @expanded
 def _defaultdict(factory: Any, source: Any = ()) -> Any:
-    made = _empty(collections.defaultdict, factory)
-    _put_all(made, source)
-    return made
-
-
-@implements(collections.Counter)
-@expanded
-def _counter(source: Any = (), /, **keywords: Any) -> Any:
-    made = _empty(collections.Counter)
-    made.update(source)
-    if keyword_pairs(keywords):
-        made.update(dict(**keywords))
+    made = empty(collections.defaultdict, factory)
+    put_all(made, source)
     return made
 
 
 @expanded
 def from_keys(keys: Any, value: Any = None) -> Any:
-    made = _empty(dict)
-    _put_all(made, ((key, value) for key in keys))
+    made = empty(dict)
+    put_all(made, ((key, value) for key in keys))
     return made
 
 
@@ -218,7 +205,7 @@ class Dict(StandIn):
         refuse("a dictionary cannot be in a set or the key of a dictionary")
 
     def __iter__(self: Any) -> Iterator[Any]:
-        for entry in _entries(self):
+        for entry in live_entries(self):
             yield self._keys[entry]
 
     def __contains__(self: Any, key: Any) -> bool:
@@ -245,7 +232,7 @@ class Dict(StandIn):
 
     def __or__(self: Any, other: Any) -> Any:
         made = self.copy()
-        _put_all(made, other)
+        put_all(made, other)
         return made
 
     def __ior__(self: Any, other: Any) -> Any:
@@ -277,8 +264,8 @@ class Dict(StandIn):
 
     def update(self: Any, source: Any = (), /, **keywords: Any) -> None:
         will_change(self)
-        _put_all(self, source)
-        _put_all(self, keyword_pairs(keywords))
+        put_all(self, source)
+        put_all(self, keyword_pairs(keywords))
 
     def clear(self: Any) -> None:
         while self._length:
@@ -286,8 +273,8 @@ class Dict(StandIn):
         _rebuild(self)
 
     def copy(self: Any) -> Any:
-        made = _empty(type(self), self._factory)
-        _put_all(made, self)
+        made = empty(type(self), self._factory)
+        put_all(made, self)
         return made
 
     def keys(self: Any) -> Any:
@@ -325,145 +312,3 @@ class OrderedDict(Dict):
 
     def move_to_end(self: Any, key: Any) -> None:
         self[key] = self.pop(key)
-
-
-@stands_in_for(collections.Counter)
-class Counter(Dict):
-    def __missing__(self: Any, _key: Any) -> int:
-        return 0
-
-    def __delitem__(self: Any, key: Any) -> None:
-        self.pop(key, 0)
-
-    def update(self: Any, source: Any = (), /) -> None:  # type: ignore[override]
-        if isinstance(source, dict):
-            for key, count in source.items():
-                self[key] += count
-        else:
-            for key in source:
-                self[key] += 1
-
-    def subtract(self: Any, source: Any) -> None:
-        for key, count in (source if isinstance(source, dict) else collections.Counter(source)).items():
-            self[key] -= count
-
-    def most_common(self: Any, n: Any = None) -> Any:
-        ranked = sorted(self.items(), key=lambda item: item[1], reverse=True)
-        return ranked if n is None else ranked[: max(n, 0)]
-
-    def elements(self: Any) -> Iterator[Any]:
-        for key, count in self.items():
-            for _ in range(count):
-                yield key
-
-    def total(self: Any) -> Any:
-        return sum(self.values())
-
-    def __eq__(self: Any, other: Any) -> Any:
-        if not isinstance(other, collections.Counter):
-            return Dict.__eq__(self, other)
-        return self <= other <= self
-
-    def __le__(self: Any, other: Any) -> bool:
-        return all(self[key] <= other[key] for key in self) and all(self[key] <= other[key] for key in other)
-
-    def __lt__(self: Any, other: Any) -> Any:
-        return self <= other and not other <= self
-
-    def __add__(self: Any, other: Any) -> Any:
-        return _combined(self, other, operator.add)
-
-    def __sub__(self: Any, other: Any) -> Any:
-        return _combined(self, other, operator.sub)
-
-    def __or__(self: Any, other: Any) -> Any:
-        return _combined(self, other, max)
-
-    def __and__(self: Any, other: Any) -> Any:
-        return _combined(self, other, min)
-
-    def __pos__(self: Any) -> Any:
-        return self + collections.Counter()
-
-    def __neg__(self: Any) -> Any:
-        return collections.Counter() - self
-
-    def __iadd__(self: Any, other: Any) -> Any:
-        return _replaced(self, self + other)
-
-    def __isub__(self: Any, other: Any) -> Any:
-        return _replaced(self, self - other)
-
-    def __ior__(self: Any, other: Any) -> Any:
-        return _replaced(self, self | other)
-
-    def __iand__(self: Any, other: Any) -> Any:
-        return _replaced(self, self & other)
-
-
-def _combined(a: Any, b: Any, combine: Any) -> Any:
-    """Only the counts above zero are kept."""
-    made = _empty(collections.Counter)
-    for key in [*a, *b]:
-        if (count := combine(a[key], b[key])) > 0:
-            made[key] = count
-    return made
-
-
-def _replaced(self: Any, source: Any) -> Any:
-    self.clear()
-    _put_all(self, source)
-    return self
-
-
-@stands_in_for(VALUES)
-class Values(StandIn):
-    def __len__(self: Any) -> int:
-        return len(unbundle(self)[0])
-
-    def __iter__(self: Any) -> Iterator[Any]:
-        source = unbundle(self)[0]
-        for entry in _entries(source):
-            if isinstance(self, ITEMS):
-                yield source._keys[entry], source._values[entry]
-            else:
-                yield source._keys[entry] if isinstance(self, KEYS) else source._values[entry]
-
-
-@stands_in_for(KEYS, ITEMS)
-class SetLikeView(Values):
-    def __contains__(self: Any, item: Any) -> Any:
-        source = unbundle(self)[0]
-        return item in source if isinstance(self, KEYS) else item[0] in source and source[item[0]] == item[1]
-
-    __eq__ = FrozenSet.__eq__
-    __le__ = FrozenSet.__le__
-    __lt__ = FrozenSet.__lt__
-    isdisjoint = FrozenSet.isdisjoint
-
-    def __and__(self: Any, other: Any) -> Any:
-        if isinstance(other, SET_LIKE) and len(other) > len(self):
-            return {item for item in self if item in other}
-        return {item for item in other if item in self}
-
-    __rand__ = __and__
-
-    def __or__(self: Any, other: Any) -> Any:
-        made = _as_set(self)
-        made.update(other)
-        return made
-
-    def __ror__(self: Any, other: Any) -> Any:
-        return SetLikeView.__or__(other, self)
-
-    def __sub__(self: Any, other: Any) -> Any:
-        made = _as_set(self)
-        made.difference_update(other)
-        return made
-
-    def __rsub__(self: Any, other: Any) -> Any:
-        return SetLikeView.__sub__(other, self)
-
-
-def _as_set(source: Any) -> Any:
-    return set(unbundle(source)[0]) if isinstance(source, KEYS) else set(source)

@@ -1,4 +1,4 @@
-"""Lists, tuples, deques and ranges. All but ranges and fixed tuples keep `_length` items in the buffer `_items`."""
+"""Tuples, and what all sequences share. All but fixed tuples keep `_length` items in the buffer `_items`."""
 
 from __future__ import annotations
 
@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.jit.runtime.hashing import range_key, same, tuple_hash
+from plyforge.jit.runtime.hashing import same, tuple_hash
 from plyforge.jit.runtime.support import (
-    ABSENT,
     Items,
     StandIn,
     allocate,
     as_index,
-    bundle,
     checks,
     expanded,
     grown,
@@ -23,11 +21,8 @@ from plyforge.jit.runtime.support import (
     implements,
     is_fixed,
     new,
-    refuse,
-    seldom,
     stands_in_for,
     unrolled,
-    will_change,
 )
 
 FIRST_CAPACITY = 16  # room that is never touched costs next to nothing in an arena
@@ -178,11 +173,11 @@ def slice_bounds(part: Any, length: int) -> tuple[int, int, int]:
         raise ValueError("slice step cannot be zero")
     first = _bound(part.start, length, step, length - 1 if step < 0 else 0)
     stop = _bound(part.stop, length, step, -1 if step < 0 else length)
-    return first, step, _count(first, stop, step)
+    return first, step, length_of_range(first, stop, step)
 
 
 @expanded
-def _count(first: int, stop: int, step: int) -> int:
+def length_of_range(first: int, stop: int, step: int) -> int:
     if step > 0:
         return max((stop - first + step - 1) // step, 0)
     return max((first - stop - step - 1) // -step, 0)
@@ -267,8 +262,8 @@ class Buffered(StandIn):
             return NotImplemented
         length = len(self) + len(other)
         items = allocate(length)
-        _copy_into(items, self)
-        _copy_into(items[len(self) :], other)
+        copy_into(items, self)
+        copy_into(items[len(self) :], other)
         return made_of(class_of(self), items, length, length)
 
     def __mul__(self: Any, times: Any) -> Any:
@@ -277,13 +272,13 @@ class Buffered(StandIn):
         count = min(max(as_index(times), 0), 1 << 32) if len(self) else 0
         items = allocate(count * len(self))
         for index in range(count):
-            _copy_into(items[index * len(self) :], self)
+            copy_into(items[index * len(self) :], self)
         return made_of(class_of(self), items, count * len(self), count * len(self))
 
     __rmul__ = __mul__
 
 
-def _copy_into(items: Any, source: Any) -> None:
+def copy_into(items: Any, source: Any) -> None:
     if is_fixed(source):
         index = 0
         for item in unrolled(source):
@@ -330,218 +325,3 @@ class Tuple(Sequence):
     @hot
     def __hash__(self: Any) -> int:
         return tuple_hash(self)
-
-
-@stands_in_for(list)
-class List(Sequence):
-    @staticmethod
-    def contents(items: Any) -> dict[str, Any]:
-        return {"_items": Items(items), "_length": len(items), "_capacity": len(items)}
-
-    def __hash__(self: Any) -> Any:
-        refuse("{} cannot be in a set or the key of a dictionary; make a tuple of it", self)
-
-    @hot
-    def append(self: Any, item: Any) -> None:
-        will_change(self)
-        length = self._length
-        if length == self._capacity:
-            _make_room(self, length + 1)
-        self._items[length] = item
-        self._length = length + 1
-
-    def extend(self: Any, source: Any) -> None:
-        if isinstance(source, (list, collections.deque)):  # which may be this very one
-            for index in range(len(source)):
-                self.append(source._items[index])
-        else:
-            for item in source:
-                self.append(item)
-
-    def __iadd__(self: Any, source: Any) -> Any:
-        self.extend(source)
-        return self
-
-    def __imul__(self: Any, times: Any) -> Any:
-        self[:] = self * times
-        return self
-
-    def insert(self: Any, index: int, item: Any) -> None:
-        place = slice_bounds(slice(index, None), self._length)[0]
-        List.append(self, item)
-        for later in range(self._length - 1, place, -1):
-            self._items[later] = self._items[later - 1]
-        self._items[place] = item
-
-    @expanded
-    def pop(self: Any, index: Any = ABSENT) -> Any:
-        return _pop_last(self) if index is ABSENT else _pop_at(self, index)
-
-    def remove(self: Any, item: Any) -> None:
-        _pop_at(self, self.index(item))
-
-    def clear(self: Any) -> None:
-        will_change(self)
-        self._length = 0
-
-    def copy(self: Any) -> Any:
-        return collect(type(self), self)
-
-    def reverse(self: Any) -> None:
-        will_change(self)
-        items = self._items
-        last = self._length - 1
-        for index in range(self._length // 2):
-            items[index], items[last - index] = items[last - index], items[index]
-
-    def sort(self: Any, *, key: Any = None, reverse: bool = False) -> None:
-        will_change(self)
-        _copy_into(self._items, sorted(self, key=key, reverse=reverse))
-
-    def __setitem__(self: Any, index: Any, value: Any) -> None:
-        will_change(self)
-        if not isinstance(index, slice):
-            self._items[position(index, self._length)] = value
-            return
-        values = list(value)
-        first, step, count = slice_bounds(index, self._length)
-        if step == 1:
-            tail = self[first + count :]
-            self._length = first
-            self.extend(values)
-            self.extend(tail)
-        elif count == len(values):
-            for place in range(count):
-                self._items[first + place * step] = values[place]
-        else:
-            raise ValueError("the slice and the sequence differ in length")
-
-    def __delitem__(self: Any, index: Any) -> None:
-        if not isinstance(index, slice):
-            _pop_at(self, index)
-            return
-        first, step, count = slice_bounds(index, self._length)
-        for place in range(count):  # from the back, so that no index shifts
-            _pop_at(self, first + (count - 1 - place if step > 0 else place) * step)
-
-
-@seldom
-def _make_room(self: Any, length: int) -> None:
-    self._capacity = max(2 * length, FIRST_CAPACITY)
-    self._items = grown(self._items, self._length, self._capacity)
-
-
-def _pop_last(self: Any) -> Any:
-    will_change(self)
-    if self._length == 0:
-        raise IndexError("pop from an empty list")
-    self._length -= 1
-    return self._items[self._length]
-
-
-def _pop_first(self: Any) -> Any:
-    will_change(self)
-    if self._length == 0:
-        raise IndexError("pop from an empty list")
-    item = self._items[0]
-    self._items = self._items[1:]
-    self._length -= 1
-    self._capacity -= 1
-    return item
-
-
-def _pop_at(self: Any, index: Any) -> Any:
-    will_change(self)
-    place = position(index, self._length)
-    if place == 0:
-        return _pop_first(self)
-    item = self._items[place]
-    self._length -= 1
-    for later in range(place, self._length):
-        self._items[later] = self._items[later + 1]
-    return item
-
-
-@stands_in_for(collections.deque)
-class Deque(List):
-    """Taking from the front moves the buffer's start. Adding there shifts the items, which suits short queues."""
-
-    @staticmethod
-    def contents(items: Any) -> dict[str, Any]:
-        return List.contents(items) | {"_most": NO_LIMIT if items.maxlen is None else items.maxlen}
-
-    def append(self: Any, item: Any) -> None:
-        List.append(self, item)
-        if self._length > self._most:
-            _pop_first(self)
-
-    def appendleft(self: Any, item: Any) -> None:
-        self.insert(0, item)
-        self._length = min(self._length, self._most)
-
-    def extendleft(self: Any, source: Any) -> None:
-        for item in list(source):
-            self.appendleft(item)
-
-    def copy(self: Any) -> Any:
-        return collections.deque(self, self._most)
-
-    popleft = _pop_first
-
-    def rotate(self: Any, steps: int = 1) -> None:
-        if self._length:
-            for _ in range(-steps % self._length):
-                List.append(self, _pop_first(self))
-
-
-@implements(range)
-@expanded
-def _range(start: Any, stop: Any = ABSENT, step: Any = 1) -> Any:
-    if stop is ABSENT:
-        return bundle(range, 0, as_index(start), 1)
-    if step == 0:
-        raise ValueError("the step of a range must not be zero")
-    return bundle(range, as_index(start), as_index(stop), as_index(step))
-
-
-@stands_in_for(range)
-class Range(StandIn):
-    def __iter__(self: Any) -> Iterator[int]:
-        index = self.start
-        stop = self.stop
-        step = self.step
-        while index < stop if step > 0 else index > stop:
-            yield index
-            index += step
-
-    @expanded
-    def __len__(self: Any) -> int:
-        return _count(self.start, self.stop, self.step)
-
-    @expanded
-    def __reversed__(self: Any) -> Iterator[int]:
-        backwards = bundle(range, self.start + (len(self) - 1) * self.step, self.start - self.step, -self.step)
-        return Range.__iter__(backwards)
-
-    @expanded
-    def __contains__(self: Any, item: Any) -> Any:
-        if not isinstance(item, (int, float, np.number)):
-            return False
-        inside = self.start <= item < self.stop if self.step > 0 else self.stop < item <= self.start
-        return inside and (item - self.start) % self.step == 0
-
-    def __getitem__(self: Any, index: Any) -> Any:
-        if not isinstance(index, slice):
-            return self.start + position(index, len(self)) * self.step
-        first, step, count = slice_bounds(index, len(self))
-        start = self.start + first * self.step
-        return range(start, start + count * step * self.step, step * self.step)
-
-    def __eq__(self: Any, other: Any) -> Any:
-        return range_key(self) == range_key(other) if isinstance(other, range) else NotImplemented
-
-    def __hash__(self: Any) -> int:
-        return hash(range_key(self))
-
-    index = Sequence.index
-    count = Sequence.count
