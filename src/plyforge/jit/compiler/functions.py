@@ -9,7 +9,7 @@ from plyforge.jit.compiler import arena
 from plyforge.jit.compiler.arena import Region
 from plyforge.jit.compiler.emitter import Block
 from plyforge.jit.compiler.translator import Binding, Key, Translator
-from plyforge.jit.compiler.types import INT, NEVER, ZERO, Generator, Static, Type, Unstarted, Value, static
+from plyforge.jit.compiler.types import BOOL, INT, NEVER, ZERO, Generator, Static, Type, Unstarted, Value, static
 from plyforge.jit.compiler.unit import (
     EXHAUSTED,
     PLACE_SHIFT,
@@ -308,7 +308,7 @@ def resume(tr: Translator, generator: Value, if_exhausted: Callable[[], None]) -
     code, item = _invoke(tr, callee, [str(generator)])
     if callee.can_fail:
         _pass_on_fault(tr, callee, code, EXHAUSTED)
-    tr.branch(tr.compute(tr.constant(True).type, f"icmp eq i64 {code}, {EXHAUSTED}"), if_exhausted)
+    tr.branch(tr.compute(BOOL, f"icmp eq i64 {code}, {EXHAUSTED}"), if_exhausted)
     if callee.result == NEVER:
         raise _never_returns(tr)
     return item

@@ -285,6 +285,13 @@ def _grown(tr: Translator, items: Value, kept: Value, capacity: Value) -> Value:
     return Value(items.type, address)
 
 
+@teaches(RULES, support.drop_first)
+def _drop_first(tr: Translator, sequence: Value) -> None:
+    items = objects.get_field(tr, sequence, "_items")
+    rest = Value(items.type, objects.item_address(tr, items, integer(1)))
+    objects.set_field(tr, sequence, "_items", rest, keeps_nothing_alive=True)
+
+
 @teaches(RULES, support.zero_words)
 def _zero_words(tr: Translator, count: Value) -> Value:
     tr.unit.inference.widen(tr.unit.inference.object_at("words", Buffer).shape, ITEM, BITS)

@@ -6,6 +6,7 @@ import ast
 import enum
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from plyforge.jit.compiler import functions, numbers
 from plyforge.jit.compiler.arena import Region
@@ -14,6 +15,8 @@ from plyforge.jit.compiler.translator import RULES, Junction, Translator, teache
 from plyforge.jit.compiler.types import INT, NONE, UNKNOWN, Bundle, Generator, Tuple, Union, Unstarted, Value
 from plyforge.jit.compiler.unit import Reason, Refusal, Unreachable
 from plyforge.jit.runtime import iterators, support
+
+OneRound: TypeAlias = Callable[[Callable[[], None]], None]  # translates a first step, and then the loop's body
 
 MOST_ROUNDS = 100_000_000  # of the `while` loops in one call of one function
 MOST_GENERATORS = 8  # that one variable may hold
@@ -147,10 +150,8 @@ def _is_fixed(tr: Translator, value: Value) -> Value:
     return tr.constant(isinstance(value.type, Tuple) and issubclass(value.type.label, tuple))
 
 
-def run_loop(
-    tr: Translator, node: ast.For | ast.While, drive: Callable[[Callable[[Callable[[], None]], None]], None]
-) -> None:
-    """What `for` and `while` share. `drive` is given a function that translates one round after a first step."""
+def run_loop(tr: Translator, node: ast.For | ast.While, drive: Callable[[OneRound], None]) -> None:
+    """What `for` and `while` share."""
     scope = tr.scope
     variables = scope.definition.variables
     ended = Junction(tr)

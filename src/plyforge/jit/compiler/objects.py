@@ -60,7 +60,7 @@ def new_object(out: Emitter, site: Hashable, cls: type, fields: Mapping[str, Val
     if kind.shape.root.fields.keys() != fields.keys():
         arena.clear(out, made.ir, struct_of(kind))
     for name, value in fields.items():
-        set_field(out, made, name, value, is_new=True)
+        set_field(out, made, name, value, keeps_nothing_alive=True)
     return made
 
 
@@ -69,10 +69,11 @@ def get_field(out: Emitter, owner: Value, name: str) -> Value:
     return _load(out, kind, _field_address(out, owner, name) if kind != NEVER else "", f"field {name}")
 
 
-def set_field(out: Emitter, owner: Value, name: str, value: Value, is_new: bool = False) -> None:
+def set_field(out: Emitter, owner: Value, name: str, value: Value, keeps_nothing_alive: bool = False) -> None:
+    """The arena need not hear of a store into an object that is new, or that already reaches the value."""
     kind = out.unit.inference.widen(owner.type.shape, name, value.type)
     out.store(convert(out, value, kind), _field_address(out, owner, name), f"field {name}")
-    if kind.in_arena and not is_new:
+    if kind.in_arena and not keeps_nothing_alive:
         arena.note_written(out, owner.ir)
 
 

@@ -154,11 +154,21 @@ class Variables:
             changed |= inner.free & {name for each in later for name in _bound_names(each)}
         return changed
 
+    def _is_only_among(self, name: str, allowed: set[ast.expr]) -> bool:
+        uses = {each for each in self.nodes if isinstance(each, ast.Name) and name in self._reads([each])}
+        is_updated = any(isinstance(each, ast.AugAssign) and name in self._reads([each]) for each in self.nodes)
+        is_captured = any(name in inner.free for inner in self.inner.values())
+        return name in self.own and uses <= allowed and not is_updated and not is_captured
+
     def only_passes_on(self, name: str) -> bool:
         """Whether the variable's only use is as `**name` in calls."""
         spread = {each.value for each in self.nodes if isinstance(each, ast.keyword) and each.arg is None}
-        uses = [each for each in self.nodes if isinstance(each, ast.Name) and each.id == name]
-        return spread.issuperset(uses) and not any(name in inner.free for inner in self.inner.values())
+        return self._is_only_among(name, spread)
+
+    def only_loops_over(self, name: str) -> bool:
+        loops = {each.iter for each in self.nodes if isinstance(each, ast.For)}
+        comprehensions = {each.generators[0].iter for each in self.nodes if isinstance(each, Comprehension)}
+        return self._is_only_among(name, loops | comprehensions)
 
     @property
     def lets_closures_out(self) -> bool:

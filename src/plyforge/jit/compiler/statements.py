@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import importlib
-from collections.abc import Callable
 from typing import Any
 
 from plyforge.jit.compiler import loops, operators, subscripts
@@ -74,7 +73,11 @@ def unpacked(tr: Translator, value: Value, count: int, star: int | None) -> list
 
 @teaches(STATEMENTS, ast.Assign)
 def _assign(tr: Translator, node: ast.Assign) -> None:
-    value = tr.evaluate(node.value)
+    match node:
+        case ast.Assign([ast.Name(name)], ast.List()) if tr.scope.definition.variables.only_loops_over(name):
+            value = iterable(tr, node.value)  # as a tuple, which takes no memory
+        case _:
+            value = tr.evaluate(node.value)
     for target in node.targets:
         assign(tr, target, value)
 
@@ -172,7 +175,7 @@ def _if(tr: Translator, node: ast.If) -> None:
 def _for(tr: Translator, node: ast.For) -> None:
     items = iterable(tr, node.iter)
 
-    def drive(one_round: Callable[[Callable[[], None]], None]) -> None:
+    def drive(one_round: loops.OneRound) -> None:
         loops.iterate(tr, items, lambda item: one_round(lambda: assign(tr, node.target, item)))
 
     loops.run_loop(tr, node, drive)
@@ -180,7 +183,7 @@ def _for(tr: Translator, node: ast.For) -> None:
 
 @teaches(STATEMENTS, ast.While)
 def _while(tr: Translator, node: ast.While) -> None:
-    def drive(one_round: Callable[[Callable[[], None]], None]) -> None:
+    def drive(one_round: loops.OneRound) -> None:
         failed = Junction(tr)
 
         def test() -> None:

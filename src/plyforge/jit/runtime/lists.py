@@ -17,6 +17,7 @@ from plyforge.jit.runtime.sequences import (
 from plyforge.jit.runtime.support import (
     ABSENT,
     Items,
+    drop_first,
     expanded,
     grown,
     hot,
@@ -139,7 +140,7 @@ def _pop_first(self: Any) -> Any:
     if self._length == 0:
         raise IndexError("pop from an empty list")
     item = self._items[0]
-    self._items = self._items[1:]
+    drop_first(self)
     self._length -= 1
     self._capacity -= 1
     return item

@@ -126,6 +126,7 @@ will_change = _intrinsic("(object): refuse to go on if it is a constant")
 # Buffers: bare memory, which takes an index, or a slice without an end
 allocate = _intrinsic("(count): a buffer, whose items have the join of the types of all that is stored there")
 grown = _intrinsic("(buffer, kept, count): a new buffer of the same type, which starts with so many of its items")
+drop_first = _intrinsic("(sequence): let `_items` start one item later, which gives it hold of nothing new")
 zero_words = _intrinsic("(count): a buffer of bitboards, all zero")
 placeholder = _intrinsic("(buffer): a value with the type of its items, which must not be used")
 
