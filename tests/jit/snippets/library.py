@@ -5,6 +5,7 @@ import enum
 import functools
 import operator
 import statistics
+import struct
 from collections import OrderedDict, namedtuple
 from fractions import Fraction
 from itertools import tee, zip_longest
@@ -212,3 +213,7 @@ def case_deep_copies_of_objects(g):
     other.last.source.append(1)
     first, second = tee(g.row)
     return army.units[0].attack, other.units[0].attack, army.last, other.last, next(first), list(second), list(first)
+
+
+def case_named_and_packed(g):
+    return Move(g.a, g.k)._asdict(), list(struct.pack("<h", g.a))

@@ -32,11 +32,12 @@ from plyforge.jit.compiler.types import (
 )
 from plyforge.jit.compiler.unit import Gap, Reason, Refusal, Unreachable
 from plyforge.jit.digest import plain_function
-from plyforge.jit.runtime import support
+from plyforge.jit.runtime import instances, support
 
 RANDOM_ADVICE = (
     "a search cannot look past random numbers. Set `turn` to plyforge.CHANCE instead, and yield the outcomes in `moves`"
 )
+NAMED_TUPLE_METHODS = {"_replace": support.replaced, "_asdict": instances.as_dictionary}
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,8 @@ def _member(tr: Translator, owner: Value, name: str, after: type | None = None) 
     if isinstance(owner.type, Super):
         return tr.by_cases(tr.part(owner, 0), lambda each: _member(tr, each, name, owner.type.label))
     cls = owner.type.python
-    if name == "_replace" and hasattr(cls, "_fields"):
-        return bound_to(tr, support.replaced, owner)
+    if name in NAMED_TUPLE_METHODS and hasattr(cls, "_fields"):
+        return bound_to(tr, NAMED_TUPLE_METHODS[name], owner)
     member = member_of(cls, name, after)
     if isinstance(member, property | enum.property):
         return tr.apply(member.fget, owner)

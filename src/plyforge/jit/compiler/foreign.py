@@ -38,7 +38,7 @@ from plyforge.jit.foreign_calls import ForeignCall
 from plyforge.jit.primitives import PythonArray
 from plyforge.jit.runtime import messages, support
 
-PURE_MODULES = ("numpy", "math", "statistics", "scipy")
+PURE_MODULES = ("numpy", "math", "statistics", "scipy", "_struct")
 PURE_CLASSES = (np.ndarray, np.generic, str, bytes, int, float)
 PURE_FUNCTIONS = (str.maketrans, format, repr, ascii, oct)
 IMPURE = ("random", "load", "save", "file", "dump", "open", "print", "seterr", "memmap")  # parts of names

@@ -96,6 +96,10 @@ class Dataclass(StandIn):
         return hash(parts_of(self, True))
 
 
+def as_dictionary(named_tuple: Any) -> Any:
+    return dict(zip(type(named_tuple)._fields, named_tuple, strict=True))
+
+
 @implements(copy.copy)
 @expanded
 def _copy(x: Any) -> Any:
