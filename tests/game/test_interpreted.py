@@ -6,11 +6,12 @@ import fractions
 import functools
 import random
 import re
+import subprocess
 import sys
 
 import pytest
 from command_support import RACE, SHAPES, TIC_TAC_TOE
-from support import CONNECT_FOUR, short_runs
+from support import CONNECT_FOUR, ROOT, short_runs
 
 import plyforge as pf
 from plyforge.errors import NeedsPythonError
@@ -85,17 +86,24 @@ def test_ctrl_c_within_a_method():
         pf.analyse(pf.position(Words, "left=9 fault=2"), "mcts:time=100000")
 
 
-def test_ctrl_c_that_waits_as_a_method_is_entered(monkeypatch):
+def enter_a_method_while_ctrl_c_waits():
     start = pf.position(Words)
     program = start.rules.program
     key = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(program["key"].address)
     lost = []
-    monkeypatch.setattr(sys, "unraisablehook", lost.append)
+    sys.unraisablehook = lost.append
     # No bytecode runs between the two calls, as none does between a signal and compiled code's next call.
     calls = [_thread.interrupt_main, functools.partial(key, start.state)]
     assert list(map(functools.partial.__call__, map(functools.partial, calls))) == [None, 0] and not lost
     with pytest.raises(KeyboardInterrupt):
         program.raise_fault_since(0)
+
+
+def test_ctrl_c_that_waits_as_a_method_is_entered():
+    """In a fresh process. Once filelock has added its audit hook, newer Pythons run bytecode before any C call."""
+    script = "from game.test_interpreted import enter_a_method_while_ctrl_c_waits as enter; enter()"
+    hearing = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"  # even under nohup
+    subprocess.run([sys.executable, "-c", f"{hearing}; {script}"], cwd=ROOT / "tests", check=True)
 
 
 def test_a_class_without_source_runs_as_python_with_one_warning(monkeypatch, caplog):
