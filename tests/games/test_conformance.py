@@ -90,7 +90,7 @@ def test_terms_agree_with_python(game):
     rules = load_rules(game)
     for at in random_positions(game, 5):
         compiled, plain = np.ones((2, len(rules.game.term_names)), np.float32)
-        rules.terms(at.state, compiled)
+        rules.routine(hooks.WRITE_TERMS)(at.state, compiled)
         plain[:] = 0
         instance = copy.copy(at.game)
         instance.write_terms(plain)

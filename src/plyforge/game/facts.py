@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import itertools
 import math
 import random
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from plyforge.game.game import CHANCE, Game, field_columns, fields_of
 from plyforge.game.rules import Rules
 from plyforge.source_lines import fault_of_class
 
+FEW_PLIES = 100
 MOST_GAMES = 400
 MOST_PLIES = 30_000
 MOST_PYTHON_PLIES = 3000  # for a game that is not compiled; a count and not a time, so that all machines agree
@@ -62,6 +64,13 @@ def random_game(rules: Rules, generator: random.Random) -> Iterator[tuple[bytes,
         if not moves or rules.drawn(state):  # type: ignore[arg-type]
             return
         state = rules.child(state, random_move(rules, state, moves, generator))
+
+
+def play_a_little(rules: Rules) -> None:
+    """Call the rules' methods, as sampling does when the facts are not in the cache."""
+    for state, moves in itertools.islice(random_game(rules, random.Random(0)), FEW_PLIES):
+        if not moves:
+            rules.result(state)  # type: ignore[arg-type]
 
 
 def _ranges(rules: Rules, states: list[bytes]) -> dict[str, list[int]]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from plyforge.errors import GameError
 from plyforge.game import bridge, comparison, hooks, uncompiled
 from plyforge.game.declaration import check_class, warnings_about
-from plyforge.game.facts import Facts, sample_facts
+from plyforge.game.facts import Facts, play_a_little, sample_facts
 from plyforge.game.game import Game
 from plyforge.game.rules import Rules, snapshot_of
 from plyforge.game.user_files import lock, run_file
@@ -88,7 +88,10 @@ def _load(game: type[Game]) -> _Loaded:
         rules = _new_rules(game)
         rules.digest = digest_of(rules.play_digest, snapshot.digest)  # now, while the class is as it was compiled
         if not rules.is_compiled:
-            snapshot.ignore_what_changed()  # Python may keep memos and counters, which are no change of the rules
+            # Python may keep memos and counters, which are no change of the rules. A game shows which they are.
+            with contextlib.redirect_stdout(sys.stderr):
+                play_a_little(rules)
+            snapshot.ignore_what_changed()
             return _Loaded(rules, snapshot.is_current)
         if not snapshot.is_current():  # `setup` has filled a table, say
             snapshot = snapshot_of(game)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support import position, random_line
 
+from plyforge.game import hooks
 from plyforge.games.checkers import terms
 from plyforge.games.checkers.board import BIT_OF, rows
 
@@ -136,7 +137,7 @@ def plain_terms(at):
 
 def compiled_terms(at):
     values = np.zeros(len(terms.NAMES), np.float32)
-    at.rules.terms(at.state, values)
+    at.rules.routine(hooks.WRITE_TERMS)(at.state, values)
     return dict(zip(terms.NAMES, values.tolist(), strict=True))
 
 

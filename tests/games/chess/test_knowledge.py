@@ -5,6 +5,7 @@ from chess_support import move_buffer, sample
 from support import position
 
 from plyforge import Position
+from plyforge.game import hooks
 from plyforge.game.hooks import TACTICAL
 
 VALUES = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 0), strict=True))
@@ -12,7 +13,7 @@ VALUES = dict(zip(chess.PIECE_TYPES, (1, 3, 3, 5, 9, 0), strict=True))
 
 def terms(at):
     values = np.zeros(len(at.rules.game.term_names), np.float32)
-    at.rules.terms(at.state, values)
+    at.rules.routine(hooks.WRITE_TERMS)(at.state, values)
     return dict(zip(at.rules.game.term_names, values.tolist(), strict=True))
 
 

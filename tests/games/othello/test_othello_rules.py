@@ -3,6 +3,7 @@ import pytest
 from support import package, position, published_perft, random_line
 
 from plyforge import MoveError, Position, PositionError
+from plyforge.game import hooks
 from plyforge.game.perft import perft
 from plyforge.games.othello.rules import Othello
 
@@ -15,7 +16,7 @@ def at(text=None, moves=""):
 
 def terms(each):
     values = np.zeros(len(Othello.term_names), np.float32)
-    each.rules.terms(each.state, values)
+    each.rules.routine(hooks.WRITE_TERMS)(each.state, values)
     return dict(zip(Othello.term_names, values.tolist(), strict=True))
 
 

@@ -5,6 +5,7 @@ import pytest
 from support import ROOT, package, position, published_perft, random_line
 
 from plyforge import Position, PositionError
+from plyforge.game import hooks
 from plyforge.game.perft import perft
 from plyforge.games import load_rules
 from plyforge.games.xiangqi.rules import Xiangqi
@@ -141,7 +142,7 @@ def inputs(each):
 
 def terms(each):
     values = np.zeros(len(Xiangqi.term_names), np.float32)
-    each.rules.terms(each.state, values)
+    each.rules.routine(hooks.WRITE_TERMS)(each.state, values)
     return values.tolist()
 
 
