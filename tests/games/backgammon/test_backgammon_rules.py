@@ -53,7 +53,7 @@ def test_plays_and_their_names_agree_with_gnubg():
 
 def test_odd_positions_run_uncompiled_and_read_back():
     for at in oracle.sample(200, seed=3):
-        assert tuple(moves_of(at.game)) == at.codes
+        assert tuple(moves_of(at.rules.game, at.state)) == at.codes
         after = at.play(at.codes[-1])
         assert position("backgammon", after.text) == after
 
