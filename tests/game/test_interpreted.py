@@ -15,8 +15,10 @@ from support import CONNECT_FOUR, ROOT, short_runs
 
 import plyforge as pf
 from plyforge.errors import NeedsPythonError
+from plyforge.evaluation import load_model
 from plyforge.game import rules
 from plyforge.games import game_class
+from plyforge.search.selective import sampling
 
 
 @functools.cache
@@ -72,6 +74,12 @@ def test_any_python_is_checked_solved_and_learned(tmp_path):
     with short_runs():
         pf.train(Words, games=8, out=tmp_path / "run", workers=2)
     assert pf.match(Words, f"best:eval={tmp_path / 'run'},depth=9", "random", games=2, workers=2).wins >= 1
+
+
+def test_a_selective_search_measures_its_errors_on_fewer_nodes(monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_PYTHON_NODES", 2000)
+    model = load_model(pf.position(as_python(CONNECT_FOUR)).rules, None)
+    assert 0 < len(sampling.sample_errors(model)) < 2000
 
 
 def test_an_exception_ends_even_an_endless_search_and_has_its_line():

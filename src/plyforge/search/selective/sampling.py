@@ -25,6 +25,7 @@ from plyforge.storage.cache import read_cache, write_cache
 FORMAT = 2  # names the cache entry
 SAMPLES = 40_000
 MOST_NODES = 4_000_000
+MOST_PYTHON_NODES = 30_000  # rules that run as Python would take many minutes over the full count
 MOST_POSITIONS = 200_000
 RANDOM_SHARE = 0.1  # of the moves of the games
 MEGABYTES = 64
@@ -109,7 +110,7 @@ def sample_errors(model: Model, quiescence: bool = True, probe: int = 0, replies
     tree = GrowingTree(rules, model, MEGABYTES, 0, quiescence, probe, replies)
     tree.errors = Errors(rules, Calibration.stated((1.0,), 1.0))
     sampler = _Sampler(tree=tree, random=Random("errors"), samples=Vector(Sample, SAMPLES + 2))
-    with tree.limits.running(MOST_NODES):
+    with tree.limits.running(MOST_NODES if rules.is_compiled else MOST_PYTHON_NODES):
         sampler.sample(rules.record(rules.start))
     return sampler.samples.array[: sampler.taken]
 
@@ -119,7 +120,7 @@ def calibration_of(model: Model, quiescence: bool = True, probe: int = 0, replie
     rules = model.rules
     if stated := getattr(rules.facts, "stated_errors", None):
         return Calibration.stated(stated, rules.facts.max_result)
-    settings = (FORMAT, rules.digest, quiescence, probe, replies)
+    settings = (FORMAT, rules.digest, rules.is_compiled, quiescence, probe, replies)
     name = f"{model.fingerprint}-{digest_of(settings)}.errors"
     if stored := read_cache(name):
         return Calibration(**json.loads(stored))
