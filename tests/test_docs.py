@@ -23,6 +23,7 @@ from support import EXAMPLES, ROOT, engine, short_runs
 import plyforge as pf
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FOR_USERS = [page for page in PAGES if page.name != "compiler.md"]  # that one is about the internals
 FENCE = re.compile(r'^```(\w*)(?: title="(.*)")?\n((?s:.*?))^```$', re.MULTILINE)
 MOST = {"minutes": 0.004, "games": 10, "positions": 5, "time": 0.002}
 BUDGET = re.compile(r"(--(?:minutes|games|positions) |\b(?:minutes|games|time)=)([\d.]+)")
@@ -129,7 +130,7 @@ def forget_modules_in(folder):
         del sys.modules[name]
 
 
-@pytest.mark.parametrize("page", [*PAGES, *sorted(EXAMPLES.glob("*.*"))], ids=os.path.basename)
+@pytest.mark.parametrize("page", [*FOR_USERS, *sorted(EXAMPLES.glob("*.*"))], ids=os.path.basename)
 def test_examples_use_only_the_public_api(page):
     text = page.read_text(encoding="utf-8")
     assert not re.findall(r"(?:from|import) plyforge\.\w+", text)
