@@ -232,10 +232,17 @@ def methods(draw):
 
 
 class Beyond(BaseException):
-    """A number needs more than 64 bits, or a container has run away. Compiled code does not promise those."""
+    """A number needs more than 64 bits, or a loop has run away. Compiled code does not promise those."""
+
+
+MOST_STEPS = 100_000
+_steps = [0]  # of the method that is being watched
 
 
 def _watched(value, *operands):
+    _steps[0] += 1
+    if _steps[0] > MOST_STEPS:
+        raise Beyond
     signed = all(type(each) in (int, bool) and each < 1 << 63 for each in operands) if operands else False
     if type(value) is int and not -(1 << 63) <= value < 1 << (63 if signed else 64):
         raise Beyond
@@ -282,6 +289,7 @@ def compare(method, states):
     run = compiled(plain["method"])
     answers = 0
     for state in states:
+        _steps[0] = 0
         try:
             in_python(watched["method"], state)
         except Beyond:
