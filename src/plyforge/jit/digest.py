@@ -35,7 +35,7 @@ from types import (
     MethodWrapperType,
     ModuleType,
 )
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -88,7 +88,7 @@ def plain_function(value: Any) -> FunctionType | None:
 
 def imported_by(function: FunctionType, name: str, members: Iterable[str] = (), level: int = 0) -> ModuleType:
     """What an `import` statement in the function finds. A game's file has an importer of its own."""
-    importer = function.__builtins__["__import__"]  # type: ignore[attr-defined]
+    importer = cast(Any, function).__builtins__["__import__"]  # older stubs lack the attribute
     module: ModuleType = importer(name, function.__globals__, None, tuple(members), level)
     return module
 

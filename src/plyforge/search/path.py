@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import logging
 import mmap
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def move_stack(rules: Rules, dtype: type) -> np.ndarray:
     """Room for an item for every move of every ply. The system provides only the pages that are touched."""
     # np.zeros would not do: once one such block has been freed, glibc reuses its heap, and must then clear every page.
     count = (MAX_PLY + 4) * rules.max_moves
-    private = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
+    private: dict[str, Any] = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
     return np.frombuffer(mmap.mmap(-1, count * np.dtype(dtype).itemsize, **private), dtype)
 
 

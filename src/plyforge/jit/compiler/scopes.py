@@ -22,15 +22,23 @@ class NoValue(ast.expr):
     """Stands where a value of any type will do, since it is never read."""
 
 
+def _item_of(node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp) -> ast.expr:
+    if not isinstance(node, ast.DictComp):
+        return node.elt
+    if node.value is None:  # `{**each for each in ...}` of Python 3.15, which is refused as `[*each for ...]` is
+        return ast.Starred(node.key, ast.Load())
+    return ast.Tuple([node.key, node.value], ast.Load())
+
+
 def as_statements(node: Inner) -> list[ast.stmt]:
     """The body of a function. A comprehension is a generator function of its first iterable, as in Python."""
     if isinstance(node, ast.FunctionDef):
         return node.body
     if isinstance(node, ast.Lambda):
         return [ast.copy_location(ast.Return(node.body), node.body)]
-    item = ast.Tuple([node.key, node.value], ast.Load()) if isinstance(node, ast.DictComp) else node.elt
+    item = _item_of(node)
     filtering = node.generators[-1] if isinstance(node, ast.ListComp) else None
-    if filtering:
+    if filtering and not isinstance(item, ast.Starred):  # alone it is refused; in a tuple it would be spread
         item = _with_verdict(item, filtering.ifs)
     statement: ast.stmt = ast.copy_location(ast.Expr(ast.Yield(item)), node)
     for clause in reversed(node.generators):
