@@ -3,6 +3,8 @@
 import datetime
 import importlib
 import random
+import runpy
+import sys
 import time
 
 import numpy as np
@@ -74,3 +76,12 @@ def test_source_that_has_changed_since_it_ran_is_not_compiled(tmp_path, monkeypa
     file.write_text("def width(g):\n    return g.k + 4\n")
     with pytest.raises(NeedsPythonError):
         compiled(width)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="the syntax is new in Python 3.15")
+@pytest.mark.parametrize("unpacking", ["[*row for row in g.board]", "{**{k: 1} for k in g.row}"])
+def test_unpacking_in_a_comprehension_is_refused(unpacking, tmp_path):
+    file = tmp_path / "unpacking.py"
+    file.write_text(f"def method(g):\n    return len({unpacking})\n")
+    with pytest.raises(pf.GameError, match="does not exist in compiled code"):
+        compiled(runpy.run_path(str(file))["method"])
