@@ -285,6 +285,7 @@ def compare(method, states):
     plain = {"__name__": "generated"}
     exec(compile(source, file, "exec"), plain)
     watched = {"_watched": _watched, "_operation": _operation}
+    _steps[0] = 0
     exec(compile(ast.fix_missing_locations(_Watch().visit(ast.parse(source))), "", "exec"), watched)
     run = compiled(plain["method"])
     answers = 0
