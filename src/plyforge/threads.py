@@ -20,6 +20,7 @@ from plyforge.exhaustion import has_room
 
 R = TypeVar("R")
 
+MOST_THREADS = 256  # of one search, or one job
 POLL_SECONDS = 0.2  # waits are short, since on Windows Ctrl-C cannot end a long one
 STARTING_BYTES = 16 << 20  # for a stack and the first frames
 

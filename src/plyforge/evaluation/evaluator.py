@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from plyforge.game.rules import Rules, State
-from plyforge.jit import Struct, inline
+from plyforge.jit import Float32s, Ints, Struct, inline
 
 
 class Evaluator(Struct):
@@ -18,6 +18,10 @@ class Evaluator(Struct):
     compute: Callable[[Evaluator, State], float]
     rules: Rules
     at_chance: bool  # whether it can judge a chance node; if not, searches look past the dice
+
+    # A model with a policy also gives each of so many moves a logit. The state must be the one that was last valued.
+    has_policy: bool
+    write_logits: Callable[[Evaluator, State, Ints, int, Float32s], None]
 
     @inline
     def value(self, state: State) -> float:

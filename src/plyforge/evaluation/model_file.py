@@ -17,6 +17,7 @@ MODEL_FILE = "model.safetensors"
 # A model's kind, and its module and class in this package.
 _HOMES = {
     "network": "network:Network",
+    "local": "local.model:LocalNetwork",
     "polynomial": "polynomial:Polynomial",
     "material": "polynomial:MaterialPolynomial",
     "signature": "signature:Signature",

@@ -17,7 +17,8 @@ import numpy as np
 
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.inputs import Encoder, describe_inputs
-from plyforge.evaluation.model import Model, Tensors
+from plyforge.evaluation.learned import Learned, quantised, result_sizes
+from plyforge.evaluation.model import Tensors
 from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Int16s, Ints, Words, aligned_zeros, entry
 from plyforge.jit.primitives import (
@@ -110,29 +111,18 @@ class NetworkEvaluator(Evaluator):
         return self.bound * (1 - 2 / (1 + math.exp(2 * value))) if self.bound else value
 
 
-def _quantised(values: np.ndarray, one: int) -> np.ndarray:
-    whole = aligned_zeros(values.shape, np.int16)
-    np.rint(values * np.float32(one), out=whole, casting="unsafe")
-    return whole
-
-
-class Network(Model):
-    """tanh(output) estimates `target(result)`. With chance that is linear, and the value is in the game's units."""
-
+class Network(Learned):
     kind = "network"
 
     def __init__(
         self, rules: Rules, tensors: Tensors, settings: dict[str, Any], encoder: Encoder | None = None
     ) -> None:
-        super().__init__(rules)
-        self._tensors = tensors
-        self._settings = settings
+        super().__init__(rules, tensors, settings)
         self.encoder = encoder or Encoder(rules, settings["inputs"])
         self.hidden = len(tensors["bias"])
 
     @classmethod
     def untrained(cls, rules: Rules, hidden: int, seed: int, inputs: dict[str, Any] | None = None) -> Self:
-        facts = rules.facts
         inputs = inputs or describe_inputs(rules)
         encoder = Encoder(rules, inputs)
         generator = np.random.default_rng(seed)
@@ -142,7 +132,7 @@ class Network(Model):
             "heads": generator.uniform(-1, 1, (encoder.heads, hidden)) / math.sqrt(hidden),
             "head_bias": np.zeros(encoder.heads),
         }
-        settings = {"inputs": inputs, "max_result": facts.max_result, "typical_result": facts.typical_result}
+        settings = {"inputs": inputs, **result_sizes(rules)}
         return cls(rules, {name: tensor.astype(np.float32) for name, tensor in tensors.items()}, settings)
 
     @classmethod
@@ -159,29 +149,10 @@ class Network(Model):
     def with_tensors(self, tensors: Tensors) -> Self:
         return type(self)(self.rules, tensors, self._settings, self.encoder)
 
-    def tensors(self) -> Tensors:
-        return self._tensors
-
-    def settings(self) -> dict[str, Any]:
-        return self._settings
-
-    @property
-    def is_graded(self) -> bool:
-        """Whether wins come in different sizes."""
-        return not math.isclose(self._settings["typical_result"], self._settings["max_result"])
-
-    def known_scale(self) -> float | None:
-        return None if self.is_graded or self.rules.facts.has_chance else 0.5
-
-    def in_game_units(self, value: float) -> float:
-        most = self._settings["max_result"]
-        typical = self._settings["typical_result"]
-        return value if self.rules.facts.has_chance else most * math.tanh(value * typical / most)
-
     @functools.cached_property
     def _integers(self) -> dict[str, np.ndarray]:
         ones = {"weights": ONE, "bias": ONE, "heads": HEAD_ONE}
-        integers = {name: _quantised(self._tensors[name], one) for name, one in ones.items()}
+        integers = {name: quantised(self._tensors[name], one) for name, one in ones.items()}
         return integers | {"head_bias": self._tensors["head_bias"].astype(np.float64)}
 
     def evaluator(self) -> Evaluator:
@@ -191,7 +162,7 @@ class Network(Model):
             at_chance=True,
             encoder=self.encoder,
             hidden=self.hidden,
-            bound=self._settings["max_result"] if self.rules.facts.has_chance else 0,
+            bound=self.bound,
             sums=aligned_zeros((3, self.hidden), np.int16),
             known=aligned_zeros((3, words), np.uint64),
             bits=aligned_zeros(words, np.uint64),

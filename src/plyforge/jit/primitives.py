@@ -109,6 +109,12 @@ def prefetch(pointer: Any) -> None:
     _compiled_only()
 
 
+def exchange(pointer: NDArray[Any], value: int) -> int:
+    """Store an int64 and return what was there, in one step. No load or store moves across it, so it can be a lock."""
+    previous: int = _compiled_only()
+    return previous
+
+
 def equal_mask(bytes_: NDArray[Any], value: int) -> int:
     """A bitboard of which of the 64 int8 items from `bytes_` on equal `value`."""
     return sum(1 << index for index, item in enumerate(bytes_.ravel()[:64]) if item == value)
@@ -128,6 +134,15 @@ def store(pointer: NDArray[Any], values: Any) -> None:
 
 
 def clamp(values: Any, low: float, high: float) -> Any:
+    return _compiled_only()
+
+
+def maximum(a: Any, b: Any) -> Any:
+    return _compiled_only()
+
+
+def as_floats(values: Any) -> Any:
+    """Lanes of integers as lanes of float32."""
     return _compiled_only()
 
 

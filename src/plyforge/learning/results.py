@@ -26,7 +26,8 @@ from plyforge.game.rules import Rules
 from plyforge.games.record_files import readable
 from plyforge.jit import Struct, Words, entry
 from plyforge.jit.random_numbers import derive_seed
-from plyforge.learning.episodes.examples import Examples, TargetScale
+from plyforge.learning.episodes.examples import Examples
+from plyforge.search.targets import TargetScale
 from plyforge.learning.episodes.replay_buffer import ReplayBuffer
 from plyforge.learning.fitting.linear import PolynomialFitter
 from plyforge.learning.learner import Budget, Learner, Recipe

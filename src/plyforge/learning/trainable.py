@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from plyforge.errors import PlyforgeError
+from plyforge.evaluation.local.model import LocalNetwork
 from plyforge.evaluation.network import TILE, Network
 from plyforge.evaluation.patterns import Patterns
 from plyforge.evaluation.polynomial import MaterialPolynomial, Polynomial
@@ -17,12 +18,13 @@ from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.fitting.factorised import FactorisedFitter
 from plyforge.learning.fitting.fitter import Fitter
 from plyforge.learning.fitting.linear import PatternFitter, PolynomialFitter
+from plyforge.learning.fitting.local import LocalFitter
 from plyforge.learning.fitting.network import NetworkFitter
 from plyforge.learning.learner import Recipe
 from plyforge.settings import check_choices, check_limits
 
 LAST_RATE = 0.02  # of the first
-MODELS = ("network", "patterns", "polynomial", "material")
+MODELS = ("network", "local", "patterns", "polynomial", "material")
 POLYNOMIALS = {"polynomial": Polynomial, "material": MaterialPolynomial}
 CHOICES = {"inputs": ("board", "terms"), "start": ("material", "equal", "zero"), "loss": ("entropy", "squared")}
 LIMITS = {"hidden": (TILE, 4096), "batch": (1, 10**5), "rate": (0, 1), "decay": (0, 10), "slope": (1e-9, 1e9)}
@@ -58,6 +60,8 @@ def model_defaults(rules: Rules, model: str) -> dict[str, Any]:
             "decay": 0.01 if facts.has_chance else 0.03,
             "loss": "entropy",
         }
+    if model == "local":
+        return {"batch": 64, "rate": 0.005, "decay": 0.0, "loss": "entropy"}
     if model == "patterns":
         return {"batch": 64, "rate": 0.04, "decay": 0.0, "loss": "entropy"}
     if model == "polynomial":
@@ -95,6 +99,8 @@ def new_fitter(rules: Rules, recipe: Recipe) -> Fitter:
         network = Network.untrained(rules, settings["hidden"], derive_seed("weights", recipe.seed), inputs)
         kind = FactorisedFitter if settings.get("families") else NetworkFitter
         fitter = kind(network, settings["decay"], *seed)
+    elif recipe.model == "local":
+        fitter = LocalFitter(LocalNetwork.untrained(rules, derive_seed("weights", recipe.seed)), settings["decay"], *seed)
     elif recipe.model == "patterns":
         fitter = PatternFitter(Patterns.untrained(rules), settings["decay"], *seed)
     else:

@@ -9,6 +9,7 @@ _HOMES = {
     "best": "players.best:Best",
     "random": "players.baselines:RandomMover",
     "mcts": "search.mcts:MonteCarlo",
+    "puct": "search.puct.agent:Puct",
     "minimax": "search.minimax:Minimax",
     "alphabeta": "search.alphabeta:AlphaBeta",
     "pvs": "players.pvs:PvsPlayer",

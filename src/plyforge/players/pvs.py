@@ -14,8 +14,8 @@ from plyforge.search.pvs import UNITS_PER_LOGIT, PrincipalVariation
 from plyforge.search.table import DEFAULT_MEGABYTES
 from plyforge.settings import Declaration, between, positive
 from plyforge.solving.endgame import EndgameSolver
+from plyforge.threads import MOST_THREADS
 
-MOST_THREADS = 256
 PROBCUT = 1.5  # standard deviations
 
 

@@ -153,6 +153,12 @@ def _prefetch(tr: Translator, pointer: Value) -> None:
     tr.external("llvm.prefetch.p0", "void", pointer, "i32 0", "i32 3", "i32 1")
 
 
+@teaches(RULES, primitives.exchange)
+def _exchange(tr: Translator, pointer: Value, value: Value) -> Value:
+    stored = for_storage(tr, value, "int64")
+    return tr.compute(INT, f"atomicrmw xchg ptr {address_of(tr, pointer)}, i64 {stored} seq_cst")
+
+
 @teaches(RULES, primitives.copy_record)
 def _copy_record(tr: Translator, target: Value, source: Value) -> None:
     arena.copy(tr, target.ir, source.ir, target.type.layout.size)

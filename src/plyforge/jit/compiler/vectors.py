@@ -74,6 +74,17 @@ def _clamp(tr: Translator, values: Value, low: Value, high: Value) -> Value:
     return values
 
 
+@teaches(RULES, primitives.maximum)
+def _maximum(tr: Translator, a: Value, b: Value) -> Value:
+    return tr.compute(a.type, f"select {_test(tr, 'gt', a, b)}, {a}, {spread(tr, b, a.type)}")
+
+
+@teaches(RULES, primitives.as_floats)
+def _as_floats(tr: Translator, values: Value) -> Value:
+    kind = Lanes("float32", values.type.count)
+    return tr.compute(kind, f"sitofp {values} to {kind.llvm}")
+
+
 @teaches(RULES, primitives.where_inside)
 def _where_inside(tr: Translator, values: Value, low: Value, high: Value, chosen: Value) -> Value:
     lane_tests, _, below = _test(tr, "lt", values, high).rpartition(" ")

@@ -2,52 +2,14 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from plyforge.evaluation.model import Tensors
 from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Struct, Words, inline
-from plyforge.search.scores import DECISIVE, result_of
 
-MOST_BYTES = 32 << 20  # of states; the system provides only the pages that are touched
-WIN_SHARE = 0.4  # where wins have sizes, the part of the target that the least of them earns
+MOST_BYTES = 32 << 20  # the system provides only the pages that are touched
 NOT_KEPT = -1
-
-
-class TargetScale(Struct):
-    """Maps a game's results and a search's scores to targets, which lie between -1 and 1."""
-
-    linear: bool
-    graded: bool
-    max_result: float
-    typical_result: float
-
-    def __init__(self, rules: Rules) -> None:
-        self.linear = rules.facts.linear
-        self.graded = rules.facts.graded
-        self.max_result = rules.facts.max_result
-        self.typical_result = rules.facts.typical_result
-
-    def of_result(self, result: float) -> float:
-        if self.linear:
-            return min(max(result / self.max_result, -1.0), 1.0)
-        if result == 0:
-            return 0.0
-        size = 1.0
-        if self.graded:
-            size = WIN_SHARE + (1 - WIN_SHARE) * math.tanh(abs(result) / self.typical_result)
-        return math.copysign(size, result)
-
-    @inline
-    def of_score(self, score: float) -> float:
-        """The score must be in the units of the model's output, unless it is decisive."""
-        if self.linear:
-            return self.of_result(score)
-        if abs(score) >= DECISIVE:
-            return self.of_result(result_of(score))
-        return math.tanh(score)
 
 
 class Examples(Struct):
@@ -62,9 +24,9 @@ class Examples(Struct):
     count: int
     capacity: int
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, row_bytes: int | None = None) -> None:
         self.rules = rules
-        self.capacity = max(MOST_BYTES // rules.size, 64)
+        self.capacity = max(MOST_BYTES // (row_bytes or rules.size), 64)
         self.states = rules.new_states(self.capacity + 1)
         self.targets = np.zeros(self.capacity, np.float32)
 

@@ -9,7 +9,8 @@ from plyforge.evaluation.model import Model, Tensors
 from plyforge.game.rules import Rules
 from plyforge.jit.limits import Control
 from plyforge.learning.episodes.actor import Actor
-from plyforge.learning.episodes.examples import Examples, TargetScale
+from plyforge.learning.episodes.examples import Examples
+from plyforge.search.targets import TargetScale
 from plyforge.learning.episodes.trajectory import Trajectory
 from plyforge.search.depth_first import DepthFirst
 
@@ -44,11 +45,16 @@ class ReplayActor(Actor):
     first_example: int
 
     def __init__(
-        self, rules: Rules, settings: Mapping[str, Any], search: DepthFirst | None = None, looks_ahead: bool = True
+        self,
+        rules: Rules,
+        settings: Mapping[str, Any],
+        search: DepthFirst | None = None,
+        looks_ahead: bool = True,
+        examples: Examples | None = None,
     ) -> None:
         super().__init__(rules, search)
         self.settings = settings
-        self.examples = Examples(self.rules)
+        self.examples = examples or Examples(self.rules)
         self.trajectory = Trajectory(self.examples, looks_ahead)
         self.scale = TargetScale(self.rules)
         self.trace = settings["trace"]

@@ -146,6 +146,7 @@ class ReplayLearner(Learner):
         size = self.settings["batch"]
         minibatches = int(self.samples_due // size)
         self.samples_due %= size
+        self.fitter.use(buffer.tensors())
         self.squared_error += self.fitter.fit(buffer["states"], buffer["targets"], len(buffer), minibatches, size, rate)
         self.samples += minibatches * size
 

@@ -69,6 +69,13 @@ class Fitter(Struct):
         """`slope` is the loss's derivative by the output of the last `forward`."""
         raise NotImplementedError
 
+    def use(self, columns: Tensors) -> None:
+        """Hear of the replay buffer's columns, before `fit`. A fitter that learns more than a value keeps its own."""
+
+    @inline
+    def learn_more(self, index: int) -> None:
+        """Between `forward` and `backward`: add the gradient of whatever else that example teaches."""
+
     def state(self) -> Tensors:
         counters = np.array([self.steps, self.random.state], np.uint64)
         return {"parameters": self.parameters, "mean": self.mean, "variance": self.variance, "counters": counters}
@@ -125,6 +132,7 @@ class Fitter(Struct):
                 output = self.forward(self.augmented(self.rules.at(states, index)))
                 value = 1 - 2 / (1 + math.exp(2 * output))  # tanh, but quicker
                 error = value - targets[index]
+                self.learn_more(index)
                 self.backward(error * (1 - value * value) if self.squared else error)
                 squared_error += error * error
             self.step(rate, batch)

@@ -8,15 +8,22 @@ from plyforge.errors import PlyforgeError
 from plyforge.evaluation.network import TILE
 from plyforge.game import hooks
 from plyforge.game.rules import Rules
+from plyforge.learning.episodes.policy_examples import KEPT_MOVES
 from plyforge.learning.episodes.replay_learner import ActorClass, ReplayLearner, default_capacity
 from plyforge.learning.selfplay.descent import DescentActor
 from plyforge.learning.selfplay.greedy import GreedyActor
+from plyforge.learning.selfplay.gumbel import GumbelActor
 from plyforge.learning.selfplay.searching import SearchActor
 from plyforge.learning.temporal.actors import PositionActor
 from plyforge.learning.trainable import model_defaults
 from plyforge.settings import check_choices, check_limits
 
-STYLES: dict[str, ActorClass] = {"descent": DescentActor, "search": SearchActor, "greedy": GreedyActor}
+STYLES: dict[str, ActorClass] = {
+    "descent": DescentActor,
+    "search": SearchActor,
+    "greedy": GreedyActor,
+    "gumbel": GumbelActor,
+}
 LONGEST_DESCENT = 50  # typical plies; its cost grows with their square
 
 
@@ -45,13 +52,20 @@ class SelfPlay(ReplayLearner):
         if model != "network":
             del settings["hidden"], settings["families"]
             settings |= model_defaults(rules, model)
+        if model == "local":
+            settings |= {"style": "gumbel", "nodes": 16, "candidates": 8, "trace": 0.9, "exploration": 0.0}
+            settings |= {"opening": min(settings["opening"], 5), "ring": 100_000, "reuse": 3.0}
         return settings | {"ring": default_capacity(rules, settings["ring"])}
 
     def actor_class(self) -> ActorClass:
-        check_limits(self.settings, {"nodes": (1, 10**8)})
+        check_limits(self.settings, {"nodes": (1, 10**8), "candidates": (2, KEPT_MOVES)})
         check_choices(self.settings, {"style": tuple(STYLES)})
         style = self.settings["style"]
-        if self.rules.facts.has_chance != (style == "greedy"):
+        if style == "gumbel":
+            if self.recipe.model != "local":
+                raise PlyforgeError("style=gumbel learns priors for moves, which only the model local has. Use that.")
+            check_limits(self.settings, {"nodes": (1, 10**4)})
+        elif self.rules.facts.has_chance != (style == "greedy"):
             raise PlyforgeError("Games with chance learn with style=greedy, and others with style=descent or search.")
         if style == "greedy" and self.recipe.model != "network":
             return PositionActor  # such a model may have no value before the dice, so a search must look past them

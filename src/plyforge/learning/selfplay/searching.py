@@ -12,6 +12,7 @@ from plyforge.jit.limits import UNLIMITED, Limits
 from plyforge.learning.episodes.actor import LONGEST_GAME
 from plyforge.learning.episodes.examples import NOT_KEPT
 from plyforge.learning.episodes.replay_actor import ReplayActor, Task
+from plyforge.learning.selfplay.resignation import Resignation
 from plyforge.learning.selfplay.schedules import nodes_after, trace_after
 from plyforge.search.agent import Request
 from plyforge.search.deepening import MAX_DEPTH
@@ -23,11 +24,7 @@ from plyforge.search.scores import DECISIVE
 OVERRUN = 20  # an iteration may take so many times the nodes of a move before it is cut short
 TABLE_NODES = 4096
 UNITS_PER_OUTPUT = 2 * UNITS_PER_LOGIT  # tanh(output) spans twice what a chance does
-
-# A game is resigned after so many plies beyond this value, except in the share of games that are played out.
 RESIGNING_VALUE = 0.98
-RESIGNING_PLIES = 8
-PLAYED_OUT = 0.2
 
 
 class SearchActor(ReplayActor):
@@ -36,8 +33,7 @@ class SearchActor(ReplayActor):
 
     # Of the episode in play.
     last_value: float  # for player 0
-    lopsided_plies: int
-    may_resign: bool
+    resignation: Resignation
 
     def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
         self.search = PrincipalVariation(model.rules, Zero(model.rules), hash=8)
@@ -46,6 +42,7 @@ class SearchActor(ReplayActor):
         super().__init__(model.rules, settings, self.search)
         self.limits = Limits(self.rules.program)  # the search's own stop it at every move
         self.longest = LONGEST_GAME
+        self.resignation = Resignation(threshold=RESIGNING_VALUE)
 
     def prepare(self, task: Task) -> None:
         self.trace = trace_after(task.positions, self.settings["trace"])
@@ -60,8 +57,7 @@ class SearchActor(ReplayActor):
         super().begin()
         self.search.table.forget()
         self.last_value = 0.0
-        self.lopsided_plies = 0
-        self.may_resign = not self.happens(PLAYED_OUT)
+        self.resignation.begin(self.random)
 
     def deepen(self, count: int) -> bool:
         """Search the `count` moves in `moves`, and say whether any depth was finished."""
@@ -101,8 +97,7 @@ class SearchActor(ReplayActor):
         example = self.examples.keep(state) if self.is_quiet(best) else NOT_KEPT
         self.trajectory.add(example, self.last_value, 0.0 if explores else self.trace)
 
-        self.lopsided_plies = self.lopsided_plies + 1 if abs(self.last_value) > RESIGNING_VALUE else 0
-        if self.may_resign and self.lopsided_plies >= RESIGNING_PLIES:
+        if self.resignation.is_due(self.last_value):
             return NO_MOVE
         return random_move if explores else best
 
