@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.game.rules import Rules
@@ -43,6 +43,8 @@ class ReplayActor(Actor):
     # Of the episode in play.
     opening: int  # the random plies that open it
     first_example: int
+
+    task_nodes: ClassVar[int] = 200_000  # usually some tens of milliseconds
 
     def __init__(
         self,

@@ -37,6 +37,11 @@ class ReplayBuffer:
     def tensors(self) -> Tensors:
         return {name: self[name] for name in self._columns}
 
+    def drawn(self, count: int, seed: int) -> Tensors:
+        """A copy of so many random examples, or of all if there are no more."""
+        rows = np.sort(np.random.default_rng(seed).choice(len(self), min(count, len(self)), replace=False))
+        return {name: column[rows] for name, column in self._columns.items()}
+
     def restore(self, tensors: Tensors, added: int) -> None:
         self.added = added
         for name in self._columns:

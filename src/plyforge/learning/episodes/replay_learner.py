@@ -1,4 +1,8 @@
-"""Workers play games with the latest weights. This thread keeps their examples, and fits the model to them."""
+"""Workers play games with recent weights, and the model is fitted to their examples.
+
+A single worker plays and fits by turns. Several work in rounds, each of which has tasks that play, and shards that fit
+the examples of earlier rounds. Results are taken in the order of their tasks, so no race decides what is learned.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.evaluation.nested import inner_settings, inner_tensors, restore_inner
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.jit import program_of
@@ -20,6 +25,7 @@ from plyforge.jit.limits import Control
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.episodes.replay_actor import Batch, ReplayActor, Task
 from plyforge.learning.episodes.replay_buffer import ReplayBuffer
+from plyforge.learning.fitting.shards import Fitted, Shard, averaged, fit_shard
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.trainable import MODELS, annealed, new_fitter
 from plyforge.parallel import Job, Workers, start_workers
@@ -28,10 +34,10 @@ from plyforge.settings import check_limits
 BUFFER_BYTES = 160 << 20  # the most that a replay buffer's states take by default
 FIRST_FIT_POSITIONS = 2000  # fitting begins after so many positions...
 FIRST_FIT_GAMES = 20  # ...or so many games
-TASK_NODES = 200_000  # usually some tens of milliseconds
 TASK_SECONDS = 0.5  # at most, if the budget is one of time
 TASK_BYTES = 8 << 20  # of states, at most
 REMOTE_FACTOR = 20  # a task for a cluster is so much larger
+WORKERS_TO_A_SHARD = 2  # fitting takes up to half of the work
 LIMITS = {
     "trace": (0, 1),
     "exploration": (0, 1),
@@ -49,13 +55,26 @@ def default_capacity(rules: Rules, wanted: int) -> int:
 
 
 @dataclasses.dataclass
-class _Playing(Job[Task, Batch]):
+class _Work(Job[Task | Shard, Any]):
     actor_class: ActorClass
     untrained: Model
-    settings: Mapping[str, Any]
+    recipe: Recipe
 
-    def worker(self, resources: contextlib.ExitStack, control: Control) -> Callable[[Task], Batch]:
-        return functools.partial(self.actor_class(self.untrained, self.settings).run, control=control)
+    def worker(self, resources: contextlib.ExitStack, control: Control) -> Callable[[Task | Shard], Batch | Fitted]:
+        actor = self.actor_class(self.untrained, self.recipe.settings)
+        fitter = functools.cache(lambda: new_fitter(self.untrained.rules, self.recipe))
+        return lambda task: fit_shard(fitter(), task) if isinstance(task, Shard) else actor.run(task, control)
+
+
+Pool: TypeAlias = Workers[Task | Shard, Any]
+
+
+def _results(pool: Pool, pending: list[futures.Future[Any]]) -> Generator[None, None, list[Any]]:
+    while unfinished := [future for future in pending if not future.done()]:
+        pool.wait(unfinished[-1:])
+        if not unfinished[-1].done():
+            yield
+    return [future.result() for future in pending]
 
 
 class ReplayLearner(Learner):
@@ -71,9 +90,11 @@ class ReplayLearner(Learner):
                 f"{rules.name} is over before its first move, so there is nothing to learn. Check `moves`."
             )
         self.fitter = new_fitter(rules, recipe)
-        self.job = _Playing(self.actor_class(), self.fitter.playing_model(), self.settings)
+        self.job = _Work(self.actor_class(), self.fitter.playing_model(), dataclasses.replace(recipe, sources=()))
         actor = self.job.actor_class(self.job.untrained, self.settings)
         program_of(type(actor))
+        self.task_nodes = actor.task_nodes
+        self.ahead: list[Task] = []  # the tasks of the round that is in play
         self.buffer = ReplayBuffer(self.settings["ring"], actor.examples.columns())
         self.tasks = 0
         self.nodes = 0
@@ -96,7 +117,7 @@ class ReplayLearner(Learner):
         if not self.games:
             return 1
         factor = REMOTE_FACTOR if is_remote else 1
-        nodes = max(TASK_NODES, self.fitter.copy_cost()) * factor
+        nodes = max(self.task_nodes, self.fitter.copy_cost()) * factor
         positions = min(self.buffer.capacity, TASK_BYTES // self.rules.size)
         games = self.games * min(nodes / (self.nodes + 1), positions / (self.buffer.added + 1), 1)
         # Where a node is slow, the weights would otherwise go stale. A budget of games must not depend on the clock.
@@ -104,51 +125,101 @@ class ReplayLearner(Learner):
             games = min(games, self.games_a_second * TASK_SECONDS * factor)
         return max(int(games), 1)
 
-    def learn(self, budget: Budget) -> Generator[None, None, None]:
-        pending: dict[futures.Future[Batch], int] = {}  # with the games of each task
-        with start_workers(self.job, budget.workers, budget.cluster) as pool:
-            while True:
-                self.submit_tasks(pool, pending, budget)
-                pool.wait(pending)
-                # Fitting all that is ready would let the workers run out of tasks, and then this thread would wait.
-                ready = [future for future in pending if future.done()]
-                for future in ready[: max(pool.count // 2, 1)]:
-                    del pending[future]
-                    self.learn_from(future.result(), budget)
-                yield
-
-    def submit_tasks(
-        self, pool: Workers[Task, Batch], pending: dict[futures.Future[Batch], int], budget: Budget
-    ) -> None:
+    def next_tasks(self, count: int, budget: Budget, is_remote: bool) -> list[Task]:
+        """Up to `count` tasks to follow those that are `ahead`."""
+        tasks: list[Task] = []
         model = None
-        while len(pending) < pool.enough_tasks:
-            games = budget.at_most(self.games_per_task(budget, pool.is_remote), self.games + sum(pending.values()))
+        for number in range(self.tasks, self.tasks + count):
+            promised = self.games + sum(task.games for task in self.ahead + tasks)
+            games = budget.at_most(self.games_per_task(budget, is_remote), promised)
             if games <= 0:
                 break
             model = model or self.fitter.playing_model()
-            seed = derive_seed(self.recipe.seed, self.tasks)
-            pending[pool.submit(Task(model, seed, games, self.buffer.added, budget.seconds_left))] = games
-            self.tasks += 1
+            tasks.append(Task(model, derive_seed(self.recipe.seed, number), games, self.buffer.added, budget.seconds_left))
+        return tasks
 
-    def learn_from(self, batch: Batch, budget: Budget) -> None:
+    def learn(self, budget: Budget) -> Generator[None, None, None]:
+        with start_workers(self.job, budget.workers, budget.cluster) as pool:
+            # The round that was in play at the checkpoint is played again, if the budget still has room for it.
+            promised = sum(task.games for task in self.ahead)
+            fits = budget.at_most(promised, self.games) == promised and pool.enough_tasks > 1
+            self.ahead = [task._replace(seconds=budget.seconds_left) for task in self.ahead if fits]
+            yield from self.learn_in_rounds(pool, budget) if pool.enough_tasks > 1 else self.learn_by_turns(pool, budget)
+
+    def learn_by_turns(self, pool: Pool, budget: Budget) -> Generator[None, None, None]:
+        while True:
+            for task in self.next_tasks(1, budget, is_remote=False):
+                self.tasks += 1
+                self.learn_from(pool.submit(task).result(), budget)
+            yield
+
+    def learn_in_rounds(self, pool: Pool, budget: Budget) -> Generator[None, None, None]:
+        """The state changes only between the waits, all at once, so that a checkpoint may be made during any of them."""
+        playing = [pool.submit(task) for task in self.ahead]
+        while True:
+            # The shards go first, since the next round waits for them. The games keep the other workers busy.
+            shards = self.next_shards(pool, budget)
+            fitting = [pool.submit(shard) for shard in shards]
+            tasks = self.next_tasks(pool.enough_tasks, budget, pool.is_remote)
+            next_playing = [pool.submit(task) for task in tasks]
+            batches = yield from _results(pool, playing)
+            fitted = yield from _results(pool, fitting)
+
+            if shards:
+                self.fitter.restore(averaged(shards[0].start, [each.state for each in fitted]))
+                self.count_fitted(sum(shard.minibatches for shard in shards), sum(each.squared_error for each in fitted))
+            for batch in batches:
+                self.keep(batch)
+            self.tasks += len(tasks)
+            self.ahead = tasks
+            playing = next_playing
+            if not tasks:  # the last games are in
+                self.fit(annealed(self.settings["rate"], 1.0))
+            yield
+
+    def next_shards(self, pool: Pool, budget: Budget) -> list[Shard]:
+        size = self.settings["batch"]
+        due = self.minibatches_due()
+        count = min(-(-pool.count // WORKERS_TO_A_SHARD), due)
         rate = annealed(self.settings["rate"], budget.share(self.games))
+        shards = []
+        for number in range(count):
+            seed = derive_seed(self.recipe.seed, "shard", self.tasks, number)
+            # Threads can share the buffer, which stays as it is until they have finished.
+            examples = self.buffer.drawn(due // count * size, seed) if pool.is_remote else self.buffer.tensors()
+            shards.append(Shard(self.fitter.state(), examples, due // count, size, rate, seed))
+        return shards
+
+    def keep(self, batch: Batch) -> None:
         self.buffer.add(batch.examples)
         self.games += batch.games
         self.nodes += batch.nodes
         self.games_a_second = batch.games / max(batch.seconds, 1e-6)
         self.samples_due += len(batch.examples["states"]) * self.settings["reuse"]
-        if self.buffer.added >= min(FIRST_FIT_POSITIONS, self.buffer.capacity) or self.games >= FIRST_FIT_GAMES:
-            self.fit(rate)
+
+    def learn_from(self, batch: Batch, budget: Budget) -> None:
+        rate = annealed(self.settings["rate"], budget.share(self.games))
+        self.keep(batch)
+        self.fit(rate)
+
+    def has_enough_examples(self) -> bool:
+        return self.buffer.added >= min(FIRST_FIT_POSITIONS, self.buffer.capacity) or self.games >= FIRST_FIT_GAMES
+
+    def minibatches_due(self) -> int:
+        return int(self.samples_due // self.settings["batch"]) if self.has_enough_examples() else 0
 
     def fit(self, rate: float) -> None:
-        """Draw the samples that are due, in whole minibatches."""
-        buffer = self.buffer
-        size = self.settings["batch"]
-        minibatches = int(self.samples_due // size)
-        self.samples_due %= size
-        self.fitter.use(buffer.tensors())
-        self.squared_error += self.fitter.fit(buffer["states"], buffer["targets"], len(buffer), minibatches, size, rate)
-        self.samples += minibatches * size
+        """Draw the samples that are due, in whole minibatches, in this thread."""
+        if self.has_enough_examples():
+            minibatches = self.minibatches_due()
+            error = self.fitter.fit_to(self.buffer.tensors(), minibatches, self.settings["batch"], rate)
+            self.count_fitted(minibatches, error)
+
+    def count_fitted(self, minibatches: int, squared_error: float) -> None:
+        samples = minibatches * self.settings["batch"]
+        self.samples_due -= samples
+        self.samples += samples
+        self.squared_error += squared_error
 
     def metrics(self) -> dict[str, Any]:
         loss = {"loss": self.squared_error / self.samples} if self.samples else {}
@@ -158,7 +229,12 @@ class ReplayLearner(Learner):
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
         notes = {"tasks": self.tasks, "positions": self.buffer.added, "nodes": self.nodes, "owed": self.samples_due}
-        return self.fitter.state() | self.buffer.tensors(), notes
+        tensors = self.fitter.state() | self.buffer.tensors()
+        if self.ahead:
+            model = self.ahead[0].model
+            tasks = [(task.seed, task.games, task.positions) for task in self.ahead]
+            return tensors | inner_tensors(model), notes | {"ahead": tasks, "ahead_model": inner_settings(model)}
+        return tensors, notes
 
     def restore(self, tensors: Tensors, notes: dict[str, Any]) -> None:
         self.fitter.restore(tensors)
@@ -166,3 +242,6 @@ class ReplayLearner(Learner):
         self.tasks = notes["tasks"]
         self.nodes = notes["nodes"]
         self.samples_due = notes["owed"]
+        if "ahead" in notes:
+            model = restore_inner(self.rules, tensors, notes["ahead_model"])
+            self.ahead = [Task(model, *task) for task in notes["ahead"]]

@@ -69,8 +69,9 @@ class Fitter(Struct):
         """`slope` is the loss's derivative by the output of the last `forward`."""
         raise NotImplementedError
 
-    def use(self, columns: Tensors) -> None:
-        """Hear of the replay buffer's columns, before `fit`. A fitter that learns more than a value keeps its own."""
+    def fit_to(self, examples: Tensors, batches: int, batch: int, rate: float) -> float:
+        """As `fit`, from a replay buffer's columns. A fitter that learns more than a value takes its own from them."""
+        return self.fit(examples["states"], examples["targets"], len(examples["states"]), batches, batch, rate)
 
     @inline
     def learn_more(self, index: int) -> None:

@@ -26,6 +26,7 @@ VARIANCE_RATE = 0.01
 FIRST_VARIANCE = 0.01
 DAMPING = 0.02  # a row whose gradients are smaller than this moves more slowly than the rate
 DENSE_RATE = 0.4  # of the tables' rate; every example moves these rows
+COPIED_IN_A_NODE = 64  # with room to spare: a node of this network takes microseconds
 TINY = 1e-20
 
 
@@ -47,7 +48,6 @@ class LocalFitter(Fitter):
     has_policies: bool
     descriptions: Ints
     policies: Float32s
-    policy_loss: float
 
     # Of the last `forward`.
     tracker: Tracker
@@ -87,18 +87,25 @@ class LocalFitter(Fitter):
 
     def model(self) -> LocalNetwork:
         rows = aligned_zeros((self.rows, CHANNELS), np.float32)
-        rows.flat = self.parameters[: rows.size]
+        rows[:] = self.parameters[: rows.size].reshape(rows.shape)
         layers = np.split(rows, [self.moves_at, self.dense_at])
         return self.template.with_tensors(dict(zip(LAYERS, layers, strict=True)))
 
     def copy_cost(self) -> int:
-        return self.size // 16
+        return self.size // COPIED_IN_A_NODE
 
-    def use(self, columns: Tensors) -> None:
-        self.has_policies = "policies" in columns
+    def fit_to(self, examples: Tensors, batches: int, batch: int, rate: float) -> float:
+        self.has_policies = "policies" in examples
         if self.has_policies:
-            self.descriptions = columns["descriptions"]
-            self.policies = columns["policies"]
+            self.descriptions = examples["descriptions"]
+            self.policies = examples["policies"]
+        return super().fit_to(examples, batches, batch, rate)
+
+    def state(self) -> Tensors:
+        return {name: tensor for name, tensor in super().state().items() if name != "mean"}  # RMSprop has none
+
+    def restore(self, tensors: Tensors) -> None:
+        super().restore({**tensors, "mean": np.zeros(1, np.float32)})
 
     # Forward
 
@@ -156,7 +163,7 @@ class LocalFitter(Fitter):
     @inline
     def learn_more(self, index: int) -> None:
         if self.has_policies:
-            self.policy_loss += self.learn_policy(self.descriptions[index * KEPT_MOVES :], self.policies[index * KEPT_MOVES :])
+            self.learn_policy(self.descriptions[index * KEPT_MOVES :], self.policies[index * KEPT_MOVES :])
 
     @entry
     def learn_policy(self, descriptions: Ints, policy: Float32s) -> float:

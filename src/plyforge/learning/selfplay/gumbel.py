@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -50,6 +50,8 @@ class GumbelActor(ReplayActor):
     noisy_logits: Floats  # by the root's choice
     ranking: Ints  # the candidates, the best first
     merits: Floats  # beside them
+
+    task_nodes: ClassVar[int] = 12_000
 
     def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
         rules = model.rules
