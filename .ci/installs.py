@@ -26,8 +26,8 @@ AT_ONCE = 2
 
 TEST_PACKAGES = ["pytest", "hypothesis", "psutil", "nbclient", "nbformat", "ipykernel"]
 COMPILER_TESTS = ["tests/jit"]
-ORACLE_PACKAGES = ["pyffish", "rust-reversi"]
-ORACLE_TESTS = ["-m", "native_oracle", "tests/games/othello", "tests/games/xiangqi"]
+ORACLE_PACKAGES = ["pyffish", "rust-reversi", "open-spiel"]
+ORACLE_TESTS = ["-m", "native_oracle", "tests/games/othello", "tests/games/xiangqi", "tests/games/test_go_and_hex.py"]
 
 
 def run(*command, folder, typed="", variables=None):

@@ -18,6 +18,7 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 DATA = Path(os.environ.get("PLYFORGE_DATA", ROOT.parent / "shared" / "data"))
 CONNECT_FOUR, KALAH, PIG = (str(EXAMPLES / f"{name}.py") for name in ("connect_four", "kalah", "pig"))
+GO, HEX = (str(EXAMPLES / f"{name}.py") for name in ("go", "hex"))
 
 
 def lacking(reason):
@@ -55,6 +56,17 @@ def short_runs():
         mock.patch.multiple("plyforge.learning.curve", GAMES=2, plot=lambda *_: None),
     ):
         yield
+
+
+def variant(game, folder, changes):
+    """A copy of a game's file, with some of its text replaced."""
+    source = Path(game).read_text()
+    for old, new in changes.items():
+        assert old in source
+        source = source.replace(old, new)
+    path = folder / f"variant_{len(list(folder.iterdir()))}.py"
+    path.write_text(source)
+    return str(path)
 
 
 def position(game, text=None, moves=""):

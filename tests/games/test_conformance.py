@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from support import CONNECT_FOUR, KALAH, PIG, position, random_line, random_positions
+from support import CONNECT_FOUR, GO, HEX, KALAH, PIG, position, random_line, random_positions
 
 from plyforge import CHANCE, MoveError, Position, PositionError
 from plyforge.game import comparison, hooks
@@ -15,7 +15,8 @@ from plyforge.games import BUILT_IN, load_rules
 from plyforge.games.record_files import read_records, record_suffix, write_records
 from plyforge.records.record import Record
 
-GAMES = {name: name for name in BUILT_IN} | {"connect_four": CONNECT_FOUR, "kalah": KALAH, "pig": PIG}
+EXAMPLES = {"connect_four": CONNECT_FOUR, "kalah": KALAH, "pig": PIG, "go": GO, "hex": HEX}
+GAMES = {name: name for name in BUILT_IN} | EXAMPLES
 
 
 @pytest.fixture(params=GAMES)
