@@ -100,7 +100,8 @@ def _records(rules: Rules, names: tuple[str, str], games: Iterable[MatchGame]) -
     for game in games:
         swapped = game.number % 2
         end = game.end(rules)
-        comments = {} if game.forfeit is None else {end.ply: f"Forfeit: {game.reason}"}
+        ending = game.reason if game.forfeit is None else f"Forfeit: {game.reason}"
+        comments = {end.ply: ending} if ending else {}
         tags = {"Event": "Plyforge match", "Round": str(game.number + 1)}
         players = names[swapped], names[1 - swapped]
         yield Record(end, -game.points + 0 if swapped else game.points, players, tags=tags, comments=comments)

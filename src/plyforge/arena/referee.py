@@ -13,6 +13,7 @@ from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.jit.limits import Control
 from plyforge.jit.random_numbers import derive_seed
+from plyforge.players.resignation import ResignedError
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, ForfeitError
 
@@ -47,7 +48,7 @@ class Played:
     analyses: tuple[list[Analysis], list[Analysis]]
     seconds: tuple[float, float]
     forfeit: int | None = None  # the side that forfeited
-    reason: str = ""
+    reason: str = ""  # for a forfeit or a resignation
 
 
 def play_game(
@@ -60,6 +61,7 @@ def play_game(
     analyses: tuple[list[Analysis], list[Analysis]] = [], []
     requests = [dataclasses.replace(seat.request, control=control) for seat in seats]
     side = 0
+    loser = None  # of a game that was not played out
     forfeit = None
     reason = ""
     try:
@@ -80,11 +82,12 @@ def play_game(
     except ForfeitError as error:
         if control and control.stopped:
             raise AbandonedError from None
-        forfeit = side
+        loser = side
+        forfeit = None if isinstance(error, ResignedError) else side
         reason = str(error)
     result = position.result or 0
-    if forfeit is not None:  # the worst result, so that failing never pays
-        result = position.rules.facts.max_result * (2 * forfeit - 1)
+    if loser is not None:  # the worst result, so that failing or resigning never pays
+        result = position.rules.facts.max_result * (2 * loser - 1)
     for side, seat in enumerate(seats):
         seat.game_over(position, side, result, analyses[side])
     return Played(position, result, analyses, (seconds[0], seconds[1]), forfeit, reason)

@@ -10,6 +10,7 @@ from plyforge.errors import PlyforgeError
 from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.jit.limits import Control
+from plyforge.players.resignation import ResignedError
 from plyforge.players.seat import Seat
 from plyforge.records.record import Record
 from plyforge.search.agent import Analysis
@@ -27,6 +28,7 @@ class Session:
         self.person = person
         self.first_ply = start.ply
         self.resigned = False
+        self.seat_resigned = False
         self._dice = Dice(seed)
         self._analyses: list[Analysis] = []
         self._learned = False
@@ -35,6 +37,8 @@ class Session:
     @property
     def result(self) -> float | None:
         """For player 0."""
+        if self.seat_resigned:
+            return 1 - 2 * self.person
         return (2 * self.person - 1) if self.resigned else self.position.result
 
     @property
@@ -42,11 +46,16 @@ class Session:
         return self.result is None and self.position.turn == self.person
 
     def step(self, control: Control | None = None) -> Analysis | None:
-        """Roll the dice, or have the player move. A search that is stopped plays nothing."""
+        """Roll the dice, or have the player move. A search that is stopped plays nothing, nor does a resignation."""
         if self.position.turn == CHANCE:
             self._reach(self._dice.roll(self.position))
             return None
-        analysis = self.seat.think(self.position, dataclasses.replace(self.seat.request, control=control))
+        try:
+            analysis = self.seat.think(self.position, dataclasses.replace(self.seat.request, control=control))
+        except ResignedError:
+            self.seat_resigned = True
+            self._reach(self.position)
+            return None
         if control and control.stopped:
             return None
         self._analyses.append(analysis)
@@ -66,6 +75,7 @@ class Session:
             raise PlyforgeError("There is no move of yours to take back.")
         self.position = ([each for each in own if len(each.codes) > 1] or own)[-1]
         self.resigned = False
+        self.seat_resigned = False
         self._analyses = [each for each in self._analyses if each.position.ply < self.position.ply]
 
     def resign(self) -> None:

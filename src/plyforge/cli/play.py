@@ -64,6 +64,8 @@ def _play(session: "Session", tell: Callable[[object], None], prompt: Callable[[
         elif analysis := session.step():
             chance = "" if analysis.win_chance is None else f" It gives itself {analysis.win_chance:.0%}."
             tell(f"{before.rules.player_names[before.turn]} plays {analysis.move}.{chance}")
+        elif session.seat_resigned:
+            tell(f"{before.rules.player_names[before.turn]} resigns.")
         else:
             tell(f"Chance gives {before.name_of(session.position.last_code)}.")
     tell(f"\n{session.position}\n{standing(session.position, session.result)}")
