@@ -51,6 +51,8 @@ class Seat:
         self.mover = RotePlayer(self.agent, rote) if rote else self.agent  # the agent behind its memory and its book
         if book:
             self._add_book(book, learn)
+        if not limits and getattr(self.agent, "paces_itself", False):  # an outside engine, by its own command
+            self.request = Request()
         self.new_game(0)
 
     def _add_book(self, file: str, rule: str | None) -> None:

@@ -59,7 +59,7 @@ def eventually(condition):
         ("chess", f"uci:cmd={FAKE}", "Make it executable"),
         ("chess", f"uci:cmd={sys.executable} -c 'exit(\"no net\")'", "exited with status 1; it last said 'no net'"),
         ("chess", "uci:cmd=x,timeout=0", "more than 0"),
-        ("chess", "gtp:cmd=x", "plays othello, not chess"),
+        ("chess", "gtp:cmd=x", "plays othello, Go or Hex, not chess"),
         ("othello", "uci:cmd=x", "plays chess or xiangqi"),
         ("backgammon", "gnubg:plies=9", "from 0 to 4"),
         ("backgammon", f"gnubg:cmd={sys.executable} -c pass", "exited with status 0"),

@@ -13,8 +13,17 @@ from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.jit.limits import Limits
 from plyforge.players.engines.child import Child, command_words
+from plyforge.players.resignation import ResignedError
 from plyforge.search.agent import Agent, Analysis, ForfeitError, Request
 from plyforge.settings import Declaration
+
+
+def legal_code(position: Position, name: str) -> int | None:
+    """The move with this name in the game's own notation, if it is legal."""
+    try:
+        return position.code_of(name)
+    except MoveError:
+        return None
 
 
 class OutsideEngine(Agent):
@@ -24,13 +33,10 @@ class OutsideEngine(Agent):
     evaluates: ClassVar[bool] = False
     protocol: ClassVar[str]
     games: ClassVar[tuple[str, ...]]
-    example: ClassVar[str]
+    example: str
 
     def __init__(self, rules: Rules, cmd: str | None, timeout: float, *arguments: str) -> None:
-        if rules.name not in self.games:
-            raise PlyforgeError(
-                f"A {self.protocol} engine plays {' or '.join(self.games)}, not {rules.name}. Choose another player."
-            )
+        self.check_game(rules)
         if not cmd:
             raise PlyforgeError(f"A {self.protocol} engine needs its command. Write, for example, {self.example}.")
         if not timeout > 0:
@@ -49,6 +55,12 @@ class OutsideEngine(Agent):
                 f"Cannot start {cmd!r} as a {self.protocol} engine: {error}. "
                 f"Check the command and its arguments, as in {self.example}."
             ) from None
+
+    def check_game(self, rules: Rules) -> None:
+        if rules.name not in self.games:
+            raise PlyforgeError(
+                f"A {self.protocol} engine plays {' or '.join(self.games)}, not {rules.name}. Choose another player."
+            )
 
     def handshake(self) -> None:
         raise NotImplementedError
@@ -72,6 +84,8 @@ class OutsideEngine(Agent):
                 self._child = Child(self.words)
                 self.handshake()
             yield
+        except ResignedError as error:  # the exchange is complete
+            raise ResignedError(f"{self.name} {error}") from None
         except BaseException as error:
             self.close()
             if isinstance(error, ForfeitError):
@@ -90,11 +104,13 @@ class OutsideEngine(Agent):
     def told_to_stop(self) -> bool:
         return self.limits.stopped or self.limits.late
 
+    def code_of(self, position: Position, name: str) -> int | None:
+        return legal_code(position, name)
+
     def legal_move(self, position: Position, request: Request, name: str) -> int:
-        try:
-            code = position.code_of(name)
-        except MoveError:
-            raise ForfeitError(f"played the illegal move {name[:40]!r} in {position.text}") from None
+        code = self.code_of(position, name)
+        if code is None:
+            raise ForfeitError(f"played the illegal move {name[:40]!r} in {position.text}")
         if request.among and code not in request.among and not request.lenient:
             raise ForfeitError(f"played {name}, which is not among the moves that it was asked about")
         return code
