@@ -1,6 +1,7 @@
 """The settings of players and of methods, checked by Pydantic.
 
-A setting is declared as `int`, `float`, `bool`, `str` or `object`, or as `positive(int)` or `between(int, 1, 10)`.
+A setting is declared as `int`, `float`, `bool`, `str` or `object`, or as `positive(int)`, `between(int, 1, 10)`
+or `one_of("a", "b")`.
 This uses Pydantic's validator without its models, whose import would delay every script by about 0.1 s.
 """
 
@@ -37,6 +38,10 @@ def between(kind: type, least: float, most: float = math.inf) -> Declaration:
     return SCHEMAS[kind] | {"ge": least} | ({"le": most} if most < math.inf else {})
 
 
+def one_of(*words: str) -> Declaration:
+    return core_schema.literal_schema(list(words))
+
+
 def as_text(value: Any) -> str:
     """A value as it is written after `key=`."""
     if isinstance(value, bool):
@@ -61,6 +66,8 @@ def _complaint(fault: str, schema: Mapping[str, Any], value: Any) -> str:
     if fault in ("greater_than_equal", "less_than_equal"):
         allowed = f"from {schema['ge']} to {schema['le']}" if "le" in schema else f"{schema['ge']} or more"
         return f"must be {allowed}, not {value}."
+    if fault == "literal_error":
+        return f"must be one of {', '.join(schema['expected'])}, not {str(value)[:80]!r}."
     return f"must be {EXPECTED[schema['type']]}, not {str(value)[:80]!r}."
 
 

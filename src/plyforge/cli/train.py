@@ -24,7 +24,9 @@ def train(
     method: Annotated[
         str, typer.Option(help="selfplay, td, tdleaf, treestrap, samuel, rote, book or fit.")
     ] = "selfplay",
-    model: Annotated[str | None, typer.Option(help="material, polynomial, signature, patterns or network.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="auto, local, network, patterns, signature, polynomial or material.")
+    ] = None,
     minutes: Annotated[float | None, typer.Option(help="Learn for so long in all.  [default: 2]")] = None,
     games: Annotated[int | None, typer.Option(help="Or from so many games in all.")] = None,
     records: Annotated[list[Path] | None, typer.Option("--from", metavar="FILE", help="Games to learn from.")] = None,

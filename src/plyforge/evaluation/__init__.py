@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.errors import PlyforgeError
+from plyforge.evaluation.advice import ADVICE_FILE, read_advice
 from plyforge.evaluation.builtin import UNLEARNED
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model
@@ -27,8 +28,16 @@ def shipped_file(rules: Rules) -> Path | None:
 
 
 @functools.lru_cache(maxsize=8)
-def _read(rules: Rules, path: Path, _stamp: tuple[int, ...]) -> Model:
-    return read_model(rules, path)
+def _read(rules: Rules, path: Path, _stamp: tuple[int, ...], advice_stamp: tuple[int, ...]) -> Model:
+    model = read_model(rules, path)
+    if advice_stamp:
+        model.advice = read_advice(model, path.with_name(ADVICE_FILE))
+    return model
+
+
+def _stamp(file: Path) -> tuple[int, ...]:
+    status = file.stat()
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def load_model(rules: Rules, source: Any = None) -> Model:
@@ -49,5 +58,7 @@ def load_model(rules: Rules, source: Any = None) -> Model:
             f"There is no model at {file}. eval takes builtin, material, zero, shipped, "
             "or a model file or run folder from `plyforge train`."
         )
-    status = file.stat()
-    return _read(rules, file.resolve(), (status.st_mtime_ns, status.st_size, status.st_ino))
+    file = file.resolve()
+    advice = file.with_name(ADVICE_FILE)
+    is_advised = file.name == MODEL_FILE and advice.is_file()
+    return _read(rules, file, _stamp(file), _stamp(advice) if is_advised else ())

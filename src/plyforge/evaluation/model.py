@@ -23,10 +23,12 @@ class Model(ABC):
     """With chance, values are expected results. Without, they are in any unit that grows with the advantage."""
 
     kind: ClassVar[str]
+    has_policy: ClassVar[bool] = False  # whether its evaluator gives priors for moves
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.recipe: dict[str, Any] = {}  # how it was learned
+        self.advice: dict[str, Any] = {}  # keys for `best`, which play has shown to suit it
 
     @abstractmethod
     def evaluator(self) -> Evaluator: ...
@@ -45,7 +47,7 @@ class Model(ABC):
         return cls(rules)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.restore, (self.rules, self.tensors(), self.settings())
+        return self.restore, (self.rules, self.tensors(), self.settings()), {"advice": self.advice}
 
     @functools.cached_property
     def fingerprint(self) -> str:

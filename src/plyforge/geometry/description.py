@@ -17,6 +17,7 @@ IDENTITY: Matrix = (1, 0, 0, 1)
 ORTHOGONAL: tuple[Step, ...] = ((-1, 0), (0, 1), (1, 0), (0, -1))
 RISING: tuple[Step, ...] = ((-1, 1), (1, -1))
 FALLING: tuple[Step, ...] = ((-1, -1), (1, 1))
+NEUTRAL = 3
 MOST_ROLES = 16
 VARIES = MOST_ROLES - 1  # the role of a cell that a move does not always change in the same way
 
@@ -70,7 +71,9 @@ class Board:
     def beside(self, steps: tuple[Step, ...]) -> np.ndarray:
         """For each cell, the cell that each step leads to, or -1 off the board."""
         numbers = {place: number for number, place in enumerate(self.places)}
-        found = [[numbers.get((row + down, column + right), -1) for down, right in steps] for row, column in self.places]
+        found = [
+            [numbers.get((row + down, column + right), -1) for down, right in steps] for row, column in self.places
+        ]
         return np.array(found, np.int64)
 
     def edges(self) -> np.ndarray:
@@ -118,6 +121,7 @@ class Geometry:
     exchange: Exchange | None = None
     neighbours: tuple[Step, ...] = ORTHOGONAL + RISING + FALLING
     groups: Literal["", "liberties", "edges"] = ""  # what matters about the joined stones of the first plane
+    territory: bool = False  # whether it matters which colour is nearer to the empty cells of that plane
     touches: tuple[Touch, ...] = ()
 
     @property
@@ -131,6 +135,15 @@ class Geometry:
     @property
     def views(self) -> int:
         return 2 if self.exchange else 1
+
+    @property
+    def colours(self) -> np.ndarray:
+        """For each kind of the first plane: 0 if it is the empty cell, 1 or 2 for a player's, and else NEUTRAL."""
+        kinds = np.arange(self.boards[0].planes[0].kinds, dtype=np.int32)
+        others = np.array(self.exchange.kinds[0]) if self.exchange else kinds
+        if (others == kinds).all():
+            return np.minimum(kinds, NEUTRAL)
+        return np.select([kinds == 0, kinds < others, kinds > others], [0, 1, 2], NEUTRAL).astype(np.int32)
 
     def as_json(self) -> str:
         return str(_adapter().dump_json(self).decode())

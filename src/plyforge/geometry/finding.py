@@ -14,11 +14,12 @@ from plyforge.geometry.marks import with_marks
 from plyforge.geometry.neighbourhood import with_neighbourhood
 from plyforge.geometry.sample import sample_games
 from plyforge.geometry.symmetries import with_symmetries
+from plyforge.geometry.territory import with_territory
 from plyforge.geometry.touches import with_touches
 from plyforge.jit.digest import digest_of
 from plyforge.storage.cache import read_cache, write_cache
 
-STEPS = (with_marks, with_symmetries, with_neighbourhood, with_touches)
+STEPS = (with_marks, with_symmetries, with_neighbourhood, with_territory, with_touches)
 
 
 def find_geometry(rules: Rules) -> Geometry:

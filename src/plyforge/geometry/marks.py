@@ -55,7 +55,9 @@ def _as_mark(board: Board, number: Number, values: np.ndarray, changed: np.ndarr
     best = number
     highest = AGREEMENT
     extents = {"cell": board.size} | ({"row": board.size // board.width, "column": board.width} if board.width else {})
-    for nearby, (names, extent), origin in itertools.product((coming, coming | changed[cases]), extents.items(), (0, 1)):
+    for nearby, (names, extent), origin in itertools.product(
+        (coming, coming | changed[cases]), extents.items(), (0, 1)
+    ):
         if met[-1] > extent + origin or met[0] < -1:
             continue
         mark = dataclasses.replace(number, names=names, origin=origin, low=-1, high=extent + origin)  # type: ignore[arg-type]

@@ -14,7 +14,7 @@ from plyforge.geometry.sample import Sample, table_of
 from plyforge.geometry.symmetries import FALLING_HEXAGON, RISING_HEXAGON, SQUARE
 
 NEIGHBOURHOODS = (ORTHOGONAL, ORTHOGONAL + RISING, ORTHOGONAL + FALLING, ORTHOGONAL + RISING + FALLING)
-COLOURS = (1, 2)  # the kinds that form groups
+COLOURS = (1, 2)
 CROWDED_BOARDS = 60
 SMOTHERED_BY_CHANCE = 0.2  # of shuffled boards; with fewer, it says nothing that no group ever lacks a liberty
 LEAST_ENDINGS = 12
@@ -72,15 +72,20 @@ def _possible(geometry: Geometry) -> list[tuple[Step, ...]]:
     return [NEIGHBOURHOODS[0], NEIGHBOURHOODS[-1]]
 
 
+def has_two_colours(geometry: Geometry) -> bool:
+    """On a first board that has rows."""
+    return set(COLOURS) <= set(geometry.colours) and geometry.boards[0].places[-1][0] > 0
+
+
 def with_neighbourhood(rules: Rules, geometry: Geometry, sample: Sample) -> Geometry:
     board = geometry.boards[0]
     reader = Reader(rules, geometry)
 
     def kinds_of(states: list[bytes]) -> np.ndarray:
-        return reader.read(table_of(states))[:, : len(board.cells)]
+        return np.asarray(geometry.colours[reader.read(table_of(states))[:, : len(board.cells)]])
 
     possible = _possible(geometry)
-    if board.planes[0].kinds > max(COLOURS) and board.places[-1][0]:
+    if has_two_colours(geometry):
         late = [game[-2 - back] for back in (0, 4, 8) for game in sample.games if len(game) > 2 + back]
         crowded = kinds_of(late[:CROWDED_BOARDS] or [rules.start])
         for steps in possible:
@@ -92,6 +97,7 @@ def with_neighbourhood(rules: Rules, geometry: Geometry, sample: Sample) -> Geom
             last_plies = np.array([kinds_of(end) for end in ends])
             shares = {steps: _endings_foretold(board, last_plies, board.beside(steps)) for steps in possible}
             best = max(shares, key=shares.__getitem__)
-            if shares[best] >= FORETOLD:
+            alone = _endings_foretold(board, last_plies, board.beside(((0, 0),)))  # as in a race to the last row
+            if shares[best] >= FORETOLD and shares[best] > alone:
                 return dataclasses.replace(geometry, neighbours=best, groups="edges")
     return dataclasses.replace(geometry, neighbours=possible[-1])

@@ -102,7 +102,9 @@ class _Mirror:
         bits = np.unpackbits(np.frombuffer(self.rules.start, np.uint8), bitorder="little")
         for board, plane in self.geometry.planes:
             for layer in plane.layers:
-                items = [bits_of(self.rules.game, layer.field, layer.first + cell * layer.stride) for cell in board.cells]
+                items = [
+                    bits_of(self.rules.game, layer.field, layer.first + cell * layer.stride) for cell in board.cells
+                ]
                 places = np.array(items)
                 bits[places[board.cell_map(matrix)]] = bits[places]
         return np.packbits(bits, bitorder="little").tobytes()
@@ -140,7 +142,9 @@ class _Mirror:
             moves_of = {children[index]: rules.legal(children[index]) for index in alike}
             # Some games leave the turn with the winner, and others with a fixed player.
             images = [
-                image for image, moves in moves_of.items() if len(moves) == count and (turn_of(image) == turn or not count)
+                image
+                for image, moves in moves_of.items()
+                if len(moves) == count and (turn_of(image) == turn or not count)
             ]
             same_numbers = [image for image in images if self.has_numbers(image, own_numbers[ply])]
             if turn_of(state) == CHANCE or (ply and turn_of(game[ply - 1]) == CHANCE):

@@ -25,6 +25,8 @@ class History:
     metrics: list[dict[str, Any]] = dataclasses.field(default_factory=list)
     ended: bool = False  # the method has nothing left to do
     gain: dict[str, Any] | None = None  # the closing match, once it has been played
+    standing: dict[str, Any] | None = None  # likewise, the matches against UCT and the like
+    halfway_of: list[float | None] | None = None  # the budget, in games and seconds, whose halfway model is kept
 
 
 def _checksum(notes: Iterable[str]) -> str:
@@ -58,6 +60,14 @@ def resume(learner: Learner, recipe: dict[str, Any]) -> History:
             raise ValueError("it comes from another run")
         learner.games = run["games"]
         learner.restore(tensors, json.loads(metadata["learner"]))
-        return History(recipe, run["seconds"], run["metrics"], run["ended"], run["gain"])
+        return History(
+            recipe,
+            run["seconds"],
+            run["metrics"],
+            run["ended"],
+            run["gain"],
+            run.get("standing"),
+            run.get("halfway_of"),
+        )
     except (KeyError, ValueError, TypeError) as error:
         raise damaged(path, "checkpoint", error) from None

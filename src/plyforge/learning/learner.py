@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Mapping
+from collections.abc import Collection, Generator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -26,6 +26,8 @@ _HOMES = {
     "td-gammon": "temporal.td_gammon:TDGammon",
     "fit": "results:FitToResults",
 }
+AUTOMATIC = "auto"  # stands for the model that wins a contest
+QUICK_SIMULATIONS = 100
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,6 +92,15 @@ class Learner(ABC):
         return cls.models[0]
 
     @classmethod
+    def model_for(cls, rules: Rules, budget: Budget, changed: Collection[str]) -> str:
+        """The model for a new run that names none, given its budget and the settings that the user has changed."""
+        return cls.default_model(rules)
+
+    @classmethod
+    def for_recipe(cls, rules: Rules, recipe: Recipe, folder: Path) -> Learner:
+        return cls(rules, recipe, folder)
+
+    @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
         """Every setting, with its value for this game: a bool, int, float or str."""
         return {}
@@ -125,8 +136,20 @@ class Learner(ABC):
         """A quick player that shows what has been learned. The untrained one is asked for before any learning."""
         return quick_player(self.rules, self.model())
 
+    def note_untrained(self) -> None:
+        self._untrained = self.player(trained=False)
+
+    def untrained_player(self) -> Player:
+        return self._untrained
+
+    def choice(self) -> dict[str, Any]:
+        """If the model was chosen by play: the winner as `model`, and its `score` in so many `games` `against` another."""
+        return {}
+
 
 def quick_player(rules: Rules, model: Model | str) -> Player:
+    if isinstance(model, Model) and model.has_policy:
+        return player("puct", nodes=QUICK_SIMULATIONS, hash=8, eval=model)
     if rules.facts.has_chance:
         return player("star2", depth=1, eval=model)
     return player("alphabeta", nodes=1000, eval=model)

@@ -8,7 +8,7 @@ from typing import Any
 
 from plyforge.errors import PlyforgeError, unknown
 from plyforge.game.rules import Rules
-from plyforge.learning.learner import Recipe, learner_class
+from plyforge.learning.learner import Budget, Recipe, learner_class
 from plyforge.settings import checked
 from plyforge.storage.folder import RECIPE_FILE, read_recipe
 
@@ -28,11 +28,12 @@ def recipe_for(
     seed: int,
     sources: tuple[Path, ...],
     changes: Mapping[str, Any],
+    budget: Budget,
 ) -> Recipe:
     kind = learner_class(method)
     earlier = _earlier(rules, folder, method)
     first_defaults = {key: value for key, value in earlier.items() if key not in earlier.get("chosen", ())}
-    usual_model = first_defaults.get("model") or kind.default_model(rules)
+    usual_model = first_defaults.get("model") or kind.model_for(rules, budget, () if model else changes)
     model = str(model or usual_model).lower()
     if model not in kind.models:
         raise unknown(f"model for the method {method}:", model, kind.models)

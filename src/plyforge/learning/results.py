@@ -27,12 +27,12 @@ from plyforge.games.record_files import readable
 from plyforge.jit import Struct, Words, entry
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.episodes.examples import Examples
-from plyforge.search.targets import TargetScale
 from plyforge.learning.episodes.replay_buffer import ReplayBuffer
 from plyforge.learning.fitting.linear import PolynomialFitter
 from plyforge.learning.learner import Budget, Learner, Recipe
 from plyforge.learning.temporal.search import FixedDepthSearch
 from plyforge.learning.trainable import MODELS, POLYNOMIALS, annealed, classic_model, model_defaults, new_fitter
+from plyforge.search.targets import TargetScale
 from plyforge.settings import check_limits
 
 MOST_BYTES = 1 << 30  # of positions

@@ -13,7 +13,8 @@ from typing import Any
 
 from plyforge.arena.result import MatchResult
 from plyforge.errors import PlyforgeError
-from plyforge.evaluation.model_file import MODEL_FILE, write_model
+from plyforge.evaluation.advice import write_advice
+from plyforge.evaluation.model_file import MODEL_FILE, read_model, write_model
 from plyforge.games import GameLike, load_rules
 from plyforge.jit.limits import Control, Progress, patient_interrupt
 from plyforge.jit.random_numbers import derive_seed
@@ -21,13 +22,15 @@ from plyforge.learning import curve
 from plyforge.learning.checkpoint import resume, write_checkpoint
 from plyforge.learning.learner import Budget, Learner, learner_class
 from plyforge.learning.recipes import recipe_for
-from plyforge.learning.run import CURVE_FILE, METRICS_FILE, RUN_FILES, Run
+from plyforge.learning.run import CURVE_FILE, HALFWAY_FILE, METRICS_FILE, RUN_FILES, Run
+from plyforge.learning.standing import Judge, Standing
 from plyforge.learning.timed_match import TimedMatch, games_within
 from plyforge.parallel import worker_count
 from plyforge.storage.files import FilePath, paths_of, write_atomically
 from plyforge.storage.folder import RESULT_FILE, claimed, write_json
 
 CHECKPOINT_SECONDS = 20.0
+LATEST_HALFWAY = 0.7  # of the budget
 MOST_POINTS = 40  # on the curve, about
 MEASURING_SHARE = 0.1  # of the learning time, which the curve's matches take on top of it
 
@@ -68,7 +71,7 @@ class _Training:
         self.budget = budget
         self.control = control
         self.progress = progress
-        self.untrained = learner.player(trained=False)
+        learner.note_untrained()
         self.history = resume(learner, described)
         budget.spent = self.history.seconds
 
@@ -108,10 +111,19 @@ class _Training:
         self.next_point = spent + max(0.5, expected_length / MOST_POINTS)
         self.save_metrics()
 
+    def keep_halfway_model(self) -> None:
+        """To tell in the end whether the second half of the run still gained."""
+        budget = [self.budget.games, self.budget.seconds]
+        if self.budget.share(self.learner.games) >= 0.5 and self.history.halfway_of != budget:
+            # A budget that was raised just a little has had its halfway point already.
+            if self.budget.share(self.learner.games) < LATEST_HALFWAY:
+                write_model(self.learner.model(), self.learner.folder / HALFWAY_FILE)
+            self.history.halfway_of = budget
+
     def learn(self) -> None:
         budget = self.budget
         learner = self.learner
-        self.history.gain = None
+        self.history.gain = self.history.standing = None
         if not self.history.metrics:
             self.add_point(with_match=True)
         saved = began = time.perf_counter()
@@ -121,6 +133,7 @@ class _Training:
                 self.progress(budget.share(learner.games), f"{learner.games:,} games")
                 if self.is_done or self.control.stopped:
                     break
+                self.keep_halfway_model()
                 if budget.spent >= self.next_point:
                     self.add_point(with_match=budget.spent >= self.next_match)
                 if time.perf_counter() - saved >= CHECKPOINT_SECONDS:
@@ -135,9 +148,9 @@ class _Training:
     def prove(self) -> MatchResult:
         """Play the closing match, unless the checkpoint has it already."""
         if self.history.gain is None:
-            self.report_standing("")
+            self.report("playing the untrained player")
             self.add_point(with_match=True)
-            gain = self.closing_match().play(self.report_standing)
+            gain = self.closing_match().play(lambda standing: self.report(f"playing the untrained player {standing}"))
             self.history.gain = vars(gain) | {"players": ("trained", "untrained")}
         self.save()
         return MatchResult.from_dict(self.history.gain)
@@ -148,7 +161,7 @@ class _Training:
             seconds = min(max(GAIN_SHARE * self.budget.seconds, LEAST_GAIN_SECONDS), GAIN_SECONDS)
         return TimedMatch(
             self.learner.rules,
-            (self.learner.player(trained=True), self.untrained),
+            (self.learner.player(trained=True), self.learner.untrained_player()),
             games_within(self.learner.rules, GAIN_GAMES, GAIN_PLIES),
             seconds,
             seed=derive_seed("gain", self.learner.recipe.seed),
@@ -156,8 +169,22 @@ class _Training:
             grace=seconds,
         )
 
-    def report_standing(self, standing: str) -> None:
-        self.progress(1.0, f"playing the untrained player {standing}".strip())
+    def judge(self) -> Standing:
+        """Play the matches that tell where the run stands, unless the checkpoint has them, and advise `best`."""
+        folder = self.learner.folder
+        model = read_model(self.learner.rules, folder / MODEL_FILE)
+        if self.history.standing is None:
+            halfway = read_model(model.rules, folder / HALFWAY_FILE) if (folder / HALFWAY_FILE).exists() else None
+            judge = Judge(model, self.budget, self.learner.recipe.seed, self.report)
+            self.history.standing = judge.standing(halfway).as_json()
+            write_checkpoint(self.learner, self.history)
+        standing = Standing.from_json(self.history.standing)
+        model.advice = standing.advice
+        write_advice(model, folder)
+        return standing
+
+    def report(self, words: str) -> None:
+        self.progress(1.0, words)
         if self.control.stopped:
             raise self.stopped()
 
@@ -178,7 +205,8 @@ def train(
     progress: Progress | None = None,
     control: Control | None = None,
 ) -> Run:
-    """Learn an evaluator in the folder `out`, or in a new temporary one, then play it against the untrained player.
+    """Learn an evaluator in the folder `out`, or in a new temporary one, then play it against the untrained player
+    and against UCT.
 
     The same call resumes the run, and may raise `minutes` or `games`, which count from the run's beginning.
     `records` are files of games, for the methods that learn from them; `settings` change a method's defaults.
@@ -189,9 +217,9 @@ def train(
     budget.cluster = cluster
     rules = load_rules(game)
     folder = Path(tempfile.mkdtemp(prefix="plyforge-run-") if out is None else out).expanduser()
-    recipe = recipe_for(rules, folder, method, model, seed, paths_of(records), settings or {})
+    recipe = recipe_for(rules, folder, method, model, seed, paths_of(records), settings or {}, budget)
     described = recipe.described()
-    learner = learner_class(method)(rules, recipe, folder)
+    learner = learner_class(method).for_recipe(rules, recipe, folder)
 
     with claimed(folder, "train", rules.label | described | {"chosen": recipe.chosen}, RUN_FILES + learner.files):
         training = _Training(learner, budget, described, control or Control(), progress or (lambda *_: None))
@@ -201,7 +229,8 @@ def train(
         if not training.is_done:
             raise training.stopped()
         gain = training.prove()
-        run = Run(folder, learner.games, round(budget.spent, 3), gain)
-        curve.plot(f"{rules.name}: {method}, {recipe.model}", training.history.metrics, folder / CURVE_FILE)
+        run = Run(folder, learner.games, round(budget.spent, 3), gain, training.judge(), learner.choice())
+        title = f"{rules.name}: {method}, {learner.choice().get('model', recipe.model)}"
+        curve.plot(title, training.history.metrics, folder / CURVE_FILE)
         write_json(folder / RESULT_FILE, run.as_dict() | {"model": MODEL_FILE})
     return run

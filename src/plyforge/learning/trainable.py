@@ -100,7 +100,9 @@ def new_fitter(rules: Rules, recipe: Recipe) -> Fitter:
         kind = FactorisedFitter if settings.get("families") else NetworkFitter
         fitter = kind(network, settings["decay"], *seed)
     elif recipe.model == "local":
-        fitter = LocalFitter(LocalNetwork.untrained(rules, derive_seed("weights", recipe.seed)), settings["decay"], *seed)
+        fitter = LocalFitter(
+            LocalNetwork.untrained(rules, derive_seed("weights", recipe.seed)), settings["decay"], *seed
+        )
     elif recipe.model == "patterns":
         fitter = PatternFitter(Patterns.untrained(rules), settings["decay"], *seed)
     else:

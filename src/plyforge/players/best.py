@@ -6,28 +6,44 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from plyforge.evaluation import Model, shipped_file
+from plyforge.evaluation.advice import SEARCHES
 from plyforge.game.rules import Rules
 from plyforge.players.levels import TOP_LEVEL, Handicapped
 from plyforge.players.pvs import PvsPlayer
 from plyforge.search.agent import Agent, Wrapper
 from plyforge.search.filtered import Filtered
+from plyforge.search.mcts import MonteCarlo
+from plyforge.search.puct.agent import Puct
 from plyforge.search.unaided import Unaided
-from plyforge.settings import Declaration, between
+from plyforge.settings import Declaration, between, one_of
+
+
+def usual_search(model: Model) -> str:
+    """For a model that no run has advised on."""
+    return "puct" if model.has_policy else "minimax"
+
+
+def _search(rules: Rules, model: Model, search: str, **options: Any) -> Agent:
+    if search == "mcts":
+        return MonteCarlo(rules)
+    if search == "puct":
+        return Puct(rules, model, **{key: value for key, value in options.items() if key in Puct.options})
+    if getattr(model, "inner", model).kind == "zero":  # rote memory wraps its evaluator
+        return Unaided(rules, model)
+    return Filtered(rules, model) if rules.facts.has_chance else PvsPlayer(rules, model, **options)
 
 
 class Best(Wrapper):
-    options: ClassVar[Mapping[str, Declaration]] = {**PvsPlayer.options, "level": between(int, 1, TOP_LEVEL)}
+    options: ClassVar[Mapping[str, Declaration]] = {
+        **PvsPlayer.options,
+        "level": between(int, 1, TOP_LEVEL),
+        "search": one_of(*SEARCHES),
+    }
 
     @staticmethod
     def default_eval(rules: Rules) -> str | None:
         return "shipped" if shipped_file(rules) else None
 
     def __init__(self, rules: Rules, model: Model, level: int = TOP_LEVEL, **options: Any) -> None:
-        search: Agent
-        if getattr(model, "inner", model).kind == "zero":  # rote memory wraps its evaluator
-            search = Unaided(rules, model)
-        elif rules.facts.has_chance:
-            search = Filtered(rules, model)
-        else:
-            search = PvsPlayer(rules, model, **options)
+        search = _search(rules, model, **{"search": usual_search(model)} | model.advice | options)
         super().__init__(search if level == TOP_LEVEL else Handicapped(rules, search, level))

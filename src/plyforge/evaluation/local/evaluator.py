@@ -75,7 +75,9 @@ class LocalEvaluator(Evaluator):
         store(inputs[SUMS:], sums * (SUM_WEIGHT / ONE / max(self.cells, 1)))
         store(inputs[MAXIMA:], as_floats(maxima) * (1 / ONE))
         for flat in range(FLAT_SITES):
-            set_row(inputs[FLAT_INPUTS:], flat, as_floats(clamp(self.site(self.cells + FLAT + flat), 0, TOP)) * (1 / ONE))
+            set_row(
+                inputs[FLAT_INPUTS:], flat, as_floats(clamp(self.site(self.cells + FLAT + flat), 0, TOP)) * (1 / ONE)
+            )
 
     @entry
     def evaluate(self, state: State) -> float:

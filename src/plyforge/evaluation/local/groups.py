@@ -1,7 +1,7 @@
 """Groups of joined stones, kept up to date. Only those on or beside a cell that has changed are found again.
 
-Each cell gets two features. A stone's tell of its group. An empty cell's tell, for each colour, of the groups that a
-stone there would join.
+A stone has one feature, which tells of its group. An empty cell has one for each colour, which tells of the groups that
+a stone there would join.
 """
 
 from __future__ import annotations
@@ -22,18 +22,18 @@ LAST_BUCKETED = len(BUCKETS) - 1
 ROW = 8  # of the table of neighbours
 
 # A feature is one of BLOCK in a block of its colour. The feature 0 stands for none.
-BLOCK = 2 * REACHES
-STONE, SECOND_OF_STONE, BESIDE_ONE, BESIDE_SEVERAL = range(4)
-FEATURES = 1 + 2 * 4 * BLOCK
+BLOCK = REACHES
+STONE, BESIDE_ONE, BESIDE_SEVERAL, BLOCKS = range(4)
+FEATURES = 1 + 2 * BLOCKS * BLOCK
 
 
 def feature_rows(geometry: Geometry) -> np.ndarray:
     """The row of each feature but the first, counted from 0. Reaches that mirror each other share one."""
-    rows = np.arange(FEATURES - 1).reshape(2, 4, BLOCK)
+    rows = np.arange(FEATURES - 1).reshape(2, BLOCKS, BLOCK)
     if geometry.groups == "edges":
         tied = tied_tables([SIDES], NEAR + 1, geometry.symmetries)[SIDES]
         for block in (STONE, BESIDE_ONE, BESIDE_SEVERAL):
-            rows[:, block, :REACHES] = rows[:, block, :1] + tied
+            rows[:, block] = rows[:, block, :1] + tied
     return rows.ravel()
 
 
@@ -98,28 +98,28 @@ class Groups(Struct):
         neighbours[:, : len(geometry.neighbours)] = -np.sort(-board.beside(geometry.neighbours))
         return neighbours, _nearness(board)
 
-    def update(self, kinds: Int32s, changed: Ints, count: int) -> None:
+    def update(self, colours: Int32s, changed: Ints, count: int) -> None:
         self.updates = self.updates + 1 & 0x7FFFFFFF
         self.news_count = 0
         self.empty_count = 0
         for index in range(count):
             cell = changed[index]
-            self.review(kinds, cell)
+            self.review(colours, cell)
             for step in range(self.points[cell].degree):
-                self.review(kinds, self.neighbours[cell * ROW + step])
+                self.review(colours, self.neighbours[cell * ROW + step])
         for index in range(self.empty_count):
             cell = self.empties[index]
-            self.report(cell, self.beside(kinds, cell, 1), self.beside(kinds, cell, 2))
+            self.report(cell, self.beside(colours, cell, 1), self.beside(colours, cell, 2))
 
     @inline
-    def review(self, kinds: Int32s, cell: int) -> None:
+    def review(self, colours: Int32s, cell: int) -> None:
         point = self.points[cell]
         if point.found_in == self.updates:
             return
-        if kinds[cell] == 0:
+        if colours[cell] == 0:
             self.list_empty(cell)
-        elif kinds[cell] <= 2:
-            self.flood(kinds, cell)
+        elif colours[cell] <= 2:
+            self.flood(colours, cell)
         else:
             point.found_in = self.updates
             self.report(cell, 0, 0)
@@ -146,7 +146,7 @@ class Groups(Struct):
 
     @inline
     def feature(self, colour: int, block: int, index: int) -> int:
-        return 1 + (4 * (colour - 1) + block) * BLOCK + index
+        return 1 + (BLOCKS * (colour - 1) + block) * BLOCK + index
 
     @inline
     def reach_index(self, nearness: int) -> int:
@@ -155,8 +155,8 @@ class Groups(Struct):
             index = index * (NEAR + 1) + popcount(nearness >> NEAR * side & (1 << NEAR) - 1)
         return index
 
-    def flood(self, kinds: Int32s, first: int) -> None:
-        colour = kinds[first]
+    def flood(self, colours: Int32s, first: int) -> None:
+        colour = colours[first]
         stones = self.stones
         updates = self.updates
         self.floods = flood = self.floods + 1 & 0x7FFFFFFF
@@ -176,14 +176,14 @@ class Groups(Struct):
             for step in range(stone.degree):
                 cell = neighbours[step]
                 point = self.points[cell]
-                if kinds[cell] == 0:
+                if colours[cell] == 0:
                     is_new = point.counted_for != flood
                     point.counted_for = flood
                     point.contacts = 1 if is_new else point.contacts + 1
                     liberties += is_new
                     eyes += point.contacts == point.degree
                     self.list_empty(cell)
-                elif kinds[cell] == colour and point.found_in != updates:
+                elif colours[cell] == colour and point.found_in != updates:
                     point.found_in = updates
                     stones[size] = cell
                     size += 1
@@ -192,16 +192,15 @@ class Groups(Struct):
         group.liberties = liberties
         group.reach = reach
 
-        life = self.bucket(size) * SIZES + self.bucket(liberties)
+        feature = self.feature(colour, STONE, self.reach_index(reach))
         if self.by_liberties:
-            index = min(eyes, 2) * SIZES + self.bucket(liberties)
-        else:
-            index = self.reach_index(reach)
+            index = (min(eyes, 2) * SIZES + self.bucket(size)) * SIZES + self.bucket(liberties)
+            feature = self.feature(colour, STONE, index)
         for done in range(size):
-            self.report(stones[done], self.feature(colour, STONE, index), self.feature(colour, SECOND_OF_STONE, life))
+            self.report(stones[done], feature, 0)
 
     @inline
-    def beside(self, kinds: Int32s, cell: int, colour: int) -> int:
+    def beside(self, colours: Int32s, cell: int, colour: int) -> int:
         """The feature of an empty cell for one colour."""
         neighbours = self.neighbours[cell * ROW :]
         degree = self.points[cell].degree
@@ -210,13 +209,13 @@ class Groups(Struct):
         liberties = 0  # that a stone there would have; one that two groups share counts twice
         weakest = 1 << 40  # the liberties of the group that has fewest, and then its size, negated
         for step in range(degree):
-            liberties += kinds[neighbours[step]] == 0
-            if kinds[neighbours[step]] != colour:
+            liberties += colours[neighbours[step]] == 0
+            if colours[neighbours[step]] != colour:
                 continue
             first = self.points[neighbours[step]].group
             is_new = True
             for earlier in range(step):
-                if kinds[neighbours[earlier]] == colour and self.points[neighbours[earlier]].group == first:
+                if colours[neighbours[earlier]] == colour and self.points[neighbours[earlier]].group == first:
                     is_new = False
             if is_new:
                 group = self.points[first]

@@ -23,6 +23,7 @@ from plyforge.geometry.description import described_fields
 from plyforge.geometry.finding import geometry_of
 
 LAYERS = ("rows", "moves", "dense")
+FIRST_SUM_GAIN = 8  # a mean over the cells varies little, and with usual weights is slow to be noticed
 
 
 def _wiring(rules: Rules, settings: dict[str, Any]) -> Wiring:
@@ -42,6 +43,7 @@ def _layer_shapes(wiring: Wiring) -> dict[str, tuple[int, ...]]:
 
 class LocalNetwork(Learned):
     kind = "local"
+    has_policy = True
 
     def __init__(self, rules: Rules, tensors: Tensors, settings: dict[str, Any], wiring: Wiring | None = None) -> None:
         super().__init__(rules, tensors, settings)
@@ -63,6 +65,7 @@ class LocalNetwork(Learned):
         rows[NO_ROW] = 0
         dense = generator.uniform(-0.2, 0.2, shapes["dense"])
         dense[head.FLAT_INPUTS : head.INPUTS] /= 2
+        dense[head.SUMS : head.MAXIMA] *= FIRST_SUM_GAIN
         tensors = {"rows": rows, "moves": np.zeros(shapes["moves"]), "dense": dense}
         return cls(rules, {name: tensor.astype(np.float32) for name, tensor in tensors.items()}, settings, wiring)
 

@@ -58,7 +58,9 @@ class MoveTable(Struct):
         known = self.known.array
         for touch in geometry.touches:
             pairs = list(zip(touch.cells, touch.roles, strict=True))
-            if len(pairs) > MOST_TOUCHED or not all(0 <= c < geometry.cell_count and 0 <= r <= VARIES for c, r in pairs):
+            if len(pairs) > MOST_TOUCHED or not all(
+                0 <= c < geometry.cell_count and 0 <= r <= VARIES for c, r in pairs
+            ):
                 raise ValueError("a move touches a cell that there is not")
             place = 2 * size * touch.side + home_of(touch.move, size)
             while known["description"][place]:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from plyforge.evaluation.local import territory
 from plyforge.evaluation.local.groups import Groups, feature_rows
 from plyforge.evaluation.local.moves import MoveTable
 from plyforge.evaluation.local.shapes import Shape, tied_tables
@@ -67,6 +68,10 @@ class Wiring:
             self.group_index = self._add_table(np.append(NO_ROW, self._new_rows(feature_rows(geometry))))
             for cell in range(len(geometry.boards[0].cells)):
                 self._slots += [(self.group_index, cell)] * 2  # the first two of the cell, which `Groups` sets
+        if geometry.territory:
+            self.territory_index = self._add_table(np.append(NO_ROW, self._new_rows(np.arange(territory.FEATURES - 1))))
+            for cell in range(len(geometry.boards[0].cells)):
+                self._slots.append((self.territory_index, cell))  # the next, which `Territory` sets
         source = 0
         site = 0
         planes = iter(shapes)

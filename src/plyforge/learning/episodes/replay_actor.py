@@ -10,9 +10,9 @@ from plyforge.game.rules import Rules
 from plyforge.jit.limits import Control
 from plyforge.learning.episodes.actor import Actor
 from plyforge.learning.episodes.examples import Examples
-from plyforge.search.targets import TargetScale
 from plyforge.learning.episodes.trajectory import Trajectory
 from plyforge.search.depth_first import DepthFirst
+from plyforge.search.targets import TargetScale
 
 
 class Task(NamedTuple):

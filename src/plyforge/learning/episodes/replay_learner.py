@@ -135,7 +135,9 @@ class ReplayLearner(Learner):
             if games <= 0:
                 break
             model = model or self.fitter.playing_model()
-            tasks.append(Task(model, derive_seed(self.recipe.seed, number), games, self.buffer.added, budget.seconds_left))
+            tasks.append(
+                Task(model, derive_seed(self.recipe.seed, number), games, self.buffer.added, budget.seconds_left)
+            )
         return tasks
 
     def learn(self, budget: Budget) -> Generator[None, None, None]:
@@ -144,7 +146,9 @@ class ReplayLearner(Learner):
             promised = sum(task.games for task in self.ahead)
             fits = budget.at_most(promised, self.games) == promised and pool.enough_tasks > 1
             self.ahead = [task._replace(seconds=budget.seconds_left) for task in self.ahead if fits]
-            yield from self.learn_in_rounds(pool, budget) if pool.enough_tasks > 1 else self.learn_by_turns(pool, budget)
+            yield from (
+                self.learn_in_rounds(pool, budget) if pool.enough_tasks > 1 else self.learn_by_turns(pool, budget)
+            )
 
     def learn_by_turns(self, pool: Pool, budget: Budget) -> Generator[None, None, None]:
         while True:
@@ -167,7 +171,9 @@ class ReplayLearner(Learner):
 
             if shards:
                 self.fitter.restore(averaged(shards[0].start, [each.state for each in fitted]))
-                self.count_fitted(sum(shard.minibatches for shard in shards), sum(each.squared_error for each in fitted))
+                self.count_fitted(
+                    sum(shard.minibatches for shard in shards), sum(each.squared_error for each in fitted)
+                )
             for batch in batches:
                 self.keep(batch)
             self.tasks += len(tasks)

@@ -261,7 +261,9 @@ class LocalFitter(Fitter):
     def step_row(self, number: int, rate: float) -> None:
         slopes = row(self.gradient, number)
         variance = row(self.variance, number) * (1 - VARIANCE_RATE) + (slopes * slopes * VARIANCE_RATE + TINY)
-        moved = row(self.parameters, number) * (1 - rate * self.decay) - slopes * rate / (square_root(variance) + DAMPING)
+        moved = row(self.parameters, number) * (1 - rate * self.decay) - slopes * rate / (
+            square_root(variance) + DAMPING
+        )
         set_row(self.parameters, number, clamp(moved, -self.limit, self.limit))
         set_row(self.variance, number, variance)
         set_row(self.gradient, number, variance * 0.0)

@@ -27,10 +27,9 @@ from plyforge.search.ordering import NO_MOVE
 from plyforge.search.puct.simulator import Simulator
 from plyforge.search.puct.tree import ROOT, Node, Tree
 
-import os; X=lambda k,d: float(os.environ.get(k,d))
-VALUE_WEIGHT = X("VW",8.0)  # the logits that a payoff of 1 is worth
+VALUE_WEIGHT = 8.0  # the logits that a payoff of 1 is worth
 PROOF_WEIGHT = 100.0
-RESIGNING_VALUE = X("RES",0.95)
+RESIGNING_VALUE = 0.95
 MOST_GROWTH = 4  # of the simulations, as the model learns
 LONG_GAME = 3  # typical games
 TINY = 1e-12
@@ -72,7 +71,9 @@ class GumbelActor(ReplayActor):
 
     def prepare(self, task: Task) -> None:
         self.evaluator = self.simulator.evaluator = task.model.evaluator()  # type: ignore[assignment]
-        self.simulations = min(nodes_after(task.positions, self.settings["nodes"]), MOST_GROWTH * self.settings["nodes"])
+        self.simulations = min(
+            nodes_after(task.positions, self.settings["nodes"]), MOST_GROWTH * self.settings["nodes"]
+        )
         self.reseed(task.seed)
 
     # The search
@@ -107,7 +108,9 @@ class GumbelActor(ReplayActor):
             merit = -math.inf
             if index < root.tried:
                 is_proven = self.child(root, index).solved and not self.scale.linear
-                merit = self.noisy_logits[index] + self.payoff(root, index) * (self.value_weight + is_proven * PROOF_WEIGHT)
+                merit = self.noisy_logits[index] + self.payoff(root, index) * (
+                    self.value_weight + is_proven * PROOF_WEIGHT
+                )
             while place > 0 and self.merits[place - 1] < merit:
                 self.merits[place] = self.merits[place - 1]
                 self.ranking[place] = self.ranking[place - 1]
@@ -154,7 +157,9 @@ class GumbelActor(ReplayActor):
             gain = self.payoff(root, index) - unsearched if index < root.tried else 0.0
             policy[index] = (choice.prior + TINY) * math.exp(min(self.value_weight * gain, 40.0))
             whole += policy[index]
-            self.examples.descriptions[example * KEPT_MOVES + index] = self.evaluator.describe(self.position(), choice.move)
+            self.examples.descriptions[example * KEPT_MOVES + index] = self.evaluator.describe(
+                self.position(), choice.move
+            )
         for index in range(kept):
             policy[index] /= whole
 

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation.network import TILE
 from plyforge.game import hooks
 from plyforge.game.rules import Rules
+from plyforge.geometry.boards import MOST_CELLS
+from plyforge.geometry.finding import geometry_of
+from plyforge.learning.contest import CANDIDATES, Contest, favourite, has_room_for_contest, prefixed
 from plyforge.learning.episodes.policy_examples import KEPT_MOVES
 from plyforge.learning.episodes.replay_learner import ActorClass, ReplayLearner, default_capacity
+from plyforge.learning.learner import AUTOMATIC, Budget, Learner, Recipe
 from plyforge.learning.selfplay.descent import DescentActor
 from plyforge.learning.selfplay.greedy import GreedyActor
 from plyforge.learning.selfplay.gumbel import GumbelActor
@@ -28,8 +34,34 @@ LONGEST_DESCENT = 50  # typical plies; its cost grows with their square
 
 
 class SelfPlay(ReplayLearner):
+    models = (AUTOMATIC, *ReplayLearner.models)
+
+    @classmethod
+    def default_model(cls, rules: Rules) -> str:
+        """A game that writes the network's inputs has chosen the network."""
+        return "network" if rules.has(hooks.WRITE_INPUTS) or geometry_of(rules).cell_count > MOST_CELLS else AUTOMATIC
+
+    @classmethod
+    def model_for(cls, rules: Rules, budget: Budget, changed: Collection[str]) -> str:
+        """A setting means something else to each model, so one that is changed speaks for the first that has it."""
+        if changed:
+            having = (
+                model for model in ("network", "local", AUTOMATIC) if cls.defaults(rules, model).keys() >= set(changed)
+            )
+            return next(having, "network")
+        model = cls.default_model(rules)
+        return favourite(rules) if model == AUTOMATIC and not has_room_for_contest(budget) else model
+
+    @classmethod
+    def for_recipe(cls, rules: Rules, recipe: Recipe, folder: Path) -> Learner:
+        return Contest(rules, recipe, folder, cls) if recipe.model == AUTOMATIC else cls(rules, recipe, folder)
+
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
+        if model == AUTOMATIC:
+            return {
+                key: value for each in CANDIDATES for key, value in prefixed(each, cls.defaults(rules, each)).items()
+            }
         facts = rules.facts
         settings: dict[str, Any] = {
             "style": "descent",

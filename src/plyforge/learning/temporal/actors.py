@@ -11,9 +11,9 @@ from plyforge.game.game import CHANCE
 from plyforge.jit import inline
 from plyforge.learning.episodes.actor import LONGEST_GAME
 from plyforge.learning.episodes.examples import NOT_KEPT, Examples
-from plyforge.search.targets import TargetScale
 from plyforge.learning.episodes.replay_actor import ReplayActor, Task
 from plyforge.learning.temporal.search import FixedDepthSearch
+from plyforge.search.targets import TargetScale
 
 
 class TemporalActor(ReplayActor):

@@ -13,6 +13,7 @@ from plyforge.game.game import CHANCE, game_score
 from plyforge.game.position import Position
 from plyforge.learning.episodes.replay_actor import Batch
 from plyforge.learning.temporal.actors import LeafActor
+from plyforge.players.resignation import ResignedError
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, ForfeitError
 from plyforge.search.ordering import NO_MOVE
@@ -77,6 +78,10 @@ class Sparring:
         actor.begin_episode()
         try:
             yield from self._relay_moves(seed)
+        except ResignedError:
+            self.forfeits = 0
+            actor.truncate()
+            return actor.take_batch(1), 1.0
         except ForfeitError as error:
             self.forfeits += 1
             if self.forfeits >= MOST_FORFEITS:

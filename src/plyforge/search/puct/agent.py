@@ -191,7 +191,9 @@ class Puct(Agent):
         result = node.result * (1 - 2 * root.turn) + 0.0
         exact = root.exact if is_best else node.exact or is_greatest(self.rules, abs(result))
         if self.rules.facts.linear:
-            return Line(tuple(codes), whole(result), exact, result, chance=functools.partial(self.model.win_chance, result))
+            return Line(
+                tuple(codes), whole(result), exact, result, chance=functools.partial(self.model.win_chance, result)
+            )
         plies = node.plies + 1 if result else None
         return Line(tuple(codes), whole(result), exact, None, plies, functools.partial(game_score, result))
 
