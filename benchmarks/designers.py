@@ -1,12 +1,11 @@
 """Take eight games, written as a designer would write them, through Plyforge with every default.
 
-`playouts-*` sets UCT beside OpenSpiel's C++, by CPU time. `first-*` times a first move with an empty cache.
-`train-*` trains for two minutes, and then plays a match against UCT at equal time. The last two need an idle machine.
+`playouts-*` sets UCT beside OpenSpiel's C++, by CPU time. `first-*` times a first move with an empty cache, and
+needs an idle machine. `any_board.py` measures how well they are learned.
 """
 
 import statistics
 import sys
-import tempfile
 
 import common
 import speed_ours as ours
@@ -17,9 +16,6 @@ import plyforge as pf
 GAMES = common.HERE / "games"
 ROUNDS = 3
 MOST_SECONDS = 10
-MOST_MEGABYTES = 600
-MATCH_GAMES = 20
-MATCH_SECONDS = 0.05
 
 # OpenSpiel's name for the game, playouts in one search, and the ratio to reach.
 IN_OPENSPIEL = {
@@ -53,21 +49,10 @@ def first_use(game: str) -> list[str]:
     return [f"{seconds:.1f} s", f"<= {MOST_SECONDS} s", common.verdict(seconds <= MOST_SECONDS)]
 
 
-def training(game: str) -> list[str]:
-    file = f"{GAMES / game}.py"
-    with tempfile.TemporaryDirectory() as folder:
-        seconds, megabytes = ours.run(f"train {file} --minutes 2 --out {folder}/run")
-        learned = f"best:eval={folder}/run,time={MATCH_SECONDS}"
-        match = pf.match(file, learned, f"mcts:time={MATCH_SECONDS}", games=MATCH_GAMES)
-    measured = f"{megabytes:.0f} MB, {seconds:.0f} s; {match.wins}-{match.draws}-{match.losses} against UCT"
-    return [measured, f"< {MOST_MEGABYTES} MB", common.verdict(megabytes < MOST_MEGABYTES)]
-
-
 def main() -> int:
     names = sorted(file.stem for file in GAMES.glob("*.py"))
     rows = {f"playouts-{game}": (playouts, game) for game in IN_OPENSPIEL}
     rows |= {f"first-{game}": (first_use, game) for game in names}
-    rows |= {f"train-{game}": (training, game) for game in names}
     parser = common.parser_for(__doc__, rows)
     chosen = common.chosen(parser, parser.parse_args().rows, rows)
     return common.report(("Row", "Measured", "Target", ""), chosen, lambda name: rows[name][0](rows[name][1]))

@@ -18,7 +18,7 @@ def learner_for(game, method, model=None, sources=(), **settings):
     rules = load_rules(game)
     kind = learner_class(method)
     model = model or kind.default_model(rules)
-    return kind(rules, Recipe(method, model, 0, sources, kind.defaults(rules, model) | settings), Path())
+    return kind.for_recipe(rules, Recipe(method, model, 0, sources, kind.defaults(rules, model) | settings), Path())
 
 
 def learn(learner, budget, stop_at=None):

@@ -19,6 +19,7 @@ EXAMPLES = ROOT / "examples"
 DATA = Path(os.environ.get("PLYFORGE_DATA", ROOT.parent / "shared" / "data"))
 CONNECT_FOUR, KALAH, PIG = (str(EXAMPLES / f"{name}.py") for name in ("connect_four", "kalah", "pig"))
 GO, HEX = (str(EXAMPLES / f"{name}.py") for name in ("go", "hex"))
+DESIGNED = {file.stem: str(file) for file in (ROOT / "benchmarks" / "games").glob("*.py")}
 
 
 def lacking(reason):
@@ -53,6 +54,7 @@ def short_runs():
     """Runs measure themselves by the shortest of matches, and draw no picture."""
     with (
         mock.patch("plyforge.learning.train.GAIN_GAMES", 2),
+        mock.patch.multiple("plyforge.learning.standing", MOST_GAMES=2, MOVE_SECONDS=0.001),
         mock.patch.multiple("plyforge.learning.curve", GAMES=2, plot=lambda *_: None),
     ):
         yield

@@ -10,7 +10,7 @@ from command_support import NIM, contents, disk_of, interrupt, posix_only, run_f
 from support import CONNECT_FOUR
 
 import plyforge as pf
-from plyforge.learning import curve
+from plyforge.learning import curve, standing
 from plyforge.learning import train as training
 
 GAMES = 1500
@@ -23,6 +23,7 @@ def train(out, game=CONNECT_FOUR, **options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(training, "GAIN_GAMES", 10)
         patch.setattr(curve, "GAMES", 4)
+        patch.setattr(standing, "MOST_GAMES", 2)
         return pf.train(game, out, **{"games": GAMES, "workers": 1} | options)
 
 

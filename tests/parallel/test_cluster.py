@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from command_support import SHAPES
-from support import CONNECT_FOUR, ROOT
+from support import CONNECT_FOUR, ROOT, short_runs
 
 import plyforge as pf
 from plyforge.arena.match import recorded_games
@@ -58,6 +58,19 @@ def test_self_play_and_its_model_in_a_match(cluster, tmp_path, monkeypatch):
     players = "alphabeta:depth=2,eval=run", "random"
     far, near = (pf.match(CONNECT_FOUR, *players, 6, cluster=where) for where in (cluster.address, None))
     assert (far.points, far.nodes_per_move) == (near.points, near.nodes_per_move)
+
+
+def test_the_local_network_is_fitted_on_the_workers_and_a_stop_changes_nothing(cluster, tmp_path):
+    def train(out, **options):
+        with short_runs():
+            return pf.train(CONNECT_FOUR, tmp_path / out, model="local", games=600, cluster=cluster.address, **options)
+
+    whole = train("whole")
+    assert whole.metrics[-1]["loss"] > 0
+    control = pf.Control()
+    with pytest.raises(pf.StoppedError):
+        train("stopped", control=control, progress=lambda share, _words: share > 0 and control.stop())
+    assert train("stopped").model.read_bytes() == whole.model.read_bytes()
 
 
 def test_users_files_travel_and_a_later_edit_counts(cluster, tmp_path, monkeypatch):

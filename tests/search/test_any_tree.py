@@ -49,7 +49,7 @@ def test_a_whole_search_gives_the_expected_values(player, text):
     check_every_move(player, text)
 
 
-@pytest.mark.parametrize("player", [f"{kind}:hash=0.1" for kind in ("alphabeta", *SEVEN)] + ["star2"])
+@pytest.mark.parametrize("player", [f"{kind}:hash=0.1" for kind in ("alphabeta", "puct", *SEVEN)] + ["star2"])
 @quick
 @given(trees("max", "min"), st.integers(1, 40), st.sampled_from([1, 2, ALL_MOVES]))
 def test_a_search_that_is_cut_short_calls_only_the_truth_exact(player, text, nodes, lines):

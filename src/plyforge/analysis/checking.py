@@ -16,6 +16,8 @@ from plyforge.game.position import Position
 from plyforge.game.profiling import MethodTime, playout_profile
 from plyforge.game.rules import Rules
 from plyforge.games import GameLike, load_rules
+from plyforge.geometry.finding import geometry_of
+from plyforge.geometry.summary import GeometrySummary
 from plyforge.jit.digest import Snapshot
 from plyforge.search.agent import Request
 from plyforge.search.mcts import MonteCarlo
@@ -42,6 +44,7 @@ class Check:
     notes: tuple[str, ...]
     playout_time: tuple[MethodTime, ...] = ()  # the slowest method first
     compiled: bool = True
+    geometry: GeometrySummary | None = None  # what learning will take from the rules
 
     def __str__(self) -> str:
         verdict = "agree as Python and compiled" if self.compiled else "keep to the contract"
@@ -53,6 +56,8 @@ class Check:
             f"{'Compiled' if self.compiled else 'As Python'}, it plays {self.playouts_per_second:,.0f} random games a "
             f"second. Their time goes to {shares}.",
         ]
+        if self.geometry:
+            lines.append(str(self.geometry))
         return "\n".join([*lines, *self.notes])
 
 
@@ -124,6 +129,7 @@ def check(game: GameLike, *, seconds: float = 3.0, seed: int = 0) -> Check:
         _notes(rules),
         playout_profile(rules, PLAYOUT_SECONDS),
         rules.is_compiled,
+        GeometrySummary.of(geometry_of(rules)),
     )
 
 

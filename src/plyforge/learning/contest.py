@@ -1,4 +1,4 @@
-"""The model `auto`: no one recipe wins everywhere, so each candidate learns for a short while, and they play for the rest.
+"""The model `auto`: no one recipe wins everywhere, so the candidates learn for a short while, and then play a match.
 
 The candidates learn one after the other, the favourite first, and the winner goes on from where it stopped.
 """

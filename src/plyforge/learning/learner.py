@@ -143,7 +143,7 @@ class Learner(ABC):
         return self._untrained
 
     def choice(self) -> dict[str, Any]:
-        """If the model was chosen by play: the winner as `model`, and its `score` in so many `games` `against` another."""
+        """If the model was chosen by play: the winning `model`, its `score`, the `games`, and `against` which."""
         return {}
 
 

@@ -87,7 +87,7 @@ class Run:
     def _heading(self) -> str:
         heading = f"Learned from {self.games:,} games in {self.seconds:.0f} s. The model is {self.model}."
         if "against" in self._choice:
-            trial = "The model {model} was chosen after a trial, in which it scored {score:.0%} in {games} games against {against}."
+            trial = "In a trial the model {model} scored {score:.0%} in {games} games against {against}, and went on."
             return f"{heading}\n{trial.format(**self._choice)}"
         return heading
 

@@ -38,7 +38,8 @@ class Seat:
         make: Any = agent_class(kind)
         if rules.facts.has_chance and not make.handles_chance:
             raise PlyforgeError(
-                f"{kind} cannot search {rules.name}, which has chance. Use star2, star1, expectiminimax, mcts or best."
+                f"{kind} cannot search {rules.name}, which has chance. "
+                "Use star2, star1, expectiminimax, mcts, puct or best."
             )
         self.model: Model | None = None
         if make.evaluates:

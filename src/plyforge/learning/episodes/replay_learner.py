@@ -158,7 +158,7 @@ class ReplayLearner(Learner):
             yield
 
     def learn_in_rounds(self, pool: Pool, budget: Budget) -> Generator[None, None, None]:
-        """The state changes only between the waits, all at once, so that a checkpoint may be made during any of them."""
+        """The state changes only between the waits, all at once, so a checkpoint may be made during any of them."""
         playing = [pool.submit(task) for task in self.ahead]
         while True:
             # The shards go first, since the next round waits for them. The games keep the other workers busy.

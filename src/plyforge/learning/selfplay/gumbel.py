@@ -1,4 +1,4 @@
-"""Gumbel self-play (Danihelka, Guez, Schrittwieser and Silver, 2022), which improves a policy with very few simulations.
+"""Gumbel self-play (Danihelka, Guez, Schrittwieser and Silver, 2022), which improves a policy by few simulations.
 
 A few moves are drawn by their priors, and sequential halving shares the simulations among them. The policy's target is
 its logits plus the searched values. Unlike the paper, we use PUCT below the root, weigh the values by a constant, and

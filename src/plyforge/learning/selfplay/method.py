@@ -31,6 +31,7 @@ STYLES: dict[str, ActorClass] = {
     "gumbel": GumbelActor,
 }
 LONGEST_DESCENT = 50  # typical plies; its cost grows with their square
+RETURNS_IN_A_GAME = 4  # the local network's lambda-returns look about a quarter of a game ahead
 
 
 class SelfPlay(ReplayLearner):
@@ -85,7 +86,8 @@ class SelfPlay(ReplayLearner):
             del settings["hidden"], settings["families"]
             settings |= model_defaults(rules, model)
         if model == "local":
-            settings |= {"style": "gumbel", "nodes": 16, "candidates": 8, "trace": 0.9, "exploration": 0.0}
+            settings |= {"style": "gumbel", "nodes": 16, "candidates": 8, "exploration": 0.0}
+            settings["trace"] = round(min(max(1 - RETURNS_IN_A_GAME / facts.typical_plies, 0.9), 0.99), 3)
             settings |= {"opening": min(settings["opening"], 5), "ring": 100_000, "reuse": 3.0}
         return settings | {"ring": default_capacity(rules, settings["ring"])}
 

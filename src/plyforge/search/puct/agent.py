@@ -154,20 +154,20 @@ class Puct(Agent):
         """A node's moves that have a child, with those children, the best first."""
         choices = self._choices(number)
         choices = choices[choices["child"] != NO_CHILD]
-        children = self.tree.nodes.array[choices["child"]]
-        parent = self.tree.nodes.array[number]
-        sign = -1 if parent["turn"] == 1 else 1
-        is_solved = parent["solved"]
+        children = self.tree.nodes.array[choices["child"]][["solved", "result", "plies", "visits", "mean"]].tolist()
+        parent = self.tree.nodes[number]
+        sign = -1 if parent.turn == 1 else 1
+        parent_is_solved = parent.solved
 
         def merit(index: int) -> tuple[float, ...]:
-            child = children[index]
-            result = sign * child["result"]
-            if child["solved"] and (is_solved or self.tree.is_win(-result)):
-                return (1 if is_solved else -1), result, child["plies"] * (-1 if result > 0 else 1)
-            return 0, child["visits"], sign * child["mean"]
+            is_solved, result, plies, visits, mean = children[index]
+            result *= sign
+            if is_solved and (parent_is_solved or self.tree.is_win(-result)):
+                return (1 if parent_is_solved else -1), result, (-plies if result > 0 else plies)
+            return 0, visits, sign * mean
 
-        order = sorted(range(len(choices)), key=merit, reverse=True)
-        return [(int(choices["move"][index]), int(choices["child"][index])) for index in order]
+        pairs = choices[["move", "child"]].tolist()
+        return [pairs[index] for index in sorted(range(len(pairs)), key=merit, reverse=True)]
 
     def _lines(self, wanted: int) -> tuple[Line, ...]:
         root = self.tree.nodes[ROOT]
