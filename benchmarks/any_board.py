@@ -17,7 +17,7 @@ import numpy as np
 import speed_ours as ours
 
 import plyforge as pf
-from plyforge.evaluation import Evaluator, load_model
+from plyforge.evaluation import Evaluator, Model, load_model
 from plyforge.jit import Struct, Words, entry
 from plyforge.search.agent import Request
 from plyforge.search.puct.agent import Puct
@@ -47,6 +47,16 @@ class Replay(Struct):
         for index in range(count):
             total += self.evaluator.value(self.evaluator.rules.at(states, index))
         return total
+
+
+def microseconds(model: Model, states: np.ndarray) -> float:
+    replay = Replay(evaluator=model.evaluator())
+    times = []
+    for _ in range(3):
+        began = time.thread_time()
+        replay.evaluate_all(states, len(states))
+        times.append(time.thread_time() - began)
+    return 1e6 * min(times) / len(states)
 
 
 class Benchmark:
@@ -94,25 +104,25 @@ class Benchmark:
         return [measured, ">= 80%; >= 75%", common.verdict(longer >= 0.8 and recipe >= 0.75)]
 
     def evaluation(self, name: str) -> list[str]:
-        """The mean over a game that the model plays against itself."""
+        """The means over a game that the model plays against itself. The cost grows with the cells that change."""
         position = pf.position(GAMES[name])
-        model = load_model(position.rules, self.trained(name, GAMES[name])[0])
-        search = Puct(position.rules, model)
-        replay = Replay(evaluator=model.evaluator())
-        times = []
+        rules = position.rules
+        model = load_model(rules, self.trained(name, GAMES[name])[0])
+        search = Puct(rules, model)
+        best_first = []
+        depth_first = []
         while not position.over and position.ply < 60:
             search.new_game(0)
             analysis = search.think(position, Request(nodes=2000, always_search=True))
             is_judged = search.tree.nodes.array["count"][: search.tree.nodes_used] > 0
-            states = search.tree.states.reshape(-1, position.rules.words)[: len(is_judged)][is_judged]
-            replay.evaluate_all(states, 1)
-            began = time.thread_time()
-            replay.evaluate_all(states, len(states))
-            times.append((time.thread_time() - began, len(states)))
-            position = position.play(analysis.lines[0].codes[0])
-        seconds, count = np.sum(times, axis=0)
-        microseconds = 1e6 * seconds / count
-        return [f"{microseconds:.2f} µs", "about 1.5 µs", common.verdict(microseconds < 1.75)]
+            best_first.append(search.tree.states[: len(is_judged)][is_judged])
+            children = [position.play(code) for code in position.codes[:10]]
+            leaves = [child.play(code).state for child in children for code in child.codes[:20]]
+            depth_first.append(np.frombuffer(b"".join(leaves), np.uint64).reshape(-1, rules.words))
+            position = position.play(analysis.code)
+        in_puct, in_order = (microseconds(model, np.concatenate(states)) for states in (best_first, depth_first))
+        measured = f"{in_order:.2f} µs depth first, {in_puct:.2f} µs in puct"
+        return [measured, "about 1.5 µs", common.verdict(in_puct < 1.75)]
 
     def against_gnu_go(self) -> list[str]:
         run, megabytes = self.trained("go-30-minutes", str(GO), "--minutes 30")
@@ -142,7 +152,7 @@ class Benchmark:
 def main() -> int:
     rows = {f"learn-{name}": (Benchmark.learning, name) for name in GAMES}
     rows["means"] = (Benchmark.means,)
-    rows |= {f"evaluation-{name}": (Benchmark.evaluation, name) for name in ("hex9", "go9")}
+    rows |= {f"evaluation-{name}": (Benchmark.evaluation, name) for name in ("ultimate", "hex9", "go9")}
     rows |= {"workers-hex9": (Benchmark.workers, "hex9"), "memory-go19": (Benchmark.large_board,)}
     rows["gnugo"] = (Benchmark.against_gnu_go,)
     parser = common.parser_for(__doc__, rows)

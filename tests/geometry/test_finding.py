@@ -55,7 +55,7 @@ def summary(game):
         (CONNECT_FOUR, [42], 8, 2, ""),
         (HEX, [81], 6, 2, "edges"),
         (GO, [81], 4, 8, "liberties"),
-        ("othello", [64], 8, 8, ""),
+        ("othello", [64], 8, 4, ""),  # a quarter turn changes its start
         (DESIGNED["amazons"], [100], 8, 8, ""),
         (DESIGNED["ultimate"], [81, 9], 8, 8, ""),
         (Triangle, [21], 6, 6, ""),

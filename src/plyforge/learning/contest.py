@@ -34,6 +34,7 @@ TRIAL_SHARE = 1 / 6
 MOST_GAMES = 100
 MOST_PLIES = 4000
 MATCH_SHARE = 0.7  # of a trial's time
+NO_HURRY = 86_400.0  # seconds
 MOVE_SECONDS = 0.002
 MOVE_NODES = {"local": 300, "network": 2000}
 UPSET = 0.55  # the score that the challenger needs
@@ -122,7 +123,7 @@ class Contest(Learner):
 
     def play_off(self, budget: Budget) -> None:
         first, challenger = self.learners
-        seconds = MATCH_SHARE * self.trial_seconds(budget) or math.inf
+        seconds = MATCH_SHARE * self.trial_seconds(budget) or NO_HURRY
         players = self.contestant(challenger, budget), self.contestant(first, budget)
         games = games_within(self.rules, MOST_GAMES, MOST_PLIES) if budget.games else MOST_GAMES
         seed = derive_seed("contest", self.recipe.seed)

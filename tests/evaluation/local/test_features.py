@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from support import DESIGNED, GO, random_line
+from support import DESIGNED, GO, HEX, random_line
 
+from plyforge.evaluation.local.groups import BLOCK, BLOCKS, BUCKETS, NEAR, SIZES, STONE
 from plyforge.evaluation.local.model import LocalNetwork
 from plyforge.games import load_rules
 
@@ -34,19 +35,40 @@ def distances(colours, neighbours, colour):
     return [found.get(cell, np.inf) for cell in range(len(colours))]
 
 
-def test_each_group_has_its_size_and_liberties():
+def features_of(tracker, cell):
+    """The colour, block and index of each of a cell's features."""
+    slots = tracker.slots.array["index"][tracker.first_slot[cell] :][:2] - tracker.group_index
+    return [tuple(map(int, np.unravel_index(slot - 1, (2, BLOCKS, BLOCK)))) for slot in slots if slot]
+
+
+@pytest.mark.parametrize("game", [GO, HEX])
+def test_each_cell_knows_its_group_or_those_beside_it(game):
     largest = 0
-    for tracker, neighbours in followed(GO):
-        colours = tracker.colours.tolist()
-        points = tracker.groups.points.array
+    for tracker, neighbours in followed(game):
+        colours = tracker.colours.tolist()[:-1]
+        groups = {}
         for cell in np.flatnonzero(colours).tolist():
             stones = [cell]
             for stone in stones:
                 stones += [near for near in neighbours[stone] if colours[near] == colours[cell] and near not in stones]
-            liberties = {near for stone in stones for near in neighbours[stone] if colours[near] == 0}
-            group = points[points["group"][cell]]
-            assert (group["size"], group["liberties"]) == (len(stones), len(liberties))
+            groups[cell] = frozenset(stones)
+            ((colour, block, index),) = features_of(tracker, cell)
+            assert (colour + 1, block) == (colours[cell], STONE)
+            if game == GO:
+                liberties = {near for stone in stones for near in neighbours[stone] if colours[near] == 0}
+                assert divmod(index % SIZES**2, SIZES) == (
+                    BUCKETS[min(len(stones), 15)],
+                    BUCKETS[min(len(liberties), 15)],
+                )
+            else:
+                rows, columns = np.divmod(stones, 9)
+                gaps = rows.min(), columns.min(), 8 - columns.max(), 8 - rows.max()
+                assert index == np.ravel_multi_index([max(NEAR - gap, 0) for gap in gaps], [NEAR + 1] * 4)
             largest = max(largest, len(stones))
+        for cell in set(range(len(colours))) - groups.keys():
+            counts = [len({groups[near] for near in neighbours[cell] if colours[near] == each}) for each in (1, 2)]
+            wanted = [(colour, min(count, 2)) for colour, count in enumerate(counts) if count]
+            assert [feature[:2] for feature in features_of(tracker, cell)] == wanted
     assert largest > 10
 
 
@@ -54,7 +76,7 @@ def test_each_group_has_its_size_and_liberties():
 def test_each_empty_cell_knows_who_can_come_and_who_is_first(game):
     met = set()
     for tracker, neighbours in followed(game):
-        colours = tracker.colours.tolist()
+        colours = tracker.colours.tolist()[:-1]
         slots = tracker.first_slot[: len(colours)] + 2 * (tracker.group_index >= 0)
         features = tracker.slots.array["index"][slots] - tracker.territory_index
         steps = zip(distances(colours, neighbours, 1), distances(colours, neighbours, 2), strict=True)

@@ -35,5 +35,5 @@ def test_each_decision_has_a_distribution_and_chance_has_none():
         is_decision = position.turn in (0, 1) and len(position.codes) > 1
         kinds.add(is_decision)
         assert np.count_nonzero(descriptions) == is_decision * len(position.codes)
-        assert policy[descriptions != 0].sum() == pytest.approx(is_decision, abs=1e-5)
+        assert policy[descriptions != 0].sum() == pytest.approx(float(is_decision), abs=1e-5)
     assert kinds == {False, True}

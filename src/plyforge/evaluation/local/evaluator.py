@@ -101,7 +101,7 @@ class LocalEvaluator(Evaluator):
         for index in range(count):
             logits[index] = head.logit(self.describe(state, moves[index]))
 
-    @inline
+    @entry
     def describe(self, state: State, move: int) -> int:
         tracker = self.second_tracker if state.turn else self.first_tracker
         return self.describer.describe(state, move, tracker.reader)

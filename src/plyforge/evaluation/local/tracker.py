@@ -11,6 +11,7 @@ from plyforge.evaluation.local.groups import Groups
 from plyforge.evaluation.local.territory import Territory
 from plyforge.evaluation.local.wiring import Slot, Term, Wiring
 from plyforge.game.rules import Rules, State
+from plyforge.geometry.description import NEUTRAL
 from plyforge.geometry.reader import Reader
 from plyforge.jit import Int32s, Ints, Struct, Vector, inline
 
@@ -59,7 +60,7 @@ class Tracker(Struct):
         if geometry.groups or geometry.territory:
             self.coloured_cells = len(geometry.boards[0].cells)
             self.colour_of = geometry.colours
-            self.colours = np.zeros(self.coloured_cells, np.int32)
+            self.colours = np.array([0] * self.coloured_cells + [NEUTRAL], np.int32)  # the last is off the board
         if wiring.group_tables:
             self.groups = Groups(geometry, wiring.group_tables)
             self.group_index = wiring.group_index

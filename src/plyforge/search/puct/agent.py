@@ -157,14 +157,19 @@ class Puct(Agent):
         children = self.tree.nodes.array[choices["child"]][["solved", "result", "plies", "visits", "mean"]].tolist()
         parent = self.tree.nodes[number]
         sign = -1 if parent.turn == 1 else 1
-        parent_is_solved = parent.solved
+        scale = self.simulators[0].scale
+
+        # A solved move gets no more visits. It comes first if it is as good as the most visited move looks.
+        open_moves = [(visits, sign * mean) for is_solved, _, _, visits, mean in children if not is_solved]
+        hope = -math.inf if parent.solved or not open_moves else max(open_moves)[1]
 
         def merit(index: int) -> tuple[float, ...]:
             is_solved, result, plies, visits, mean = children[index]
+            if not is_solved:
+                return 0, visits, sign * mean
             result *= sign
-            if is_solved and (parent_is_solved or self.tree.is_win(-result)):
-                return (1 if parent_is_solved else -1), result, (-plies if result > 0 else plies)
-            return 0, visits, sign * mean
+            is_enough = scale.of_result(result) >= hope and (parent.solved or not self.tree.is_win(-result))
+            return (1 if is_enough else -1), result, (-plies if result > 0 else plies)
 
         pairs = choices[["move", "child"]].tolist()
         return [pairs[index] for index in sorted(range(len(pairs)), key=merit, reverse=True)]

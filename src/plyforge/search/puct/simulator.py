@@ -88,15 +88,11 @@ class Simulator(Struct):
     def worth(self, node: Node) -> float:
         return self.scale.of_result(node.result) if node.solved else node.mean
 
-    @inline
-    def is_lost(self, child: Node, sign: int) -> bool:
-        return child.solved and self.tree.is_win(-sign * child.result)
-
     # Selection
 
     @inline
     def select(self, node: Node) -> int:
-        """The choice with the highest value plus bonus, or at a chance node a random outcome."""
+        """The unsolved choice with the highest value plus bonus, or at a chance node a random outcome."""
         tree = self.tree
         if node.turn == CHANCE:
             return self.outcome(node)
@@ -114,10 +110,8 @@ class Simulator(Struct):
             child = tree.nodes[choice.child]
             value = sign * child.mean
             if child.solved:
-                if self.is_lost(child, sign):
-                    continue
-                value = sign * self.scale.of_result(child.result)
-            elif child.waiting:  # another thread is there, and is taken to lose
+                continue
+            if child.waiting:  # another thread is there, and is taken to lose
                 value -= (value + 1) * child.waiting / (child.visits + child.waiting)
             value += bonus * choice.prior / (1 + child.visits + child.waiting)
             if value > highest:
@@ -254,8 +248,13 @@ class Simulator(Struct):
             if is_newly_solved and ply < leaf_ply:
                 self.tree.settle(node)
                 is_newly_solved = node.solved
-                if node.solved:
-                    payoff = self.scale.of_result(node.result)
+            if node.solved:
+                payoff = self.scale.of_result(node.result)
+            elif ply < leaf_ply and node.has_floor:
+                # The mover takes the proven result, unless the move that was searched looks better.
+                floor = self.scale.of_result(node.result)
+                if (1 - 2 * node.turn) * (floor - self.tree.nodes[self.trail[ply + 1]].mean) > 0:
+                    payoff = floor
             node.waiting -= 1
             node.visits += 1
             node.mean += (payoff - node.mean) / node.visits

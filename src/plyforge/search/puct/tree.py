@@ -26,7 +26,7 @@ class Choice(Struct):
 
 class Node(Struct):
     key: int
-    result: float  # for player 0, once it is solved
+    result: float  # for player 0, once it is solved or has a floor
     mean: float  # of the payoffs of its visits, for player 0
     visits: i32
     waiting: i32  # the simulations that have passed through it, and are not yet backed up
@@ -38,6 +38,7 @@ class Node(Struct):
     turn: i16
     is_ordered: bool  # whether the likeliest of the untried choices comes next
     solved: bool
+    has_floor: bool  # whether a move is solved, so that the mover is sure of `result`
     exact: bool  # a win may be proven while a greater one is still possible
 
 
@@ -114,7 +115,7 @@ class Tree(Struct):
         node.parent = parent
         node.mean = 0.0
         node.visits = node.waiting = node.count = node.tried = 0
-        node.solved = node.exact = False
+        node.solved = node.exact = node.has_floor = False
         self.nodes_used += 1
         return self.nodes_used - 1
 
@@ -187,9 +188,10 @@ class Tree(Struct):
                 if best == NO_CHILD or self.is_preferred(child, self.nodes[best], sign):
                     best = choice.child
         is_won = node.turn != CHANCE and self.is_win(sign * self.nodes[best].result)
+        node.has_floor = node.turn != CHANCE
+        node.result = expected if node.turn == CHANCE else self.nodes[best].result
         if is_won or solved == node.count:
             node.solved = True
-            node.result = expected if node.turn == CHANCE else self.nodes[best].result
             node.plies = self.nodes[best].plies + 1
             node.exact = exact == node.count or (is_won and sign * node.result >= self.result_bound)
 
@@ -208,6 +210,7 @@ class Tree(Struct):
                 continue
             if number != root and node.visits < least_visits and not node.solved:
                 node.count = node.tried = 0
+                node.has_floor = False
             node.parent = parent
             numbers[number] = kept
             if kept != number:
