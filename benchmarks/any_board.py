@@ -143,9 +143,7 @@ class Benchmark:
         return [measured, ">= 1.8", common.verdict(two >= 1.8 * one)]
 
     def large_board(self) -> list[str]:
-        game = self.runs / "go19.py"
-        game.write_text(GO.read_text().replace("SIZE = 9", "SIZE = 19"))
-        _, megabytes = self.trained("go19", str(game))
+        _, megabytes = self.trained("go19", f"{GO}:size=19")
         return [f"{megabytes:.0f} MB", "< 2000 MB", common.verdict(megabytes < 2000)]
 
 

@@ -13,10 +13,10 @@ Known gaps:
 - There are no handicap stones.
 """
 
-from plyforge import Game, cells, number
+from plyforge import Game, cells, number, option
 
-SIZE = 9
-KOMI = 7.5
+SIZE = option("size", 9)
+KOMI = option("komi", 7.5)
 
 POINTS = SIZE * SIZE
 PASS = POINTS

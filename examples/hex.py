@@ -9,9 +9,9 @@ The rules are those of OpenSpiel's `hex`. A move is row * SIZE + column, and a1 
 Known gap: there is no swap rule, so Black keeps the whole advantage of the first move.
 """
 
-from plyforge import Game, cells, number
+from plyforge import Game, cells, number, option
 
-SIZE = 9
+SIZE = option("size", 9)
 EMPTY, BLACK, WHITE = 0, 1, 2
 LETTERS = "abcdefghijklmnopqrstuvwxyz"[:SIZE]
 # Each row lies half a cell to the right of the one above, so a cell touches six others.

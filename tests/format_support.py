@@ -10,6 +10,7 @@ import json
 import shutil
 from pathlib import Path
 
+from family_support import Rerolls
 from support import random_line, short_runs
 
 import plyforge as pf
@@ -30,6 +31,8 @@ RUNS = {
     "fit": {"model": "network", "settings": {"inputs": "terms", "batch": 8}, **ON_RECORD},
     "td-gammon": {"game": "backgammon", "settings": {"hidden": 40}},
 }
+LATER = FORMATS / "later-models"  # kinds that no release has stored yet
+LATER_MODELS = {"local": (NOUGHTS, "4"), "tuples": (Rerolls, "3")}
 RUN_GAMES, MATCH_GAMES = 30, 40
 ENTRANTS = "random", "alphabeta:depth=1,eval=builtin", "alphabeta:depth=2,eval=runs/selfplay"
 
@@ -60,6 +63,12 @@ def values(game, **settings):
 
 def run_values(method):
     return values(RUNS[method].get("game", NOUGHTS), eval=f"runs/{method}")
+
+
+def later_values(kind):
+    game, moves = LATER_MODELS[kind]
+    searcher = pf.player("best", depth=1, search="minimax", eval=LATER / kind)
+    return pf.analyse(pf.position(game, moves=moves), searcher, all_moves=True).values
 
 
 def games_in(game, file):

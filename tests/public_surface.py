@@ -32,8 +32,8 @@ PINNED = Path(__file__).with_suffix(".txt")
 API, COMMANDS, GAME_CLASS = (
     (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8") for name in ("api", "commands", "game-class")
 )
-BY_NAME = ("values", "terms")  # JSON objects whose keys are a game's own names
-NESTED = ("gain", "matches")  # those that are a match's result
+BY_NAME = ("options", "marks", "values", "terms")  # JSON objects whose keys are a game's own names
+NESTED = ("gain", "baseline", "matches")  # those that are a match's result
 EXAMPLES = """\
 games
 check GAME --seconds 0.05

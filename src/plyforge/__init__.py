@@ -41,10 +41,12 @@ if TYPE_CHECKING:
     from plyforge.game.fields import cells as cells
     from plyforge.game.fields import number as number
     from plyforge.game.fields import numbers as numbers
-    from plyforge.game.game import CHANCE as CHANCE
     from plyforge.game.game import Game as Game
+    from plyforge.game.options import option as option
     from plyforge.game.perft import Perft as Perft
     from plyforge.game.position import Position as Position
+    from plyforge.game.turns import CHANCE as CHANCE
+    from plyforge.games import game as game
     from plyforge.games.positions import perft as perft
     from plyforge.games.positions import position as position
     from plyforge.games.positions import show as show
@@ -98,7 +100,10 @@ _HOMES = {
     "experiments.report": "Claim Report Reproduction",
     "experiments.reproduce": "reproduce",
     "game.fields": "bitboard bitboards cells number numbers",
-    "game.game": "CHANCE Game",
+    "game.game": "Game",
+    "game.options": "option",
+    "game.turns": "CHANCE",
+    "games": "game",
     "game.perft": "Perft",
     "game.position": "Position",
     "games.positions": "perft position show",
@@ -118,7 +123,7 @@ _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names
 
 
 class _Package(ModuleType):
-    """Importing the package `plyforge.records` must not hide the function `plyforge.records`."""
+    """Importing the package `plyforge.records` or `plyforge.game` must not hide the function of that name."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in _MODULE_OF or not isinstance(value, ModuleType):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import format_support as samples
 import pytest
-from format_support import BUILT_IN, FORMATS, GAMES, MATCH_GAMES, NOUGHTS, RUN_GAMES, RUNS, without_times
+from format_support import BUILT_IN, FORMATS, GAMES, LATER, MATCH_GAMES, NOUGHTS, RUN_GAMES, RUNS, without_times
 
 import plyforge as pf
 from plyforge.evaluation.model_file import KINDS
@@ -25,11 +25,11 @@ def known(request, tmp_path, monkeypatch):
 
 
 def test_every_method_and_kind_of_model_has_a_small_sample():
-    files = [path for release in RELEASES for path in release.rglob("*") if path.is_file()]
+    files = [path for release in (*RELEASES, LATER) for path in release.rglob("*") if path.is_file()]
     models = b"".join(path.read_bytes() for path in files if path.name == "model.safetensors").replace(b"\\", b"")
     assert set(RUNS) == set(METHODS)
     assert all(f'"kind":"{kind}"'.encode() in models.replace(b": ", b":") for kind in KINDS)
-    assert sum(path.stat().st_size for path in files) < 1_500_000 * len(RELEASES)
+    assert sum(path.stat().st_size for path in files) < 1_500_000 * (len(RELEASES) + 1)
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -47,6 +47,13 @@ def test_a_run_plays_as_it_did_and_goes_on(method, known, caplog):
     longer = samples.train(method, RUN_GAMES + 4)
     assert longer.games == RUN_GAMES + 4 and longer.metrics[: len(again.metrics)] == again.metrics
     assert not caplog.text
+
+
+@pytest.mark.parametrize("kind", samples.LATER_MODELS)
+def test_a_model_of_a_later_kind_gives_the_values_that_it_did(kind):
+    assert samples.later_values(kind) == pytest.approx(
+        json.loads((LATER / "values.json").read_bytes())[kind], rel=1e-3, abs=1e-3
+    )
 
 
 def test_a_run_keeps_the_defaults_that_it_began_with(known, monkeypatch):

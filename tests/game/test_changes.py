@@ -8,7 +8,6 @@ import pytest
 
 import plyforge as pf
 from plyforge.game import pickling
-from plyforge.game.loading import game_in_file
 
 GAME = """\
 from plyforge import Game, number
@@ -52,7 +51,7 @@ def width_of(game):
 
 def test_changes_to_a_compiled_game(tmp_path):
     file = write(tmp_path, "self.WIDTH + consts.MORE[0]", "import consts", compiled=True, consts="MORE = [0]")
-    game = game_in_file(file)
+    game = pf.game(file)
     first = pf.position(game)
     assert width_of(game) == 2 and pf.position(file) == first
     game.WIDTH = 4
@@ -65,7 +64,7 @@ def test_changes_to_a_compiled_game(tmp_path):
 
 
 def test_a_method_a_setting_and_setup(tmp_path):
-    game = game_in_file(write(tmp_path, 2))
+    game = pf.game(write(tmp_path, 2))
     digests = {pf.position(game).rules.digest}
     for name, value, holds in [
         ("result", lambda self: -3, lambda start: start.rules.facts.max_result == 3),
@@ -119,7 +118,7 @@ def test_a_memo_is_no_change_of_the_rules(tmp_path):
 
 
 def test_a_change_that_another_process_would_miss_is_refused(tmp_path):
-    game = game_in_file(write(tmp_path, "self.WIDTH"))
+    game = pf.game(write(tmp_path, "self.WIDTH"))
     game.WIDTH = 3
     sent = pickle.dumps(pf.position(game))
     assert len(pickle.loads(sent).moves) == 3

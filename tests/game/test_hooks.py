@@ -179,7 +179,7 @@ def test_a_slow_setup_is_no_endless_loop(game, monkeypatch):
 )
 def test_a_turn_that_is_no_player(turn, is_flagged, game):
     found = pf.check(game(f"def play(self, count): self.taken += count; self.turn = {turn}"), seconds=0.02)
-    assert found.has_chance and ("only two players" in str(found)) == is_flagged
+    assert found.has_chance and ("no player in a game for 2 players" in str(found)) == is_flagged
 
 
 @pytest.mark.parametrize(

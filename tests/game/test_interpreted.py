@@ -17,13 +17,12 @@ import plyforge as pf
 from plyforge.errors import NeedsPythonError
 from plyforge.evaluation import load_model
 from plyforge.game import rules
-from plyforge.games import game_class
 from plyforge.search.selective import sampling
 
 
 @functools.cache
 def as_python(game):
-    return type("Slow", (game_class(game),), {"compiled": False})
+    return type("Slow", (pf.game(game),), {"compiled": False})
 
 
 class Words(pf.Game):
@@ -119,12 +118,12 @@ def test_a_class_without_source_runs_as_python_with_one_warning(monkeypatch, cap
         raise NeedsPythonError("no source")
 
     monkeypatch.setattr(rules, "load_program", refuse)
-    game = type("Typed", (game_class(TIC_TAC_TOE),), {"error_bucket": lambda self: 0})
+    game = type("Typed", (pf.game(TIC_TAC_TOE),), {"error_bucket": lambda self: 0})
     assert pf.check(game, seconds=0.05).compiled is False and pf.perft(game, 2).leaves == 72
     assert len(caplog.messages) == 1 and "compiled = False" in caplog.messages[0]
 
 
 @pytest.mark.parametrize("member", [pf.number(), lambda self: 0])
 def test_a_field_or_method_named_compiled_is_no_setting(member):
-    game = type("Old", (game_class(f"{SHAPES}:Nim"),), {"compiled": member})
+    game = type("Old", (pf.game(f"{SHAPES}:Nim"),), {"compiled": member})
     assert pf.position(game).rules.is_compiled

@@ -3,13 +3,9 @@
 import random
 
 import pytest
-from support import GO, HEX, package, position, variant
+from support import GO, HEX, package, position
 
 KO = "B9 C9 A8 D8 B7 C7 pass B8 C8"  # Black has just taken B8
-
-
-def sized(game, size, folder):
-    return game if size == 9 else variant(game, folder, {"SIZE = 9": f"SIZE = {size}"})
 
 
 def in_step(game, state, seed):
@@ -28,9 +24,9 @@ def in_step(game, state, seed):
 
 @pytest.mark.native_oracle
 @pytest.mark.parametrize(("size", "games"), [(9, 20), (19, 1)])
-def test_openspiel_agrees_on_go(size, games, tmp_path):
+def test_openspiel_agrees_on_go(size, games):
     oracle = package("pyspiel").load_game("go", {"board_size": size, "komi": 7.5, "max_game_length": 2000})
-    game = sized(GO, size, tmp_path)
+    game = f"{GO}:size={size}"
     scored = 0
     for seed in range(games):
         state = oracle.new_initial_state()
@@ -43,9 +39,9 @@ def test_openspiel_agrees_on_go(size, games, tmp_path):
 
 @pytest.mark.native_oracle
 @pytest.mark.parametrize(("size", "games"), [(9, 20), (11, 4)])
-def test_openspiel_agrees_on_hex(size, games, tmp_path):
+def test_openspiel_agrees_on_hex(size, games):
     oracle = package("pyspiel").load_game("hex", {"board_size": size})
-    game = sized(HEX, size, tmp_path)
+    game = f"{HEX}:size={size}"
     for seed in range(games):
         state = oracle.new_initial_state()
         assert in_step(game, state, seed).result == state.returns()[0]

@@ -10,7 +10,8 @@ import sys
 
 import httpx
 import pytest
-from support import CONNECT_FOUR, ROOT, position
+from family_support import Pebbles
+from support import CONNECT_FOUR, HEX, ROOT, position
 from web_support import LONG, RANDOM, finished, result, running, until
 
 import plyforge as pf
@@ -19,6 +20,7 @@ from plyforge.evaluation.model_file import MODEL_FILE, write_model
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.web import limits
 from plyforge.web.app import create_app
+from plyforge.web.catalogue import Catalogue, Line
 from plyforge.web.players import kinds
 from plyforge.web.server import Server
 
@@ -29,6 +31,17 @@ def refusal(client, path, body, status=400, **options):
     response = client.post(path, json=body, **options)
     assert response.status_code == status
     return response.json()["error"]
+
+
+def test_a_route_takes_options_after_a_games_name():
+    games = Catalogue([f"{HEX}:size=3"])
+    assert [games.rules(name).name for name in ("Hex:size=3", "Hex:size=4")] == ["Hex:size=3", "Hex:size=4"]
+    assert len(games.position(Line(game="Hex:size=4", moves=["d4"])).moves) == 15
+    for name, words in (("Hex:side=4", "size"), (f"{HEX}:size=4", "game"), ("chess:size=4", "no options")):
+        with pytest.raises(PlyforgeError, match=words):
+            games.rules(name)
+    with pytest.raises(PlyforgeError, match="needs two players"):
+        Catalogue([Pebbles])
 
 
 def upload(content, name=""):

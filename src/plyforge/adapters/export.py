@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, TypeAlias
 import numpy as np
 
 from plyforge.arena.match import names_in, recorded_games
+from plyforge.arena.result import MatchGame
 from plyforge.arena.tournament import match_folders
 from plyforge.errors import PlyforgeError, unknown
 from plyforge.game.game import field_columns
@@ -19,6 +20,7 @@ from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games import GameLike, load_rules
 from plyforge.learning.run import CHECKPOINT_FILE, CHECKPOINT_FORMAT, read_metrics
+from plyforge.records.record import Record
 from plyforge.storage.files import FilePath, replacing
 from plyforge.storage.folder import FORMAT, RECIPE_FILE, RESULT_FILE, read_recipe
 from plyforge.storage.labels import check_label, damaged
@@ -30,10 +32,23 @@ Arrays: TypeAlias = dict[str, np.ndarray]
 FORMULA_STARTS = tuple("=+-@\t\r\n'")  # with the apostrophe itself, so that one can always be taken off
 
 
+def _rows_by_seat(game: MatchGame, records: list[Record]) -> Iterator[tuple[Row, Position]]:
+    for record in records:
+        results = record.result if isinstance(record.result, tuple) else (record.result,)
+        row: Row = {"game": game.number + 1}
+        row |= {f"player_{seat}": name for seat, name in enumerate(record.players)}
+        row |= {f"result_{seat}": result for seat, result in enumerate(results)}
+        row |= {"plies": record.end.ply, "opening_plies": game.opening_plies, "reason": game.reason}
+        yield row | {"start": record.end.line()[0].text}, record.end
+
+
 def _games(rules: Rules, folder: Path) -> Iterator[tuple[Row, Position]]:
     for each in match_folders(folder) or [folder]:
         names = names_in(each) if (each / RECIPE_FILE).exists() else ("", "")
         for game in recorded_games(each):
+            if rules.players != 2:
+                yield from _rows_by_seat(game, game.records(rules, names))
+                continue
             order = -1 if game.number % 2 else 1
             row: Row = {"game": game.number + 1, "pair": game.number // 2 + 1}
             row |= dict(zip(("player_0", "player_1"), names[::order], strict=True))

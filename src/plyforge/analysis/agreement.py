@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plyforge.errors import PlyforgeError
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.games import GameLike, load_rules
 from plyforge.games.record_files import readable
 from plyforge.jit import Floats, Ints, Struct, entry
@@ -196,6 +196,7 @@ def agree(
     if not isinstance(every, int) or every < 1:
         raise PlyforgeError(f"every must be a whole number, at least 1, not {every}.")
     rules = load_rules(game)
+    rules.require_two("agree", "Compare players by a match.")
     who = player_of(player)
     games = (GameLine.to(record.end) for record in itertools.islice(readable(rules, files), every - 1, None, every))
     return agreement(rules, games, who, seed, workers, progress)

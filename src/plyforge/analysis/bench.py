@@ -25,7 +25,7 @@ class Bench:
 
     game: str
     perft: float
-    search: float  # nodes of alphabeta, or with chance of star2
+    search: float  # nodes of alphabeta, with chance of star2, and of maxn if there are not two players
     best: float
     playouts: float
     signature: int
@@ -68,7 +68,8 @@ def bench(game: GameLike) -> Bench:
     start = Position(load_rules(game))
     perft_rate = _perft_rate(start)
     positions = _positions(start)
-    plain_rate, plain_signature = _search("star2" if start.rules.facts.has_chance else "alphabeta", positions)
+    plain = "maxn" if start.rules.players != 2 else "star2" if start.rules.facts.has_chance else "alphabeta"
+    plain_rate, plain_signature = _search(plain, positions)
     best_rate, best_signature = _search("best", positions)
     playouts = playout_rate(start, PLAYOUT_SECONDS)
     return Bench(start.rules.name, perft_rate, plain_rate, best_rate, playouts, plain_signature + best_signature)

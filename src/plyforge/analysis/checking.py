@@ -6,15 +6,17 @@ import inspect
 import itertools
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from plyforge.game import comparison, hooks
 from plyforge.game.declaration import check_methods, warnings_about
-from plyforge.game.facts import random_game, turn_of
-from plyforge.game.game import CHANCE, Game
+from plyforge.game.facts import random_game
+from plyforge.game.game import Game
+from plyforge.game.options import Value, listed, values_of
 from plyforge.game.position import Position
 from plyforge.game.profiling import MethodTime, playout_profile
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE, CHANCE_OF_TWO, for_players
 from plyforge.games import GameLike, load_rules
 from plyforge.geometry.finding import geometry_of
 from plyforge.geometry.summary import GeometrySummary
@@ -45,6 +47,8 @@ class Check:
     playout_time: tuple[MethodTime, ...] = ()  # the slowest method first
     compiled: bool = True
     geometry: GeometrySummary | None = None  # what learning will take from the rules
+    players: int = 2
+    options: dict[str, Value] = field(default_factory=dict)
 
     def __str__(self) -> str:
         verdict = "agree as Python and compiled" if self.compiled else "keep to the contract"
@@ -56,6 +60,10 @@ class Check:
             f"{'Compiled' if self.compiled else 'As Python'}, it plays {self.playouts_per_second:,.0f} random games a "
             f"second. Their time goes to {shares}.",
         ]
+        if self.players != 2:
+            lines.append(f"It is a game {for_players(self.players)}.")
+        if self.options:
+            lines.append(f"Options: {listed(self.options)}")
         if self.geometry:
             lines.append(str(self.geometry))
         return "\n".join([*lines, *self.notes])
@@ -69,18 +77,20 @@ def _writes_a_two(function: object, game: type[Game]) -> bool:
     named = [function.__globals__.get(name, getattr(game, name, None)) for name in code.co_names]
     owners = [value for value in named if inspect.isclass(value) or inspect.ismodule(value)]
     named += [vars(owner).get(name) for owner in owners for name in code.co_names]
-    return any(isinstance(value, int) and value == CHANCE for value in (*code.co_consts, *named))
+    return any(isinstance(value, int) and value in (CHANCE, CHANCE_OF_TWO) for value in (*code.co_consts, *named))
 
 
 def _has_a_third_player(rules: Rules) -> bool:
     """Whether `turn` becomes 2, which stands for chance, in a game that shows no sign of meaning that."""
-    if not rules.facts.has_chance or rules.has(hooks.PROBABILITY) or rules.has(hooks.NEXT_MOVER):
+    if rules.players > 2 or not rules.facts.has_chance:
+        return False
+    if rules.has(hooks.PROBABILITY) or rules.has(hooks.NEXT_MOVER):
         return False
     reached = Snapshot(rules.game, members=(hooks.PLAY.name, hooks.SETUP.name))
     if "CHANCE" in reached.names:
         return False
     generator = random.Random(0)
-    lines = ([turn_of(state) for state, _ in random_game(rules, generator)] for _ in range(TURN_GAMES))
+    lines = ([rules.turn_of(state) for state, _ in random_game(rules, generator)] for _ in range(TURN_GAMES))
     changes = {(turn, then) for line in lines for turn, then in itertools.pairwise(line) if turn != then}
     goes_round = changes == {(0, 1), (1, 2), (2, 0)}
     return goes_round or not any(_writes_a_two(function, rules.game) for function in reached.functions)
@@ -90,8 +100,8 @@ def _notes(rules: Rules) -> tuple[str, ...]:
     notes = warnings_about(rules.game)
     if _has_a_third_player(rules):
         message = (
-            "`turn` becomes 2, which is no player: there are only two players, 0 and 1. At 2, chance picks the move. "
-            "If that is meant, write plyforge.CHANCE."
+            f"`turn` becomes 2, which is no player in a game {for_players(rules.players)}. "
+            "At 2, chance picks the move. If that is meant, write plyforge.CHANCE. If not, set `players`."
         )
         notes.append(str(fault_in(rules.game.play, message)).splitlines()[0])
     if slow := rules.program.left_to_python:
@@ -130,6 +140,8 @@ def check(game: GameLike, *, seconds: float = 3.0, seed: int = 0) -> Check:
         playout_profile(rules, PLAYOUT_SECONDS),
         rules.is_compiled,
         GeometrySummary.of(geometry_of(rules)),
+        rules.players,
+        values_of(rules.game),
     )
 
 

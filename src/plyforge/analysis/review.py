@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyforge.analysis.analyse import request_of
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.games import GameLike, load_rules
 from plyforge.games.record_files import readable
 from plyforge.jit.limits import Control
@@ -141,6 +141,8 @@ def analyse_file(
     workers: int | None = None,
 ) -> Iterator[Review]:
     """Each game or position of the file in turn. A faulty one is logged as a warning, and skipped."""
-    job = _Reviewing(load_rules(game), make_player(player), ALL_MOVES if all_moves else 1)
+    rules = load_rules(game)
+    rules.require_two("A review of a file", "Analyse its positions one by one, with --moves.")
+    job = _Reviewing(rules, make_player(player), ALL_MOVES if all_moves else 1)
     with start_workers(job, workers or job.player.most_workers) as pool:
         yield from pool.ordered(readable(job.rules, [file]), ahead=2)

@@ -32,4 +32,6 @@ def typed_tree(text: str) -> Position:
 
 def plot_errors(game: GameLike, file: FilePath, *, eval: FilePath | None = None) -> None:
     """Save a picture of how far an evaluator's values move in one ply, beside the normal that is fitted to that."""
-    error_plot.plot_errors(load_model(load_rules(game), eval), file)
+    rules = load_rules(game)
+    rules.require_two("A plot of the errors", "Judge the evaluator by a match.")
+    error_plot.plot_errors(load_model(rules, eval), file)

@@ -1,4 +1,5 @@
-"""A match: each opening is played twice, with sides and luck swapped.
+"""A match: each opening is played once for each seat that A can take, with the same luck. Copies of B take the others.
+With one player, A and B each play it.
 
 A game depends only on the seed and its number, and games are counted in that order. So the workers, a cluster
 or a restart change nothing, unless a player goes by the clock or learns.
@@ -20,8 +21,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from plyforge.arena.openings import Openings, openings_for, rereadable
-from plyforge.arena.referee import play_game
-from plyforge.arena.result import MatchGame, MatchResult, Tally
+from plyforge.arena.referee import Played, play_game
+from plyforge.arena.result import OPTIONAL_KEYS, MatchGame, MatchResult, Tally
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation import load_model
 from plyforge.game.position import Position
@@ -32,6 +33,7 @@ from plyforge.jit.limits import Control, Progress
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.parallel import Job, start_workers
 from plyforge.players.player import Player, PlayerLike, player
+from plyforge.players.seat import Seat
 from plyforge.records.record import Record
 from plyforge.storage.files import FilePath
 from plyforge.storage.folder import RESULT_FILE, Journal, claimed, read_recipe, write_json
@@ -53,36 +55,65 @@ class MatchGames(Job[Task, MatchGame]):
     seed: int
 
     def worker(self, resources: contextlib.ExitStack, control: Control) -> Callable[[Task], MatchGame]:
-        seats = [resources.enter_context(each.start(self.rules)) for each in self.players]
+        a, b = self.players
+        seats = [resources.enter_context(each.start(self.rules)) for each in [a] + [b] * max(self.rules.players - 1, 1)]
         for seat in seats:
             seat.warm_up()
+        play = self.play_alone if self.rules.players == 1 else self.play_together
+        return lambda task: play(seats, *task, control)
 
-        def play(task: Task) -> MatchGame:
-            number, opening = task
-            order = -1 if number % 2 else 1  # a step that turns (A, B) into (player 0, player 1), and back
-            seeds = derive_seed(self.seed, number), derive_seed(self.seed, "pair", number // 2)
-            played = play_game(seats[::order], opening, *seeds, control)
-            line = played.end.line()
-            analyses = played.analyses[::order]
-            return MatchGame(
-                number=number,
-                start="" if line[0].state == self.rules.start else line[0].text,
-                codes=[position.last_code for position in line[1:]],
-                opening_plies=opening.ply,
-                points=played.result * order + 0,  # adding 0 turns -0.0 into 0.0
-                moves=[len(own) for own in analyses],
-                nodes=[sum(analysis.nodes for analysis in own) for own in analyses],
-                seconds=[round(seconds, 6) for seconds in played.seconds[::order]],
-                forfeit=None if played.forfeit is None else played.forfeit ^ number % 2,
-                reason=played.reason,
-            )
+    def seeds(self, number: int) -> tuple[int, int]:
+        """Of the players, and of the dice, which fall alike in all games of a round."""
+        return derive_seed(self.seed, number), derive_seed(self.seed, "pair", number // self.rules.players)
 
-        return play
+    def play_together(self, seats: list[Seat], number: int, opening: Position, control: Control) -> MatchGame:
+        own = number % len(seats)
+        played = play_game([*seats[1 : own + 1], seats[0], *seats[own + 1 :]], opening, *self.seeds(number), control)
+        forfeit = None if played.forfeit is None else int(played.forfeit != own)
+        if len(seats) == 2:
+            points = played.result * (1 - 2 * own) + 0  # adding 0 turns -0.0 into 0.0
+            return self.journalled(number, opening, played, own, points=points, forfeit=forfeit)
+        results = list(played.result)
+        return self.journalled(number, opening, played, own, points=results[own], forfeit=forfeit, results=results)
+
+    def play_alone(self, seats: list[Seat], number: int, opening: Position, control: Control) -> MatchGame:
+        a, b = (play_game([seat], opening, *self.seeds(number), control) for seat in seats)
+        both = Played(a.end, None, a.analyses + b.analyses, a.seconds + b.seconds, reason=a.reason or b.reason)
+        forfeit = next((at for at, each in enumerate((a, b)) if each.forfeit is not None), None)
+        rival = {"results": [a.result, b.result], "rival_codes": _codes(b.end)}
+        return self.journalled(number, opening, both, 0, points=a.result, forfeit=forfeit, **rival)
+
+    def journalled(self, number: int, opening: Position, played: Played, own: int, **outcome: Any) -> MatchGame:
+        def own_and_others(totals: list[Any]) -> list[Any]:
+            return [totals[own], sum(totals[:own] + totals[own + 1 :])]
+
+        start = opening.line()[0]
+        return MatchGame(
+            number=number,
+            start="" if start.state == self.rules.start else start.text,
+            codes=_codes(played.end),
+            opening_plies=opening.ply,
+            moves=own_and_others([len(each) for each in played.analyses]),
+            nodes=own_and_others([sum(analysis.nodes for analysis in each) for each in played.analyses]),
+            seconds=[round(seconds, 6) for seconds in own_and_others(played.seconds)],
+            reason=played.reason,
+            **outcome,
+        )
+
+
+def _codes(end: Position) -> list[int]:
+    return [position.last_code for position in end.line()[1:]]
+
+
+def tasks_of(rules: Rules, openings: Iterable[Position]) -> Iterator[Task]:
+    """A round for each opening, in which A takes every seat."""
+    return enumerate(opening for opening in openings for _ in range(rules.players))
 
 
 def recorded_games(folder: Path) -> Iterator[MatchGame]:
+    keys = MatchGame.__dataclass_fields__.keys()
     for number, entry in enumerate(Journal(folder / JOURNAL_FILE)):
-        if entry.keys() != MatchGame.__dataclass_fields__.keys() or entry["number"] != number:
+        if entry.keys() not in (keys, keys - OPTIONAL_KEYS) or entry["number"] != number:
             raise damaged(folder / JOURNAL_FILE, "journal", f"line {number + 1} is not game {number + 1}")
         yield MatchGame(**entry)
 
@@ -97,14 +128,7 @@ def _check_none_missing(folder: Path, recorded: int) -> None:
 
 
 def _records(rules: Rules, names: tuple[str, str], games: Iterable[MatchGame]) -> Iterator[Record]:
-    for game in games:
-        swapped = game.number % 2
-        end = game.end(rules)
-        ending = game.reason if game.forfeit is None else f"Forfeit: {game.reason}"
-        comments = {end.ply: ending} if ending else {}
-        tags = {"Event": "Plyforge match", "Round": str(game.number + 1)}
-        players = names[swapped], names[1 - swapped]
-        yield Record(end, -game.points + 0 if swapped else game.points, players, tags=tags, comments=comments)
+    return (record for game in games for record in game.records(rules, names))
 
 
 def identity_of(rules: Rules, who: Player) -> str:
@@ -154,12 +178,14 @@ def match(
 ) -> MatchResult:
     """Play `games` games, or with `sprt` until one of its two Elo differences is accepted.
 
-    With `seconds`, the match also ends at the first pair of games that is finished after that time.
+    With `seconds`, the match also ends at the first round of games that is finished after that time.
     `openings` is a file, some positions or "none"; by default they are generated, unless a player has a book.
     The folder `out` keeps every game: the same call resumes it, and may ask for more games.
     """
     check_games(games, sprt)
     rules = load_rules(game)
+    if sprt:
+        rules.require_two("sprt", "Play a fixed number of games.")
     players = (player(a), player(b))
     openings = rereadable(openings)
     if openings is None and any("book" in each.settings for each in players):
@@ -168,13 +194,13 @@ def match(
         workers = 1  # so that each game knows what the last one taught
     if workers is None:
         workers = players[0].most_workers or players[1].most_workers
-    tally = Tally((str(players[0]), str(players[1])), rules.facts.max_result, sprt)
+    tally = Tally((str(players[0]), str(players[1])), rules.facts.max_result, sprt, rules.players)
     series = openings_for(rules, openings, seed)
     sent = players if cluster is None else (players[0].portable(rules), players[1].portable(rules))
     job = MatchGames(rules, sent, seed)
 
     def play(keep: Callable[[MatchGame], None]) -> None:
-        tasks = enumerate(opening for opening in series for _ in range(2))
+        tasks = tasks_of(rules, series)
         began = 0.0
         with start_workers(job, workers, cluster) as pool:
             for played in pool.ordered(itertools.islice(tasks, len(tally.points), games)):
@@ -185,7 +211,8 @@ def match(
                 if progress:
                     progress(len(tally.points) / games, tally.standing)
                 began = began or time.monotonic()  # compiling is over
-                if tally.is_decided or (seconds and played.number % 2 and time.monotonic() - began > seconds):
+                ends_round = len(tally.points) % rules.players == 0
+                if tally.is_decided or (seconds and ends_round and time.monotonic() - began > seconds):
                     break
 
     if out is None:
@@ -204,7 +231,7 @@ def match(
         _check_none_missing(folder, recorded)
         try:
             if len(tally.points) < games and not tally.is_decided:
-                play(lambda played: journal.append(vars(played)))
+                play(lambda played: journal.append(played.as_entry()))
         finally:
             if tally.points:
                 write_records(rules, _records(rules, tally.players, recorded_games(folder)), folder / records)

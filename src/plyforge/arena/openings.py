@@ -49,10 +49,12 @@ def generated(rules: Rules, seed: int) -> Iterator[Position]:
     wanted = math.ceil(math.log(VARIETY) / math.log(max(facts.typical_moves, 1.5)))
     plies = max(min(wanted, int(facts.typical_plies / 5)), 1)
     longest = max(int(facts.typical_plies / 2), 1)
-    judge = AlphaBeta(rules, load_model(rules), hash=1)
+    judge = AlphaBeta(rules, load_model(rules), hash=1) if rules.players == 2 else None
     used: dict[Position, None] = {}
 
     def imbalance(position: Position) -> float:
+        if judge is None:  # A takes every seat in turn, which has to do
+            return 0.0
         judge.new_game(0)
         return abs((judge.think(position, JUDGE).win_chance or 0) - 0.5)
 
@@ -102,8 +104,9 @@ def rereadable(source: Openings) -> Openings:
 
 
 def openings_for(rules: Rules, source: Openings, seed: int) -> Iterator[Position]:
-    """An endless series, one for each pair of games. With chance, the dice are variety enough."""
-    if (isinstance(source, str) and source.lower() == "none") or (source is None and rules.facts.has_chance):
+    """An endless series, one for each round of games. With chance, the dice are variety enough."""
+    is_from_start = rules.facts.has_chance or rules.players == 1  # a random move may spoil a puzzle
+    if (isinstance(source, str) and source.lower() == "none") or (source is None and is_from_start):
         return itertools.repeat(Position(rules))
     if source is None:
         return generated(rules, seed)

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from plyforge.arena.result import MatchResult
-from plyforge.arena.statistics import PAIR_SCORES
+from plyforge.arena.statistics import PAIR_SCORES, head_to_head
 
 ELO = 400 / math.log(10)  # for a unit of log odds
 SAMPLES = 2000
@@ -38,6 +38,16 @@ def _fit(signs: np.ndarray, games: np.ndarray, scores: np.ndarray) -> np.ndarray
     return ELO * strengths
 
 
+def _scores(result: MatchResult, generator: np.random.Generator) -> np.ndarray:
+    """The match's score, and then those that it might have had, as if against one rival."""
+    if result.seats == 2:
+        drawn = generator.dirichlet(np.add(result.pentanomial, PRIOR), SAMPLES) @ PAIR_SCORES
+    else:
+        won = result.score * result.games
+        drawn = generator.beta(won + result.par, result.games - won + 1 - result.par, SAMPLES)
+    return np.asarray(head_to_head(np.append(result.score, drawn), result.seats))
+
+
 def ratings_of(
     players: int, matches: Mapping[tuple[int, int], MatchResult], anchor: int | None = None
 ) -> list[tuple[float, float, float]]:
@@ -47,8 +57,7 @@ def ratings_of(
     for row, pairing in enumerate(matches):
         signs[row, list(pairing)] = 1, -1
     results = matches.values()
-    drawn = [generator.dirichlet(np.add(result.pentanomial, PRIOR), SAMPLES) @ PAIR_SCORES for result in results]
-    scores = np.vstack([[result.score for result in results], np.transpose(drawn)])
+    scores = np.transpose([_scores(result, generator) for result in results])
     fitted = _fit(signs, np.array([result.games for result in results]), scores)
     if anchor is not None:
         fitted -= fitted[:, [anchor]]

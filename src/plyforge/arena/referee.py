@@ -1,4 +1,4 @@
-"""Plays one game between two seats."""
+"""Plays one game between seats, one for each player."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from plyforge.game import hooks
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE, MOST_PLAYERS
 from plyforge.jit.limits import Control
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.players.resignation import ResignedError
@@ -26,7 +27,7 @@ class Dice:
     """A stream of luck for each player, so that a second game can deal the same luck to the other program."""
 
     def __init__(self, seed: int) -> None:
-        self.streams = [random.Random(derive_seed("dice", seed, side)) for side in (0, 1)]
+        self.streams = [random.Random(derive_seed("dice", seed, side)) for side in range(MOST_PLAYERS)]
 
     def roll(self, position: Position) -> Position:
         """The position after a chance node's outcome."""
@@ -41,14 +42,21 @@ class Dice:
 
 @dataclass(frozen=True)
 class Played:
-    """A finished game. Pairs are by side: player 0, player 1."""
+    """A finished game. Lists are by player."""
 
     end: Position
-    result: float  # for player 0
-    analyses: tuple[list[Analysis], list[Analysis]]
-    seconds: tuple[float, float]
+    result: Any  # as `Position.result`
+    analyses: list[list[Analysis]]
+    seconds: list[float]
     forfeit: int | None = None  # the side that forfeited
     reason: str = ""  # for a forfeit or a resignation
+
+
+def lost_by(loser: int, players: int, size: float) -> Any:
+    """The result of a game that one player gives up."""
+    if players > 2:
+        return tuple(-size if side == loser else 0 for side in range(players))
+    return size * (2 * loser - 1)
 
 
 def play_game(
@@ -57,8 +65,8 @@ def play_game(
     """`seats[0]` plays as player 0. Afterwards each seat may learn from the game."""
     position = opening
     dice = Dice(dice_seed)
-    seconds = [0.0, 0.0]
-    analyses: tuple[list[Analysis], list[Analysis]] = [], []
+    seconds = [0.0] * len(seats)
+    analyses: list[list[Analysis]] = [[] for _ in seats]
     requests = [dataclasses.replace(seat.request, control=control) for seat in seats]
     side = 0
     loser = None  # of a game that was not played out
@@ -87,7 +95,7 @@ def play_game(
         reason = str(error)
     result = position.result or 0
     if loser is not None:  # the worst result, so that failing or resigning never pays
-        result = position.rules.facts.max_result * (2 * loser - 1)
+        result = lost_by(loser, len(seats), position.rules.facts.max_result)
     for side, seat in enumerate(seats):
         seat.game_over(position, side, result, analyses[side])
-    return Played(position, result, analyses, (seconds[0], seconds[1]), forfeit, reason)
+    return Played(position, result, analyses, seconds, forfeit, reason)

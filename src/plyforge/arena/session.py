@@ -1,14 +1,15 @@
-"""A game between a person and a player, for any front end."""
+"""A game between a person and a player, which takes all other seats, for any front end."""
 
 from __future__ import annotations
 
 import dataclasses
 import secrets
+from typing import Any
 
-from plyforge.arena.referee import Dice
+from plyforge.arena.referee import Dice, lost_by
 from plyforge.errors import PlyforgeError
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.jit.limits import Control
 from plyforge.players.resignation import ResignedError
 from plyforge.players.seat import Seat
@@ -35,11 +36,12 @@ class Session:
         seat.new_game(seed)
 
     @property
-    def result(self) -> float | None:
-        """For player 0."""
+    def result(self) -> Any:
+        """As `Position.result`."""
+        players = self.position.rules.players
         if self.seat_resigned:
-            return 1 - 2 * self.person
-        return (2 * self.person - 1) if self.resigned else self.position.result
+            return lost_by(self.position.turn, players, 1)
+        return lost_by(self.person, players, 1) if self.resigned else self.position.result
 
     @property
     def waits_for_person(self) -> bool:
@@ -89,5 +91,5 @@ class Session:
             self.seat.game_over(position, 1 - self.person, self.result, self._analyses)
 
     def record(self) -> Record:
-        names = (self.seat.name, PERSON) if self.person else (PERSON, self.seat.name)
+        names = tuple(PERSON if side == self.person else self.seat.name for side in range(self.position.rules.players))
         return Record(self.position, self.result, names)

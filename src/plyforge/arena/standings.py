@@ -52,14 +52,19 @@ class TournamentResult:
         cls, game: str, names: Sequence[str], matches: Mapping[tuple[int, int], MatchResult], anchor: int | None
     ) -> TournamentResult:
         totals = np.zeros((len(names), 4), int)
+        won = np.zeros(len(names))
         for (a, b), result in matches.items():
             totals[a] += result.wins, result.draws, result.losses, result.forfeits[0]
-            totals[b] += result.losses, result.draws, result.wins, result.forfeits[1]
+            won[a] += round(result.score * result.games, 9)
+            if result.seats <= 2:  # with more, B has a match of its own among copies of A
+                totals[b] += result.losses, result.draws, result.wins, result.forfeits[1]
+                won[b] += result.losses + result.draws / 2
         standings = []
-        for name, elo, counts in zip(names, ratings_of(len(names), matches, anchor), totals.tolist(), strict=True):
+        ratings = ratings_of(len(names), matches, anchor)
+        for name, elo, counts, points in zip(names, ratings, totals.tolist(), won.tolist(), strict=True):
             wins, draws, losses, forfeits = counts
             games = wins + draws + losses
-            standings.append(Standing(name, *elo, games, wins, draws, losses, (wins + draws / 2) / games, forfeits))
+            standings.append(Standing(name, *elo, games, wins, draws, losses, points / games, forfeits))
         return cls(game, tuple(sorted(standings, key=lambda each: -each.elo)), tuple(matches.values()))
 
     @property
@@ -70,7 +75,7 @@ class TournamentResult:
     def cross_table(self) -> list[list[float | None]]:
         """Each player's score against each other, in the order of `ratings`; None where two did not meet."""
         scores = {result.players: result.score for result in self.matches}
-        scores |= {(b, a): 1 - score for (a, b), score in scores.items()}
+        scores = {(b, a): 1 - score for (a, b), score in scores.items()} | scores
         return [[scores.get((row.player, column.player)) for column in self.ratings] for row in self.ratings]
 
     def as_dict(self) -> dict[str, Any]:

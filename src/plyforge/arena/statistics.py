@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -33,10 +34,16 @@ def mean_interval(groups: Sequence[Sequence[float]], least: float, most: float) 
     return mean, mean - unseen * (mean - least), mean + unseen * (most - mean)
 
 
-def elo_interval(pairs: Sequence[Sequence[float]]) -> tuple[float, float, float]:
+def head_to_head(score: Any, seats: int) -> Any:
+    """The score against one rival, from the share of first places among several, by Luce's choice axiom."""
+    return score if seats <= 2 else score * (seats - 1) / (score * (seats - 2) + 1)
+
+
+def elo_interval(pairs: Sequence[Sequence[float]], seats: int = 2) -> tuple[float, float, float]:
     """Elo, least and most. A score beyond what so many games can show is held to half a point from all or none."""
     edge = 0.5 / (sum(map(len, pairs)) + 1)
-    elo, low, high = (elo_of(min(max(score, edge), 1 - edge)) for score in mean_interval(pairs, 0, 1))
+    scores = (min(max(score, edge), 1 - edge) for score in mean_interval(pairs, 0, 1))
+    elo, low, high = (elo_of(head_to_head(score, seats)) for score in scores)
     return elo, low, high
 
 

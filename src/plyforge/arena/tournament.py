@@ -61,6 +61,8 @@ def tournament(
     for each in entrants:  # a faulty player should not come to light after hours
         each.start(rules).close()
     pairings = [pairing for pairing in itertools.combinations(range(len(names)), 2) if not (gauntlet and pairing[0])]
+    if rules.players > 2:  # each plays among copies of the other
+        pairings += [(b, a) for a, b in pairings]
     folder = None if out is None else Path(out).expanduser()
     results: dict[tuple[int, int], MatchResult] = {}
 

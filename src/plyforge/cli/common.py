@@ -22,7 +22,10 @@ INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 Game = Annotated[
-    str, typer.Argument(metavar="GAME", help="checkers, othello, chess, xiangqi, backgammon, or file.py[:Class].")
+    str,
+    typer.Argument(
+        metavar="GAME", help="checkers, othello, chess, xiangqi, backgammon, or file.py[:Class][:option=value,...]."
+    ),
 ]
 PositionText = Annotated[str | None, typer.Option("--position", metavar="TEXT", help="Start from this position.")]
 Moves = Annotated[str, typer.Option("--moves", metavar='"M1, M2"', help="Play these moves first.", show_default=False)]

@@ -1,7 +1,7 @@
 """Commands that look at a game: games, check, show and perft."""
 
 import dataclasses
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -33,10 +33,16 @@ def check(
     emit(json, {"ok": True, **dataclasses.asdict(found)}, found)
 
 
-def standing(position: "pf.Position", result: float | None) -> str:
+def standing(position: "pf.Position", result: Any) -> str:
     names = position.rules.player_names
     if result is None:
         return "Chance decides." if position.turn == pf.CHANCE else f"{names[position.turn]} to move."
+    if len(names) == 1:
+        return f"The game is over, with a score of {result:,}."
+    if len(names) > 2:
+        firsts = [name for name, number in zip(names, result, strict=True) if number == max(result)]
+        outcome = f"{firsts[0]} has won" if len(firsts) == 1 else f"{' and '.join(firsts)} share first place"
+        return f"{outcome}: {', '.join(f'{number:g}' for number in result)}."
     margin = f" by {abs(result):g}" if position.rules.facts.max_result != 1 else ""
     return f"{names[result < 0]} has won{margin}." if result else "The game is drawn."
 
@@ -46,7 +52,11 @@ def show(game: Game, position: PositionText = None, moves: Moves = "", json: Jso
     """Print a position and its legal moves."""
     shown = pf.position(game, position, moves)
     choices = "" if shown.over else f" {'Outcomes' if shown.turn == pf.CHANCE else 'Moves'}: {', '.join(shown.moves)}"
-    emit(json, pf.show(shown), "" if json else f"{shown}\n\n{shown.text}\n{standing(shown, shown.result)}{choices}")
+    from plyforge.game.options import listed
+
+    data = pf.show(shown)
+    options = f"\nOptions: {listed(data['options'])}" if data["options"] else ""
+    emit(json, data, "" if json else f"{shown}\n\n{shown.text}\n{standing(shown, shown.result)}{choices}{options}")
 
 
 @command()

@@ -55,7 +55,8 @@ def _take_turn(session: "Session", tell: Callable[[object], None], prompt: Calla
 
 
 def _play(session: "Session", tell: Callable[[object], None], prompt: Callable[[], None]) -> None:
-    tell(f"You are {session.position.rules.player_names[session.person]}, against {session.seat.name}. {HELP}")
+    names = session.position.rules.player_names
+    tell(f"You are {names[session.person]}, against {session.seat.name}. {HELP}" if len(names) > 1 else HELP)
     while session.result is None:
         before = session.position
         if session.waits_for_person:
@@ -76,7 +77,9 @@ def play(
     game: Game,
     player: PlayerText = DEFAULT_PLAYER,
     level: Annotated[int | None, typer.Option(help="From 1, for a beginner, to 10.")] = None,
-    side: Annotated[str | None, typer.Option(help="Yours: 0, 1 or a colour.  [default: the side to move]")] = None,
+    side: Annotated[
+        str | None, typer.Option(help="Yours: a number from 0, or a colour.  [default: the side to move]")
+    ] = None,
     position: PositionText = None,
     moves: Moves = "",
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the game in this new file.")] = None,
@@ -93,7 +96,8 @@ def play(
     start = pf.position(game, position, moves)
     screen = sys.stderr if json else results()
     with pf.player(player, **({} if level is None else {"level": level})).start(start.rules) as seat:
-        session = Session(start, seat, start.turn % pf.CHANCE if side is None else start.rules.side_named(side), seed)
+        mover = 0 if start.turn == pf.CHANCE else start.turn
+        session = Session(start, seat, mover if side is None else start.rules.side_named(side), seed)
         try:
             _play(session, print if json else say, lambda: print("> ", end="", file=screen, flush=True))
         finally:

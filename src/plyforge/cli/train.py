@@ -25,7 +25,7 @@ def train(
         str, typer.Option(help="selfplay, td, tdleaf, treestrap, samuel, rote, book or fit.")
     ] = "selfplay",
     model: Annotated[
-        str | None, typer.Option(help="auto, local, network, patterns, signature, polynomial or material.")
+        str | None, typer.Option(help="auto, local, network, tuples, patterns, signature, polynomial or material.")
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="Learn for so long in all.  [default: 2]")] = None,
     games: Annotated[int | None, typer.Option(help="Or from so many games in all.")] = None,

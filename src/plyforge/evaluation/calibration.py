@@ -9,8 +9,8 @@ import numpy as np
 
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.greedy import Greedy
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Floats, entry
 from plyforge.storage.cache import read_cache, write_cache
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from plyforge.game.rules import Rules, State
-from plyforge.jit import Float32s, Ints, Struct, inline
+from plyforge.jit import Float32s, Floats, Ints, Struct, inline
 
 
 class Evaluator(Struct):
@@ -22,6 +22,18 @@ class Evaluator(Struct):
     # A model with a policy also gives each of so many moves a logit. The state must be the one that was last valued.
     has_policy: bool
     write_logits: Callable[[Evaluator, State, Ints, int, Float32s], None]
+
+    # With three or more players it gives the worth of each, from -1 to 1, and `compute` gives the viewer's.
+    compute_all: Callable[[Evaluator, State, Floats], None]
+
+    @inline
+    def write_worths(self, state: State, out: Floats) -> None:
+        """The value in the form of `Rules.write_worths`."""
+        rules = self.rules
+        if rules.players > 2:
+            self.compute_all(self, state, out)
+        else:
+            out[0] = self.value(state) * rules.worth_sign(rules.viewer(state) if rules.is_chance(state) else state.turn)
 
     @inline
     def value(self, state: State) -> float:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from plyforge.evaluation.evaluator import Evaluator
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Floats, Ints, Struct, Words
 from plyforge.jit.limits import Limits
 from plyforge.jit.random_numbers import Random

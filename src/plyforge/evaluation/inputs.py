@@ -15,8 +15,8 @@ from plyforge.evaluation.term_inputs import TermWriter
 from plyforge.evaluation.terms import MOST_PLANES
 from plyforge.game import hooks
 from plyforge.game.game import fields_of
-from plyforge.game.rules import Rules, State
-from plyforge.jit import Int8s, Int16s, Ints, Struct, Words, entry, inline
+from plyforge.game.rules import Rules, State, number_at
+from plyforge.jit import Int8s, Ints, Struct, Words, entry, inline
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import equal_mask, view
 
@@ -25,7 +25,8 @@ MARGIN = 1.25  # good play goes further than the random games that a range was s
 FIXED_POINT = 16
 
 # The plan has a row for each group of bits.
-PLANE, BITBOARD, THERMOMETER8, THERMOMETER16 = range(4)
+PLANE, BITBOARD, THERMOMETER8, THERMOMETER16, THERMOMETER32, THERMOMETER64 = range(6)
+THERMOMETERS = {1: THERMOMETER8, 2: THERMOMETER16, 4: THERMOMETER32, 8: THERMOMETER64}  # by a field's width
 HOW, SOURCE, PARAMETER, WIDTH, PLACE, COLUMNS = range(6)
 
 
@@ -39,7 +40,7 @@ def describe_inputs(rules: Rules) -> dict[str, Any]:
         if field.hashed:
             low, high = rules.facts.ranges[name]
             margin = 1 if field.declared or high - low < 8 else MARGIN
-            span = [0, 0] if field.width == 8 else [int(low * margin), int(high * margin)]
+            span = [0, 0] if field.is_bitboard else [int(low * margin), int(high * margin)]
             fields[name] = {"shape": list(field.shape), "dtype": field.dtype, "kinds": field.kinds, "range": span}
     return {"fields": fields}
 
@@ -50,7 +51,7 @@ def _groups(rules: Rules, name: str, stored: dict[str, Any]) -> list[tuple[int, 
     if field is None or shape != (stored["shape"], stored["dtype"], stored["kinds"]):
         raise ValueError(f"the field {name} has changed since the model was trained")
     first = layout_of(rules.game).fields[name][0] // field.width
-    if field.width == 8:
+    if field.is_bitboard:
         return [(BITBOARD, first + index, 0, 64) for index in range(field.count)]
     if field.kinds and field.kinds <= MOST_PLANES:
         starts = range(0, field.count, 64)
@@ -59,7 +60,9 @@ def _groups(rules: Rules, name: str, stored: dict[str, Any]) -> list[tuple[int, 
     for end in filter(None, stored["range"]):  # one thermometer upwards from zero, and one downwards
         steps = min(abs(end), MOST_STEPS)
         slope = -(-(steps << FIXED_POINT) // abs(end)) * (1 if end > 0 else -1)
-        how = THERMOMETER8 if field.width == 1 else THERMOMETER16
+        how = THERMOMETERS[field.width]
+        if how >= THERMOMETER32:  # a fixed point would round its slope away, so it has the size of a step instead
+            slope = end // steps
         groups += [(how, first + index, slope, steps) for index in range(field.count)]
     return groups
 
@@ -139,8 +142,9 @@ class Encoder(Struct):
             elif how == BITBOARD:
                 bits = view(Words, state)[source]
             else:
-                size = view(Int8s, state)[source] if how == THERMOMETER8 else view(Int16s, state)[source]
-                bits = (1 << min(max(size * row[PARAMETER] >> FIXED_POINT, 0), width)) - 1
+                size = number_at(state, 1 << how - THERMOMETER8, source)
+                steps = size * row[PARAMETER] >> FIXED_POINT if how < THERMOMETER32 else size // row[PARAMETER]
+                bits = (1 << min(max(steps, 0), width)) - 1
             out[row[PLACE] >> 6] |= bits << (row[PLACE] & 63)
         return state.turn
 

@@ -40,6 +40,8 @@ class Learned(Model):
     @property
     def bound(self) -> float:
         """If not 0, the value is bound * tanh(output)."""
+        if self.rules.players > 2:
+            return 1.0  # of a worth
         return float(self._settings["max_result"]) if self.rules.facts.has_chance else 0.0
 
     @property
@@ -51,6 +53,8 @@ class Learned(Model):
         return None if self.is_graded or self.rules.facts.has_chance else 0.5
 
     def in_game_units(self, value: float) -> float:
+        if self.rules.players > 2:
+            return (1 + value) / 2
         most = self._settings["max_result"]
         typical = self._settings["typical_result"]
         return value if self.rules.facts.has_chance else most * math.tanh(value * typical / most)

@@ -64,6 +64,8 @@ class Model(ABC):
     @functools.cached_property
     def scale(self) -> float:
         """The value at which the odds of winning are e to 1."""
+        if self.rules.players != 2:  # values are results or shares as they stand
+            return 1.0
         return self.known_scale() or fitted_scale(self.rules, self.fingerprint, self.evaluator)
 
     def win_chance(self, value: float) -> float:

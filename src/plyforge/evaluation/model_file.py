@@ -24,6 +24,7 @@ _HOMES = {
     "rote": "remembered:Remembered",
     "blend": "blend:Blend",
     "patterns": "patterns:Patterns",
+    "tuples": "tuples:Tuples",
     "td-gammon": "td_gammon:TDGammonNetwork",
 }
 KINDS = Registry[Model]("kind of model", "plyforge.evaluation", _HOMES)

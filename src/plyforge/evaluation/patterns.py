@@ -106,7 +106,7 @@ class Tuples(Struct):
             if field and (field.count, field.kinds, field.width) == (self.cells, self.kinds, 1):
                 self.board_at = layout_of(self.rules.game).fields[field.name][0]
                 return
-        elif all(name in fields and fields[name].width == 8 for name in description["bitboards"]):
+        elif all(name in fields and fields[name].is_bitboard for name in description["bitboards"]):
             self.words = np.array(bitboard_words(self.rules, description["bitboards"]), np.int64)
             self.boards = len(self.words)
             self.kind_of = np.zeros(1 << len(self.words), np.int8)

@@ -38,7 +38,7 @@ def _cells_field(rules: Rules) -> str | None:
 
 
 def _bitboard_fields(rules: Rules) -> list[str]:
-    return [name for name, field in fields_of(rules.game).items() if field.hashed and field.width == 8]
+    return [name for name, field in fields_of(rules.game).items() if field.hashed and field.is_bitboard]
 
 
 def has_board(rules: Rules) -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation.quantising import natural_cuts
 from plyforge.evaluation.terms import Terms, terms_of
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Float32s, Ints, Struct, Words, entry, inline
 from plyforge.jit.primitives import scratch, view
 

@@ -18,11 +18,12 @@ import numpy as np
 
 from plyforge.errors import PlyforgeError
 from plyforge.game import hooks
-from plyforge.game.facts import random_game, turn_of
-from plyforge.game.game import CHANCE, fields_of
+from plyforge.game.facts import random_game
+from plyforge.game.game import fields_of
 from plyforge.game.position import Position
-from plyforge.game.rules import Rules, State
-from plyforge.jit import Float32s, Int8s, Int16s, Ints, Struct, Words, entry
+from plyforge.game.rules import Rules, State, number_at
+from plyforge.game.turns import CHANCE
+from plyforge.jit import Float32s, Int8s, Ints, Struct, Words, entry
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import equal_mask, popcount, view
 
@@ -30,7 +31,7 @@ SAMPLES = 4000
 MOST_PLANES = 32  # cells of more kinds are counts rather than pieces
 
 # The plan has a row for each count: how it is made, and its columns.
-CELLS, BITS, NUMBER8, NUMBER16, ONE = range(5)
+CELLS, BITS, NUMBER, ONE = range(4)
 HOW, SOURCE, LENGTH, KIND, COLUMNS = range(5)
 
 
@@ -48,13 +49,12 @@ def _counts(rules: Rules, material_only: bool) -> tuple[list[_Count], int]:
             continue
         first = layout_of(rules.game).fields[name][0] // field.width
         items = [f"{name}[{','.join(map(str, at))}]" if at else name for at in np.ndindex(field.shape)]
-        if field.width == 8:
+        if field.is_bitboard:
             pieces += [_Count(item, (BITS, first + index, 1, 0)) for index, item in enumerate(items)]
         elif field.kinds and field.kinds <= MOST_PLANES:
             pieces += [_Count(f"{name}={kind}", (CELLS, first, field.count, kind)) for kind in range(1, field.kinds)]
         else:
-            how = NUMBER8 if field.width == 1 else NUMBER16
-            numbers += [_Count(item, (how, first + index, 1, 0)) for index, item in enumerate(items)]
+            numbers += [_Count(item, (NUMBER, first + index, field.width, 0)) for index, item in enumerate(items)]
     material = pieces or numbers
     rest = [] if material_only and material else [*(numbers if pieces else []), _Count("constant", (ONE, 0, 1, 0))]
     return material + rest, len(material)
@@ -65,7 +65,7 @@ def sample_states(rules: Rules, count: int = SAMPLES) -> Words:
     generator = random.Random(0)
     states = list[bytes]()
     for _ in range(count):
-        line = [state for state, moves in random_game(rules, generator) if moves and turn_of(state) != CHANCE]
+        line = [state for state, moves in random_game(rules, generator) if moves and rules.turn_of(state) != CHANCE]
         states += generator.sample(line, min(len(line), 40))
         if len(states) >= count:
             break
@@ -150,7 +150,7 @@ class Terms(Struct):
             elif how == ONE:
                 value = 1
             else:
-                value = view(Int8s, state)[source] if how == NUMBER8 else view(Int16s, state)[source]
+                value = number_at(state, row[LENGTH], source)
             out[self.counts_at + 2 * index] = sign * value
             out[self.counts_at + 2 * index + 1] = value
 

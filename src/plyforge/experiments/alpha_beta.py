@@ -11,8 +11,8 @@ import numpy as np
 from plyforge.experiments.intervals import Interval, draw_band, interval
 from plyforge.experiments.lab import Lab
 from plyforge.experiments.uniform_dice import CHOICES, UniformDice
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.games import load_rules
 from plyforge.players.player import player
 from plyforge.search.agent import Analysis, Request

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from plyforge.game.fields import number
-from plyforge.game.game import CHANCE, Game
+from plyforge.game.game import Game
+from plyforge.game.turns import CHANCE
 
 CHOICES = 4
 GOAL = 50

@@ -6,22 +6,23 @@ For a class that is not compiled, the same functions run as Python.
 
 from __future__ import annotations
 
+import functools
 import hashlib
-import operator
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from plyforge.game import hooks
+from plyforge.game import hooks, move_codes
 from plyforge.game.contract import Hook
 from plyforge.game.game import Game, identity_size
+from plyforge.game.turns import CHANCE, players_of
 from plyforge.jit import Floats, Ints, Vector, Words, inline, interpreted, primitives
 from plyforge.jit.kinds import signature_of
 from plyforge.jit.primitives import multiply_high, signed, table, view
 from plyforge.jit.program import Entries
-
-LARGEST_MOVE = (1 << 63) - 1
+from plyforge.jit.runtime.support import by_cases
 
 
 def _salts(count: int) -> Any:
@@ -38,11 +39,23 @@ class Mode(NamedTuple):
     window: Any  # gives a pointer its length
     copy_record: Any
     view: Any
+    code_of: Any = move_codes.compiled_code_of
+    move_of: Any = move_codes.compiled_move_of
+    has_tuples: Any = move_codes.compiled_has_tuples
 
 
 UNCHECKED = Mode(_unbounded, primitives.copy_record, view)
 CHECKED = Mode(primitives.bounded, primitives.copy_record, view)
-INTERPRETED = Mode(interpreted.bounded, interpreted.copy_record, interpreted.view)
+
+
+def interpreted_mode(game: type[Game]) -> Mode:
+    code_of = functools.partial(move_codes.code_of, game)
+    move_of = functools.partial(move_codes.move_of, game)
+    return Mode(interpreted.bounded, interpreted.copy_record, interpreted.view, code_of, move_of, _nothing)
+
+
+def _nothing(_state: Any) -> int:
+    return 0
 
 
 def _no_moves(_state: Any, _out: Any) -> int:
@@ -53,6 +66,7 @@ def _move_writer(game: type[Game], hook: Hook, mode: Mode) -> Callable[[Any, Any
     assert hook.replaced_by
     most = hooks.MAX_MOVES.of(game)
     window = mode.window
+    code_of = mode.code_of
     produce = hook.of(game)
     write = hook.replaced_by.of(game)
 
@@ -64,13 +78,40 @@ def _move_writer(game: type[Game], hook: Hook, mode: Mode) -> Callable[[Any, Any
     def collected(state: Any, out: Any) -> int:
         count = 0
         for move in produce(state):
-            if count == most or not 0 <= operator.index(move) <= LARGEST_MOVE:
+            if count == most:
                 raise OverflowError
-            out[count] = move
+            out[count] = code_of(move)
             count += 1
         return count
 
     return written if write else collected if produce else _no_moves
+
+
+def _writer_for_all(game: type[Game], hook: Hook, viewer: Any) -> Callable[[Any, Any], Any]:
+    """The entry that takes a number for each of three or more players."""
+    players = players_of(game)
+    method = hook.or_default(game)
+    may_be_single = hook is hooks.EVALUATE
+
+    @by_cases
+    def write(numbers: Any, state: Any, out: Any) -> None:
+        if isinstance(numbers, (tuple, list, np.ndarray)):
+            if len(numbers) != players:
+                raise ValueError
+            for seat, number in enumerate(numbers):
+                if not math.isfinite(number):
+                    raise ValueError
+                out[seat] = number
+        elif may_be_single:
+            for seat in range(players):
+                out[seat] = numbers if seat == viewer(state) else 0
+        else:
+            raise TypeError
+
+    def for_all(state: Any, out: Any) -> None:
+        write(method(state), state, out)
+
+    return for_all if players > 2 else _no_moves
 
 
 def rule_entries(game: type[Game], mode: Mode) -> Entries:
@@ -79,6 +120,9 @@ def rule_entries(game: type[Game], mode: Mode) -> Entries:
     window = mode.window
     copy_record = mode.copy_record
     view_of = mode.view
+    move_of = mode.move_of
+    players = players_of(game)
+    exchange_value = hooks.EXCHANGE_VALUE.or_default(game)
     write_moves = _move_writer(game, hooks.MOVES, mode)
     produce = hooks.MOVES.of(game)
     words = identity_size(game) // 8
@@ -95,7 +139,9 @@ def rule_entries(game: type[Game], mode: Mode) -> Entries:
 
     def make(parent: Any, move: int, child: Any) -> None:
         copy_record(child, parent)
-        child.play(move)
+        child.play(move_of(move))
+        if players != 2 and players <= child.turn != CHANCE:  # the field's own range has a gap below CHANCE
+            raise OverflowError
 
     def counted(state: Any, _out: Any) -> Any:
         return own_count(state)
@@ -128,14 +174,17 @@ def rule_entries(game: type[Game], mode: Mode) -> Entries:
 
     def own_chances(state: Any, outcomes: Any, count: int, out: Any) -> None:
         for index in range(count):
-            out[index] = probability(state, outcomes[index])
+            out[index] = probability(state, move_of(outcomes[index]))
 
     def priorities(state: Any, moves: Any, count: int, out: Any) -> None:
         for index in range(count):
-            out[index] = priority(state, moves[index])
+            out[index] = priority(state, move_of(moves[index]))
+
+    def exchange(state: Any, move: int) -> Any:
+        return exchange_value(state, move_of(move))
 
     def viewer(state: Any) -> Any:
-        return state.turn if state.turn < 2 else next_mover(state) & 1
+        return state.turn if state.turn < players else next_mover(state) % players
 
     def inputs(state: Any, out: Any) -> Any:
         return write_inputs(state, window(out, input_words))
@@ -151,7 +200,7 @@ def rule_entries(game: type[Game], mode: Mode) -> Entries:
         return function, signature_of([state, *more], result)
 
     def direct(hook: Hook, *more: Any) -> Any:
-        return entry(hook.or_default(game), hook.returns, *more)
+        return entry(_nothing if hook.is_for_all(game) else hook.or_default(game), hook.returns, *more)
 
     in_bulk = own_count or hooks.WRITE_MOVES.of(game)
     return {
@@ -161,20 +210,23 @@ def rule_entries(game: type[Game], mode: Mode) -> Entries:
         "make": entry(make, None, int, state),
         "key": entry(hooks.POSITION_KEY.of(game) or key, int),
         "result": direct(hooks.RESULT),
+        "results": entry(_writer_for_all(game, hooks.RESULT, viewer), None, Floats),
         "drawn": direct(hooks.DRAWN),
         "repeated": direct(hooks.REPEATED, Vector[state], int),
         "chances": entry(own_chances if probability else even_chances, None, Ints, int, Floats),
         "viewer": entry(viewer, int),
         "evaluate": direct(hooks.EVALUATE),
+        "estimates": entry(_writer_for_all(game, hooks.EVALUATE, viewer), None, Floats),
         "material": direct(hooks.MATERIAL_BALANCE),
         "noisy": entry(_move_writer(game, hooks.NOISY_MOVES, mode), int, Ints),
         "must_respond": direct(hooks.MUST_RESPOND),
         "priorities": entry(priorities, None, Ints, int, Ints),
-        "exchange": direct(hooks.EXCHANGE_VALUE, int),
+        "exchange": entry(exchange, float, int),
         "skip": entry(skip, bool, state),
         "plies_left": direct(hooks.PLIES_TO_END),
         "inputs": entry(inputs if write_inputs else _no_moves, int, Words),
         "reflect": entry(reflect, None, int),
+        "has_tuples": entry(mode.has_tuples, bool),
     }
 
 

@@ -33,6 +33,8 @@ DIFFERENCE_ADVICE = (
 
 def _ask_compiled(rules: Rules, state: Any, hook: Hook, *arguments: Any) -> Answer:
     """What `uncompiled.ask` gives, but by the route that searches take."""
+    if hook.is_for_all(rules.game):
+        return Answer(rules.for_each_player(hook, state))
     routine = rules.routine(hook)
     if hook.returns is list:
         out = np.zeros(rules.max_moves, np.int64)

@@ -8,7 +8,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-from plyforge.game.game import CHANCE
+from plyforge.game.turns import CHANCE, players_of, turn_of
 
 CYCLE_SEARCH = 1500  # positions
 
@@ -70,6 +70,7 @@ class Hook:
     needs: Setting | None = None  # without which it is never called
     replaced_by: Hook | None = None  # a quicker form, which searches prefer
     entry: str | None = None  # of `Rules`, which reaches it; a hook without one is compiled apart, on first need
+    entry_for_all: str | None = None  # with three or more players, the one that takes a number for each of them
     calls: Callable[[Trial], Iterable[tuple[Any, ...]]] = never  # the arguments to try in a position
     check: Callable[[Trial, Answers], str | None] = lambda _trial, _answers: None  # says what is wrong
     on_first_use: bool = False  # whether a new game's quick check tries it too
@@ -89,6 +90,14 @@ class Hook:
 
     def is_called(self, game: type) -> bool:
         return bool(self.of(game)) and (self.needs is None or self.needs.of(game) != self.needs.default)
+
+    def is_for_all(self, game: type) -> bool:
+        """Whether it gives a number for each player."""
+        return bool(self.entry_for_all) and players_of(game) > 2
+
+    @property
+    def takes_move(self) -> bool:
+        return self.parameters in ("move", "outcome")
 
     @property
     def usage(self) -> str:
@@ -116,11 +125,11 @@ class Trial:
 
     @property
     def at_chance(self) -> bool:
-        return bool(self.moves) and self.state[0] == CHANCE
+        return bool(self.moves) and turn_of(self.state, players_of(self.game)) == CHANCE
 
     @property
     def at_decision(self) -> bool:
-        return bool(self.moves) and self.state[0] != CHANCE
+        return bool(self.moves) and not self.at_chance
 
     def children(self, state: bytes) -> list[bytes]:
         return [self.rules.child(state, move) for move in self.rules.legal(state)]

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 from plyforge.game import fields
 from plyforge.game.contract import Hook, never
 from plyforge.game.game import Game, fields_of
-from plyforge.game.hooks import HOOKS, SETTINGS
+from plyforge.game.hooks import HOOKS, PLAYER_NAMES, REPEATED, SETTINGS
+from plyforge.game.turns import players_of
 from plyforge.jit.digest import Snapshot, is_ours
 from plyforge.jit.kinds import layout_of
 from plyforge.source_lines import fault_in, fault_of_class
@@ -102,7 +103,17 @@ def _check_settings(game: type[Game]) -> None:
             raise fault_of_class(game, message)
 
 
+def _check_players(game: type[Game]) -> None:
+    players = players_of(game)
+    names = PLAYER_NAMES.of(game)
+    if PLAYER_NAMES.is_stated(game) and len(names) != players:
+        raise fault_of_class(game, f"`player_names` must hold {players} names, one for each player, not {names!r}.")
+    if players != 2 and REPEATED.of(game):
+        raise fault_in(REPEATED.of(game), "`repeated` serves only two players. Remove it, or give it another name.")
+
+
 def check_class(game: type[Game]) -> None:
+    _check_settings(game)
     _check_fields(game)
     check_methods(game)
-    _check_settings(game)
+    _check_players(game)

@@ -11,7 +11,8 @@ import numpy as np
 
 from plyforge.drawing.picture import BLACK, SQUARE, WHITE, Picture
 from plyforge.game import hooks, uncompiled
-from plyforge.game.game import CHANCE, Game, fields_of, pack, unpack
+from plyforge.game.game import Game, fields_of, pack, unpack
+from plyforge.game.turns import CHANCE, players_of
 
 EDGE = 36
 CAPTION = 44
@@ -95,8 +96,9 @@ def spot_names(game: type[Game]) -> tuple[str, ...]:
 
 def _small_print(game: Game) -> list[str]:
     """Scores, dice and the like. Longer arrays beside a board mostly follow from it."""
-    small = {name: field for name, field in fields_of(type(game)).items() if field.count <= 4 and field.width == 2}
-    values = {name: np.ravel(getattr(game, name)) for name in small if name != "turn" and not small[name].kinds}
+    most = max(players_of(type(game)), 4)
+    small = {name: field for name, field in fields_of(type(game)).items() if field.count <= most and not field.kinds}
+    values = {name: np.ravel(getattr(game, name)) for name in small if name != "turn" and not small[name].is_bitboard}
     return [f"{name} {' : '.join(map(str, value))}" for name, value in values.items() if value.any()]
 
 
@@ -165,7 +167,7 @@ def _tables(game: Game) -> dict[str, Any]:
     tables = {}
     for name, field in fields_of(type(game)).items():
         values = np.array(getattr(game, name), field.dtype).ravel()
-        if field.width == 8:
+        if field.is_bitboard:
             tables[name] = np.unpackbits(values.view(np.uint8), bitorder="little").reshape(-1, 8).tolist()
         elif name != "turn":
             columns = min(field.shape[-1], LONGEST_ROW) if field.shape else 1
@@ -192,7 +194,7 @@ def _draw_numbers(game: Game, picture: Picture) -> None:
         left += width + EDGE
     picture.frame(right + 2 * EDGE, bottom + EDGE / 2, WOOD)
     for name, rows, left, top in placed:
-        bits = fields_of(type(game))[name].width == 8
+        bits = fields_of(type(game))[name].is_bitboard
         picture.text(left + 6, top - CAPTION / 2 - 4, name, 24, fill=INK, text_anchor="start")
         for row, values in enumerate(rows):
             for column, value in enumerate(values):

@@ -12,12 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from plyforge.game import hooks
-from plyforge.game.game import CHANCE, Game, field_columns, fields_of
+from plyforge.errors import GameError
+from plyforge.game import hooks, uncompiled
+from plyforge.game.game import Game, field_columns, fields_of
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.source_lines import fault_of_class
 
 FEW_PLIES = 100
+ASKED_FOR_SCORES = 500
 MOST_GAMES = 400
 MOST_PLIES = 30_000
 MOST_PYTHON_PLIES = 3000  # for a game that is not compiled; a count and not a time, so that all machines agree
@@ -33,6 +36,8 @@ class Facts:
     ends: bool  # whether any game ended by its own rules
     cycles: bool  # whether any position came twice in one game
     ranges: dict[str, list[int]]  # the least and greatest value of each field; for bitboards, [0, bits used]
+    players: int = 2
+    has_running_score: bool = False  # whether, with one player, `result` also answers before the end
 
     @property
     def graded(self) -> bool:
@@ -42,15 +47,11 @@ class Facts:
     @property
     def linear(self) -> bool:
         """Whether results and estimates share one scale. If not, any proven result outranks every estimate."""
-        return self.has_chance
-
-
-def turn_of(state: bytes) -> int:
-    return state[0]
+        return self.has_chance or self.players != 2
 
 
 def random_move(rules: Rules, state: bytes, moves: list[int], generator: random.Random) -> int:
-    if turn_of(state) == CHANCE and rules.has(hooks.PROBABILITY):
+    if rules.turn_of(state) == CHANCE and rules.has(hooks.PROBABILITY):
         return generator.choices(moves, rules.probabilities(state, moves))[0]
     return generator.choice(moves)
 
@@ -70,7 +71,7 @@ def play_a_little(rules: Rules) -> None:
     """Call the rules' methods, as sampling does when the facts are not in the cache."""
     for state, moves in itertools.islice(random_game(rules, random.Random(0)), FEW_PLIES):
         if not moves:
-            rules.result(state)  # type: ignore[arg-type]
+            rules.final_numbers(state)
 
 
 def _ranges(rules: Rules, states: list[bytes]) -> dict[str, list[int]]:
@@ -78,7 +79,7 @@ def _ranges(rules: Rules, states: list[bytes]) -> dict[str, list[int]]:
     columns = field_columns(rules.game, b"".join(states))
     for name, field in fields_of(rules.game).items():
         values = columns[name]
-        if field.width == 8:
+        if field.is_bitboard:
             ranges[name] = [0, int(np.bitwise_or.reduce(values, axis=None))]
         else:
             ranges[name] = list(field.limits) if field.declared else [int(values.min()), int(values.max())]
@@ -98,6 +99,16 @@ def _names_chance(game: type[Game]) -> bool:
     return False
 
 
+def _always_scores(rules: Rules, states: list[bytes]) -> bool:
+    """It is asked as Python, where a fault cannot crash the process."""
+    try:
+        for state in states[:: 1 + len(states) // ASKED_FOR_SCORES]:
+            uncompiled.ask(rules.game, state, hooks.RESULT)
+    except GameError:
+        return False
+    return True
+
+
 def sample_facts(rules: Rules) -> Facts:
     generator = random.Random(0)
     states: list[bytes] = []
@@ -110,17 +121,17 @@ def sample_facts(rules: Rules) -> Facts:
         line = list(random_game(rules, generator))
         games += 1
         states += (state for state, _ in line)
-        choices += (len(moves) for state, moves in line if moves and turn_of(state) != CHANCE)
+        choices += (len(moves) for state, moves in line if moves and rules.turn_of(state) != CHANCE)
         cycles |= len({state[: rules.identity_size] for state, _ in line}) < len(line)
         ends |= len(line) <= rules.max_plies
-        if not line[-1][1]:
-            results.append(abs(rules.result(line[-1][0])))  # type: ignore[arg-type]
+        if not line[-1][1] or rules.players == 1:
+            results.append(max(map(abs, rules.final_numbers(line[-1][0]))))
     decisive = np.array([result for result in results if result] or [1.0])
     declared = rules.game.max_result
     if declared is not None and max(results, default=0) > declared:
         raise fault_of_class(rules.game, f"A game ended with a result of size {max(results):g}. Raise `max_result`.")
     return Facts(
-        has_chance=any(turn_of(state) == CHANCE for state in states) or _names_chance(rules.game),
+        has_chance=any(rules.turn_of(state) == CHANCE for state in states) or _names_chance(rules.game),
         max_result=float(declared or decisive.max()),
         typical_result=float(np.sqrt(np.mean(decisive**2))),
         typical_plies=len(states) / games,
@@ -128,4 +139,6 @@ def sample_facts(rules: Rules) -> Facts:
         ends=ends,
         cycles=cycles,
         ranges=_ranges(rules, states),
+        players=rules.players,
+        has_running_score=rules.players == 1 and _always_scores(rules, states),
     )

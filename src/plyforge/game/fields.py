@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from plyforge.game.turns import CHANCE, CHANCE_OF_TWO, MOST_PLAYERS, TWO, chance_of, players_of
 from plyforge.jit.kinds import Block, Scalar
 from plyforge.jit.primitives import ALL_BITS, PythonArray
 
 INT16 = (-32768, 32767)
+WHOLE_NUMBERS = ("int16", "int32", "int64")  # a field takes the first that holds its range
 
 
 class FieldArray(PythonArray):
@@ -56,6 +58,10 @@ class Field:
         self.name = name
 
     @property
+    def is_bitboard(self) -> bool:
+        return self.dtype == "uint64"
+
+    @property
     def kind(self) -> Block | Scalar:
         return Block(self.dtype, self.shape, self.limits) if self.shape else Scalar(self.dtype, self.limits)
 
@@ -64,31 +70,30 @@ class Field:
             whole = int(value) if isinstance(value, np.bool_) else operator.index(value)
         except TypeError:
             raise TypeError(f"{self.name} holds whole numbers, not {value!r}") from None
-        if self.dtype == "uint64":
+        if self.is_bitboard:
             return whole & ALL_BITS
         low, high = self.limits
         if not low <= whole <= high:
-            remedy = "Raise its `kinds`" if self.kinds else "Keep it in range, or use a wider field"
-            remedy = "Use 0, 1 or plyforge.CHANCE" if self.name == "turn" else remedy
+            remedy = "Raise its `kinds`" if self.kinds else "Keep it in range, or declare a wider one with `high`"
             raise OverflowError(f"{whole} does not fit in {self.name}, which holds {low} to {high}. {remedy}")
         return int(whole)
 
     def admit_all(self, values: Any) -> Any:
         items = np.array(values, object)
         admitted = [self.admit(item) for item in items.ravel()]
-        return np.array(admitted, "uint64" if self.width == 8 else "int64").reshape(items.shape)
+        return np.array(admitted, "uint64" if self.is_bitboard else "int64").reshape(items.shape)
 
     def read(self, state: bytes, offset: int) -> Any:
         if not self.shape:
-            return int.from_bytes(state[offset : offset + self.width], "little", signed=self.width < 8)
+            return int.from_bytes(state[offset : offset + self.width], "little", signed=not self.is_bitboard)
         stored = np.frombuffer(state, self.dtype, self.count, offset).reshape(self.shape)
-        array = stored.astype("uint64" if self.width == 8 else "int64").view(FieldArray)
+        array = stored.astype("uint64" if self.is_bitboard else "int64").view(FieldArray)
         array.field = self
         return array
 
     def write(self, value: Any) -> bytes:
         if not self.shape:
-            return int(value).to_bytes(self.width, "little", signed=self.width < 8)
+            return int(value).to_bytes(self.width, "little", signed=not self.is_bitboard)
         plain = value.view(np.ndarray)
         self.admit(plain.min()), self.admit(plain.max())  # `board += 1` passes by __setitem__
         return bytes(plain.astype(self.dtype).tobytes())
@@ -101,13 +106,44 @@ class Field:
         values = game.__dict__
         if self.name not in values:
             values[self.name] = self.read(values["__state__"], game.__layout__().fields[self.name][0])
-        return values[self.name]
+        value = values[self.name]
+        if type(value) is int and value == CHANCE_OF_TWO and players_of(owner) <= 2:
+            return TWO  # any number may keep a turn
+        return value
 
     def __set__(self, game: Any, value: Any) -> None:
+        if value is CHANCE:
+            value = chance_of(players_of(type(game)))
         if self.shape:
             self.__get__(game, type(game))[...] = value
         else:
             game.__dict__[self.name] = self.admit(value)
+
+
+class Turn(Field):
+    """The field `turn` of a game for so many players."""
+
+    name = "turn"
+
+    def __init__(self, players: int) -> None:
+        super().__init__("int16", (), (0, int(chance_of(players))))
+
+    def __get__(self, game: Any, owner: type) -> Any:
+        turn = super().__get__(game, owner)
+        return CHANCE if turn == MOST_PLAYERS else turn
+
+    def __set__(self, game: Any, value: Any) -> None:
+        players = players_of(type(game))
+        turn = chance_of(players) if value is CHANCE else _ANY_NUMBER.admit(value)
+        if not (0 <= turn < players or turn == chance_of(players)):
+            seats = "0" if players == 1 else "0, 1" if players == 2 else f"0 to {players - 1}"
+            more = " For more players, set `players` in the class" * (turn >= players)
+            raise OverflowError(f"{turn} does not fit in turn. Use {seats} or plyforge.CHANCE.{more}".rstrip("."))
+        game.__dict__["turn"] = int(turn)
+
+
+_ANY_NUMBER = Field("int64", (), (-ALL_BITS, ALL_BITS))
+_ANY_NUMBER.name = "turn"
 
 
 def cells(*shape: int, kinds: int, hashed: bool = True) -> Any:
@@ -119,20 +155,21 @@ def cells(*shape: int, kinds: int, hashed: bool = True) -> Any:
 
 def _integers(shape: tuple[int, ...], low: int | None, high: int | None, hashed: bool) -> Field:
     limits = (INT16[0] if high is None else 0) if low is None else low, INT16[1] if high is None else high
-    if not INT16[0] <= limits[0] <= 0 <= limits[1] <= INT16[1]:
-        raise ValueError(f"a number's range must hold 0, where it starts, and lie within {INT16}")
-    return Field("int16", shape, limits, hashed=hashed, declared=high is not None)
+    for dtype in WHOLE_NUMBERS:
+        if np.iinfo(dtype).min <= limits[0] <= 0 <= limits[1] <= np.iinfo(dtype).max:
+            return Field(dtype, shape, (int(limits[0]), int(limits[1])), hashed=hashed, declared=high is not None)
+    raise ValueError("a number's range must hold 0, where it starts, and lie within 64 bits")
 
 
 def numbers(*shape: int, low: int | None = None, high: int | None = None, hashed: bool = True) -> Any:
-    """Signed 16-bit integers. `high`, and `low` if it is not 0, declare a range that is otherwise sampled."""
+    """Integers of 16 bits, or more if `high` or `low` need it. Those declare a range that is otherwise sampled."""
     if not shape:
         raise ValueError("numbers needs a length, as in numbers(7); number() is a single one")
     return _integers(shape, low, high, hashed)
 
 
 def number(*, low: int | None = None, high: int | None = None, hashed: bool = True) -> Any:
-    """One signed 16-bit integer. With `hashed=False` it is no part of a position's identity."""
+    """One integer, as in `numbers`. With `hashed=False` it is no part of a position's identity."""
     return _integers((), low, high, hashed)
 
 

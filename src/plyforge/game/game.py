@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from plyforge.game.fields import Field
+from plyforge.game.fields import Field, Turn
+from plyforge.game.turns import players_of
 from plyforge.jit.kinds import Layout, layout_of
-
-CHANCE = 2
-"""The `turn` at which dice are rolled or a card is drawn."""
 
 G = TypeVar("G", bound="Game")
 
@@ -39,7 +37,7 @@ class Game:
     optional methods. An instance runs as plain Python; searches run a compiled copy of the class.
     """
 
-    turn: Any = Field("int16", (), (0, CHANCE))
+    turn: Any = Turn(2)
 
     version: ClassVar[int | str] = 1
     """Change it when the rules or fields change, so that old models and books are refused."""
@@ -62,14 +60,17 @@ class Game:
 
     if TYPE_CHECKING:
 
-        def moves(self) -> Iterable[int]:
+        def moves(self) -> Iterable[Any]:
             """Yield the legal moves, or at a chance node the outcomes. A finished game has none."""
 
-        def play(self, move: int, /) -> None:
+        def play(self, move: Any, /) -> None:
             """Make the move in place, and set `turn`."""
 
-        def result(self) -> float:
-            """Of a finished game, for player 0: positive if won, 0 if drawn, negative if lost."""
+        def result(self) -> Any:
+            """Of a finished game, for player 0: positive if won, 0 if drawn, negative if lost.
+
+            With `players = 1` it is the score. With three or more it is a number for each, and the greatest wins.
+            """
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in fields_of(type(self)):
@@ -102,7 +103,7 @@ class Game:
         end = 0
         for hashed in (True, False):
             chosen = [field for field in fields_of(cls).values() if field.hashed == hashed]
-            for field in sorted(chosen, key=lambda field: (2, 1, 8).index(field.width)):
+            for field in sorted(chosen, key=lambda field: (2, 1, 4, 8).index(field.width)):
                 end += -end % field.width
                 placed[field.name] = end, field.kind
                 end += field.width * field.count
@@ -118,7 +119,7 @@ def fields_of(game: type) -> dict[str, Field]:
 @functools.cache
 def _fields_of(game: type) -> dict[str, Field]:
     found = {name: value for base in reversed(game.__mro__) for name, value in vars(base).items()}
-    found["turn"] = vars(Game)["turn"]
+    found["turn"] = Turn(players_of(game))
     return {name: value for name, value in found.items() if isinstance(value, Field)}
 
 
@@ -144,6 +145,12 @@ def field_columns(game: type[Game], states: bytes) -> dict[str, Any]:
 def game_score(result: float) -> float:
     """1 for a win, a half for a draw and 0 for a loss, by whatever margin."""
     return (1 + (result > 0) - (result < 0)) / 2
+
+
+def first_place_shares(results: Sequence[float]) -> list[float]:
+    """For three or more players. Those who tie for the greatest result split the win."""
+    firsts = [result == max(results) for result in results]
+    return [is_first / sum(firsts) for is_first in firsts]
 
 
 def pack(game: Game) -> bytes:

@@ -19,13 +19,16 @@ import numpy as np
 from plyforge.errors import MoveError, PositionError
 from plyforge.game import notation
 from plyforge.game.contract import Answers, Buffer, Cycle, Hook, Setting, Trial
-from plyforge.game.game import CHANCE, Game, fields_of
+from plyforge.game.game import Game, fields_of
+from plyforge.game.move_codes import default_name, move_of
+from plyforge.game.turns import CHANCE, MOST_PLAYERS, players_of
 from plyforge.jit import Float32s, Ints, Words
 
 Calls = list[tuple[Any, ...]]
 
 TACTICAL = 1000
 """A `move_priority` of this or more marks a move that changes the material, or the like."""
+LONGEST_GAME = 100_000  # plies
 ERROR_BUCKETS = 256
 TD_GAMMON_INPUTS = 198
 MOST_CYCLES = 12  # tried in a position
@@ -47,7 +50,16 @@ REPETITIONS = Setting(
     lambda value: value is None or (_whole(0, 1000)(value) and value != 1),
     "0, or from 2 to 1,000",
 )
-MAX_PLIES = Setting("max_plies", Game.max_plies, "A game this long is drawn.", _whole(1, 100_000), "from 1 to 100,000")
+PLAYERS = Setting(
+    "players",
+    2,
+    "How many play. Anything but a whole number is taken for a member of the class's own.",
+    lambda value: not isinstance(value, Integral) or _whole(1, MOST_PLAYERS)(value),
+    f"from 1 to {MOST_PLAYERS}",
+)
+MAX_PLIES = Setting(
+    "max_plies", Game.max_plies, "A game this long is drawn.", _whole(1, LONGEST_GAME), f"from 1 to {LONGEST_GAME:,}"
+)
 MAX_RESULT = Setting(
     "max_result",
     Game.max_result,
@@ -87,10 +99,10 @@ PATTERN_STAGES = Setting("pattern_stages", 1, "How many sets of pattern tables t
 SYMMETRY_COUNT = Setting("symmetry_count", 1, "How many indices `apply_symmetry` takes.")
 PLAYER_NAMES = Setting(
     "player_names",
-    ("Player 0", "Player 1"),
-    "What the players are called.",
-    lambda names: isinstance(names, tuple | list) and [type(name) for name in names] == [str, str],
-    "two names",
+    (),
+    "What the players are called. Unless stated, by their numbers.",
+    lambda names: isinstance(names, tuple | list) and all(type(name) is str for name in names),
+    "a name for each player",
 )
 SPACES_IN_MOVES = Setting("spaces_in_moves", False, "Whether only commas separate the names of moves.")
 PERFT_COUNTS_ENDINGS = Setting("perft_counts_endings", False, "Whether `perft` counts an early ending as a leaf.")
@@ -148,7 +160,7 @@ def _for_each(moves: list[int]) -> Calls:
 def _check_moves(trial: Trial, answers: Answers) -> str | None:
     moves = answers[()].value
     if trial.at_decision and len(set(moves)) < len(moves):
-        return f"The move {Counter(moves).most_common(1)[0][0]} is listed twice. List each once."
+        return f"The move {move_of(trial.game, Counter(moves).most_common(1)[0][0])} is listed twice. List each once."
     if set(moves) != set(trial.moves):
         return "moves and write_moves must give the same moves. Searches ask write_moves alone."
     return None
@@ -184,9 +196,11 @@ RESULT = Hook(
     "result",
     "",
     float,
-    "Of a game without moves, for player 0: positive if won, 0 if drawn, negative if lost.",
+    "Of a game without moves, for player 0: positive if won, 0 if drawn, negative if lost. Alone, the score. "
+    "With three or more players, a number for each.",
     required=True,
     entry="result",
+    entry_for_all="results",
     calls=lambda trial: _once(not trial.moves),
     on_first_use=True,
 )
@@ -279,15 +293,16 @@ NEXT_MOVER = Hook(
     default=_first_player,
     entry="viewer",
     calls=lambda trial: _once(trial.at_chance),
-    check=_returns_below(lambda _game: 2, "next_mover must return a player, 0 or 1"),
+    check=_returns_below(players_of, "next_mover must return a player, counted from 0"),
 )
 EVALUATE = Hook(
     "evaluate",
     "",
     float,
-    "An estimate for the side to move.",
+    "An estimate for the side to move. With three or more players it may give one for each.",
     default=_zero,
     entry="evaluate",
+    entry_for_all="estimates",
     calls=_where_judged,
     on_first_use=True,
 )
@@ -384,7 +399,7 @@ def _prospects(trial: Trial, state: bytes) -> list[tuple[str, float]]:
             return "over", round(rules.result(state) * (1 - 2 * viewer), 6)
         if rules.drawn(state):
             return "over", 0
-        return "chance" if state[0] == CHANCE else "own" if state[0] == viewer else "other", count
+        return "chance" if rules.turn_of(state) == CHANCE else "own" if state[0] == viewer else "other", count
 
     return [standing(state), *sorted(map(standing, trial.children(state) if trial.at_leisure else ()))]
 
@@ -521,7 +536,7 @@ def _was_move(position: Any) -> bool:
     if before.turn == CHANCE or len(before.codes) < 2:
         return False
     fields = fields_of(position.rules.game)
-    boards = [name for name, field in fields.items() if field.kinds or field.width == 8]
+    boards = [name for name, field in fields.items() if field.kinds or field.is_bitboard]
     names = boards or [name for name, field in fields.items() if field.hashed and name != "turn"]
     return any(np.any(getattr(before.game, name) != getattr(position.game, name)) for name in names)
 
@@ -644,7 +659,7 @@ def _check_move_names(trial: Trial, _answers: Answers) -> str | None:
             is_read_back = False
         if not is_read_back:
             advice = "Give each legal move a name of its own, which parse_move reads if there is one."
-            return f"{name!r} is not read back as the move {code}. {advice}"
+            return f"{name!r} is not read back as the move {move_of(trial.game, code)}. {advice}"
     return None
 
 
@@ -653,7 +668,7 @@ MOVE_NAME = Hook(
     "move",
     str,
     "What a move is called.",
-    default=lambda _game, move: move,
+    default=default_name,
     compiled=False,
     calls=_at_leisure,
     check=_check_move_names,
@@ -746,7 +761,8 @@ def _fault_of_step(trial: Trial, taken: tuple[Any, ...], step: Any) -> str | Non
 
 def _check_move_steps(trial: Trial, _answers: Answers) -> str | None:
     taken: tuple[Any, ...] = ()
-    for given in MOVE_STEPS.of(trial.game)(trial.position.game, trial.generator.choice(trial.moves)) or ():
+    move = move_of(trial.game, trial.generator.choice(trial.moves))
+    for given in MOVE_STEPS.of(trial.game)(trial.position.game, move) or ():
         step = (None, given) if isinstance(given, str) else given
         if fault := _fault_of_step(trial, taken, step):
             return fault
@@ -768,9 +784,10 @@ MOVE_STEPS = Hook(
 
 def _check_next_steps(trial: Trial, _answers: Answers) -> str | None:
     taken: tuple[Any, ...] = ()
+    legal = tuple(move_of(trial.game, code) for code in trial.moves)
     while len(taken) < MOST_STEPS:
-        complete, following = map(list, NEXT_STEPS.of(trial.game)(trial.position.game, taken, tuple(trial.moves)))
-        if not set(complete) <= set(trial.moves):
+        complete, following = map(list, NEXT_STEPS.of(trial.game)(trial.position.game, taken, legal))
+        if not set(complete) <= set(legal):
             return f"next_steps must give only moves of `legal`, but after {taken} it gives {complete}."
         if complete:
             return None

@@ -16,9 +16,8 @@ from plyforge.game.declaration import check_class, warnings_about
 from plyforge.game.facts import Facts, play_a_little, sample_facts
 from plyforge.game.game import Game
 from plyforge.game.rules import Rules, snapshot_of
-from plyforge.game.user_files import lock, run_file
+from plyforge.game.user_files import lock
 from plyforge.jit.digest import digest_of, is_ours
-from plyforge.resolver import class_in_file
 from plyforge.source_lines import fault_of_class
 from plyforge.storage.cache import read_cache, write_cache
 
@@ -65,6 +64,8 @@ def _new_rules(game: type[Game]) -> Rules:
                 raise fault_of_class(game, f"A method gives what Plyforge cannot use. {advice}") from error
             raise
     rules.facts = _facts(rules)
+    if rules.players == 1 and rules.facts.ends and rules.max_plies == Game.max_plies:
+        rules.max_plies = hooks.LONGEST_GAME  # alone, to play well is often to last long
     stated = hooks.REPETITIONS.of(game)
     rules.repetitions = (0 if rules.facts.has_chance else 3) if stated is None else stated
     return rules
@@ -105,15 +106,3 @@ def compile_game(game: type[Game]) -> Rules:
         if game not in _latest or not _latest[game].is_current():
             _latest[game] = _load_built_in(game) if is_ours(game.__module__) else _load(game)
         return _latest[game].rules
-
-
-def game_in_file(text: str) -> type[Game]:
-    game: type[Game] = class_in_file(
-        text,
-        run_file,
-        "game",
-        "Write a class that extends plyforge.Game.",
-        fits=lambda each: issubclass(each, Game) and each is not Game,
-        is_complete=lambda each: bool(hooks.PLAY.of(each) and hooks.RESULT.of(each)),
-    )
-    return game

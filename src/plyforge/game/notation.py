@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from plyforge.game.fields import Field
-from plyforge.game.game import CHANCE, Game, fields_of
+from plyforge.game.game import Game, fields_of
+from plyforge.game.turns import CHANCE
 
-TURNS = {"0": 0, "1": 1, "chance": CHANCE}
 SYMBOLS = ".XO"
 
 
@@ -19,14 +19,14 @@ def _is_compact(field: Field) -> bool:
 
 def _field_text(field: Field, value: Any) -> str:
     rows = np.array(value, field.dtype).reshape(-1, field.shape[-1] if field.shape else 1).tolist()
-    name = hex if field.width == 8 else str
+    name = hex if field.is_bitboard else str
     return "/".join(("" if _is_compact(field) else ",").join(map(name, row)) for row in rows)
 
 
 def position_text(game: Game) -> str:
     """Every field by name: `turn=0 board=000/010/000 scores=3,-1`."""
     parts = {name: _field_text(field, getattr(game, name)) for name, field in fields_of(type(game)).items()}
-    parts["turn"] = list(TURNS)[game.turn]
+    parts["turn"] = "chance" if game.turn == CHANCE else str(game.turn)
     return " ".join(f"{name}={text}" for name, text in parts.items())
 
 
@@ -38,8 +38,9 @@ def parse_position(game: Game, text: str) -> None:
         if name not in fields or not content:
             raise ValueError(f"{part!r} is not name=value for one of the fields {', '.join(fields)}")
         field = fields[name]
-        if name == "turn":
-            content = str(TURNS.get(content.lower(), content))
+        if name == "turn" and content.lower() == "chance":
+            game.turn = CHANCE
+            continue
         items = list(content.replace("/", "")) if _is_compact(field) else content.replace("/", ",").split(",")
         if len(items) != field.count:
             raise ValueError(f"{name} needs {field.count} values, not {len(items)}")

@@ -16,15 +16,17 @@ from typing import Any, TypeAlias
 from plyforge.game import hooks
 from plyforge.game.game import Game
 from plyforge.game.loading import compile_game
+from plyforge.game.options import Value, changed, options_of
 from plyforge.game.rules import Rules, snapshot_of
-from plyforge.game.user_files import FILE_MODULE, folder_of, run_file
+from plyforge.game.user_files import FILE_MODULE, folder_of, options_in, run_file
 from plyforge.source_lines import fault_of_class, keep_source
 from plyforge.storage.files import write_atomically
 
 Files: TypeAlias = tuple[tuple[str, bytes], ...]
+Values: TypeAlias = tuple[tuple[str, Value], ...]  # of the options that are not at their defaults
 
 _scripts: dict[bytes, Rules] = {}  # those that this process has sent or rebuilt
-_classes: dict[tuple[Files, str], type] = {}  # likewise
+_classes: dict[tuple[Files, str, Values], type] = {}  # likewise
 
 
 def _imported_beside(path: Path) -> dict[Path, bytes]:
@@ -55,13 +57,17 @@ def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="plyforge-")
 
 
-def _from_files(files: Files, class_name: str) -> type:
-    if (files, class_name) not in _classes:
+def _from_files(files: Files, class_name: str, values: Values) -> type:
+    key = files, class_name, values
+    if key not in _classes:
         folder = Path(_scratch_folder().name) / hashlib.sha256(repr(files).encode()).hexdigest()[:16]
         for name, source in files:
             write_atomically(folder / name, source)
-        _classes[files, class_name] = getattr(run_file(folder / files[0][0]), class_name)
-    return _classes[files, class_name]
+        module = run_file(folder / files[0][0], dict(values))
+        _classes[key] = getattr(module, class_name)
+        if values:
+            _classes[key].__options__ = options_in(module)  # type: ignore[attr-defined]
+    return _classes[key]
 
 
 def _is_loose(cls: type) -> bool:
@@ -81,7 +87,7 @@ class Portable:
     def __reduce__(self) -> tuple[Any, ...]:
         if not _is_loose(self.cls):
             return _same, (self.cls,)
-        key = _source_files(self.cls), self.cls.__name__
+        key = _source_files(self.cls), self.cls.__name__, tuple(changed(options_of(self.cls)).items())
         _classes[key] = self.cls
         return _from_files, key
 

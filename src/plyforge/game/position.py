@@ -5,13 +5,17 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 from plyforge.errors import MoveError, PositionError
 from plyforge.game import hooks, uncompiled
-from plyforge.game.game import CHANCE, blank, pack
+from plyforge.game.game import blank, pack
+from plyforge.game.move_codes import move_of
 from plyforge.game.pictures import picture_of
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
+
+MoveLike: TypeAlias = str | int | tuple[int, ...]  # a name, or a tuple as the class yields it
 
 MOVES_SHOWN = 40
 _UNKNOWN: Any = object()
@@ -32,7 +36,7 @@ class Position:
         self._state: Any = rules.start if state is None else state
         self._ply: int = 0 if parent is None else parent._ply + 1
         self._codes: tuple[int, ...] | None = None
-        self._result: float | None = _UNKNOWN
+        self._result: Any = _UNKNOWN
 
     @classmethod
     def parse(cls, rules: Rules, text: str) -> Position:
@@ -72,8 +76,8 @@ class Position:
 
     @property
     def turn(self) -> int:
-        """0, 1 or CHANCE."""
-        return int(self._state[0])
+        """A player, counted from 0, or CHANCE."""
+        return self._rules.turn_of(self._state)
 
     @property
     def identity(self) -> int:
@@ -117,17 +121,25 @@ class Position:
     # How it ends
 
     @property
-    def result(self) -> float | None:
-        """For player 0, or None while the game goes on."""
+    def result(self) -> Any:
+        """For player 0, or with three or more players a tuple of a number for each. None while the game goes on."""
         if self._result is _UNKNOWN:
-            result = self._judge()
-            self._result = int(result) if result is not None and result.is_integer() else result
+            numbers = [int(number) if number.is_integer() else number for number in self._final_numbers()]
+            self._result = tuple(numbers) if len(numbers) > 1 else numbers[0] if numbers else None
         return self._result
 
-    def _judge(self) -> float | None:
+    def _final_numbers(self) -> list[float]:
         rules = self._rules
         if not self.codes:
-            return rules.result(self._state)
+            return rules.final_numbers(self._state)
+        if (result := self._result_by_history()) is None:
+            return []
+        if rules.players == 1:  # alone there is no draw, and the score stands
+            return rules.final_numbers(self._state)
+        return [result] * (rules.players if rules.players > 2 else 1)
+
+    def _result_by_history(self) -> float | None:
+        rules = self._rules
         if self._ply >= rules.max_plies or (rules.has_drawn and rules.drawn(self._state)):
             return 0.0
         if rules.repetitions:
@@ -170,14 +182,21 @@ class Position:
     def name_of(self, code: int) -> str:
         return str(uncompiled.call(self.game, hooks.MOVE_NAME, code))
 
-    def code_of(self, name: str | int) -> int:
+    def codes_by_move(self) -> dict[Any, int]:
+        """The legal moves as the class has them, integers or tuples, each with its code."""
+        return {move_of(self._rules.game, code): code for code in self.codes}
+
+    def code_of(self, name: MoveLike) -> int:
         """The legal move with this name, in any spelling that the game reads."""
+        legal_moves = self.codes_by_move()
+        if isinstance(name, tuple) and name in legal_moves:
+            return legal_moves[name]
         text = str(name).strip()
         reason = ""
         if self._rules.has(hooks.PARSE_MOVE) and self.codes:
             try:
-                if (code := self.game.parse_move(text, self.codes)) in self.codes:
-                    return int(code)
+                if (move := self.game.parse_move(text, tuple(legal_moves))) in tuple(legal_moves):
+                    return legal_moves[move]
             except MoveError:
                 raise
             except (ValueError, LookupError) as error:
@@ -197,7 +216,7 @@ class Position:
             raise MoveError(f"The integer {code} is no legal move in {self.text}. Choose one of its `codes`.")
         return Position(self._rules, self._rules.child(self._state, code), self, code)
 
-    def after(self, *names: str | int) -> Position:
+    def after(self, *names: MoveLike) -> Position:
         """The position after these moves."""
         position = self
         for name in names:

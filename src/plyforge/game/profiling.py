@@ -10,8 +10,8 @@ import numpy as np
 
 from plyforge.game import hooks
 from plyforge.game.facts import random_move
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Floats, Ints, Struct, Words, entry, program_of
 
 MOVES, PLAY, RESULT, DRAWN, PROBABILITY = range(5)
@@ -45,6 +45,8 @@ class _Replay(Struct):
                 rules.moves(state, self.moves)
             elif method == PLAY:
                 rules.make(state, self.played[ply], rules.at(self.child, 0))
+            elif method == RESULT and rules.players > 2:
+                rules.results(state, self.chances)
             elif method == RESULT:
                 rules.result(state)
             elif method == DRAWN:
@@ -75,7 +77,7 @@ def playout_profile(rules: Rules, seconds: float) -> tuple[MethodTime, ...]:
             moves = rules.legal(state)
             goes_on = bool(moves) and not rules.drawn(state)  # type: ignore[arg-type]
             called = {MOVES: True, PLAY: goes_on, RESULT: not moves, DRAWN: bool(moves)}
-            called[PROBABILITY] = goes_on and state[0] == CHANCE
+            called[PROBABILITY] = goes_on and rules.turn_of(state) == CHANCE
             for method in filter(called.__getitem__, called):
                 plies[method].append(len(states))
             states.append(state)
@@ -92,7 +94,7 @@ def playout_profile(rules: Rules, seconds: float) -> tuple[MethodTime, ...]:
         played=np.array(played, np.int64),
         child=rules.new_states(1),
         moves=np.zeros(rules.max_moves, np.int64),
-        chances=np.zeros(rules.max_moves),
+        chances=np.zeros(rules.max_moves + rules.players),
     )
     program_of(_Replay)
     overhead = replay.seconds(MOVES, [], seconds)  # of the call from Python

@@ -118,7 +118,7 @@ class _Method:
                 return _of_constant(self.constants.get(name))
             case ast.Attribute(owner, name) if self.is_state(owner):
                 if field := fields_of(self.game).get(name):
-                    return Interval(*field.limits) if field.declared and field.width < 8 else ANYTHING
+                    return Interval(*field.limits) if field.declared and not field.is_bitboard else ANYTHING
                 return _of_constant(getattr(self.game, name, None))
         return ANYTHING
 

@@ -11,9 +11,10 @@ import numpy as np
 from plyforge.drawing.picture import Step
 from plyforge.game import hooks, uncompiled
 from plyforge.game.default_picture import cell_values, grids_of, spot_names
-from plyforge.game.game import CHANCE, fields_of
+from plyforge.game.game import fields_of
 from plyforge.game.pictures import picture_of
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 
 Steps = tuple[Step, ...]
 LONGEST_SHORTCUT = 12
@@ -74,8 +75,9 @@ def offer(position: Position, taken: Steps = ()) -> Offer:
     if position.over:
         return Offer((), ())
     if position.turn != CHANCE and position.rules.has(hooks.NEXT_STEPS):
-        moves, following = uncompiled.call(position.game, hooks.NEXT_STEPS, taken, position.codes)
-        return Offer(tuple(moves), tuple(following))
+        legal = position.codes_by_move()
+        moves, following = uncompiled.call(position.game, hooks.NEXT_STEPS, taken, tuple(legal))
+        return Offer(tuple(legal.get(move, move) for move in moves), tuple(following))
     rests = {code: steps[len(taken) :] for code, steps in _all_steps(position).items() if steps[: len(taken)] == taken}
     return Offer(
         tuple(code for code, rest in rests.items() if not rest),

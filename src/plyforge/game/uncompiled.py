@@ -18,6 +18,8 @@ from plyforge.errors import GameError
 from plyforge.game import hooks
 from plyforge.game.contract import Answer, Cycle, Hook, Trial
 from plyforge.game.game import Game, pack, unpack
+from plyforge.game.move_codes import code_of, move_of
+from plyforge.game.turns import CHANCE, players_of
 from plyforge.jit.faults import Fault
 from plyforge.jit.interpreted import python_array
 from plyforge.jit.kinds import kind_of
@@ -74,6 +76,8 @@ def users_code() -> Iterator[None]:
 def call(game: Game, hook: Hook, *arguments: Any) -> Any:
     """Call the class's method, which may raise anything, or else the hook's default."""
     note_progress()
+    if hook.takes_move:
+        arguments = (move_of(type(game), arguments[0]),)
     try:
         if hook.default and not hook.of(type(game)):
             return hook.default(game, *arguments)
@@ -116,12 +120,32 @@ def _yielded_moves(game: Game, hook: Hook) -> list[int]:
     moves = []
     with users_code():
         for move in source:
-            if not isinstance(move, Integral | np.bool_) or not 0 <= int(move) < 1 << 63:
-                raise fault(f"A move is an integer from 0 to 2**63 - 1, not {move!r}. Pack its parts into one.")
-            moves.append(int(move))
+            try:
+                moves.append(code_of(type(game), move))
+            except OverflowError as error:
+                raise fault(str(error)) from None
             if len(moves) > most:
                 raise fault(f"Too many moves: over {most} in one position. If that is right, set `max_moves`.")
     return moves
+
+
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, Real | np.bool_) and math.isfinite(value)
+
+
+def _for_each_player(game: Game, hook: Hook, value: Any) -> list[float]:
+    players = players_of(type(game))
+    if hook is hooks.EVALUATE and _is_finite(value):
+        return [float(value) * (seat == viewer_of(game)) for seat in range(players)]
+    numbers = list(value) if isinstance(value, tuple | list | np.ndarray) else []
+    if len(numbers) != players or not all(map(_is_finite, numbers)):
+        message = f"{hook.name} must return a tuple of {players} numbers, one for each player"
+        raise fault_in(hook.of(type(game)), f"{message}, but it returned {value!r}.")
+    return [float(number) for number in numbers]
+
+
+def viewer_of(game: Game) -> int:
+    return int(call(game, hooks.NEXT_MOVER) if game.turn == CHANCE else game.turn)
 
 
 def _returned(game: Game, hook: Hook, value: Any) -> Any:
@@ -132,13 +156,17 @@ def _returned(game: Game, hook: Hook, value: Any) -> Any:
         with users_code():
             return bool(value)
     method = hook.of(type(game))
-    if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
-        raise fault_in(method, f"{hook.name} must return a finite number, but it returned {value!r}.")
+    if hook.is_for_all(type(game)):
+        return _for_each_player(game, hook, value)
+    if not _is_finite(value):
+        is_several = hook.entry_for_all and isinstance(value, tuple | list)
+        advice = " Only a class with `players` of three or more gives one for each player." if is_several else ""
+        raise fault_in(method, f"{hook.name} must return a finite number, but it returned {value!r}.{advice}")
     if hook.returns is float:
         return float(value)
     if value != math.floor(float(value)) and not isinstance(value, Integral):
         raise fault_in(method, f"{hook.name} must return a whole number, but it returned {value!r}.")
-    return int(value)  # type: ignore[arg-type]
+    return int(value)
 
 
 def new_buffer(cls: type[Game], hook: Hook) -> np.ndarray:
@@ -186,6 +214,8 @@ def placed(error: GameError, game: Game, hook: Hook | None = None, arguments: tu
     if "This happened in" in str(error):
         return error
     doing = ""
+    if arguments and hook and hook.takes_move:
+        arguments = (move_of(type(game), arguments[0]),)
     if arguments and hook is hooks.PLAY:
         doing = f", playing {arguments[0]}"
     elif arguments and hook:
@@ -203,8 +233,8 @@ def happening_in(game: Game, hook: Hook | None = None, arguments: tuple[Any, ...
 
 def hook_behind(cls: type[Game], entry: str) -> Hook:
     """The class's method that an entry of one of its programs calls. Failing their own, counts come from `moves`."""
-    behind = (hook for hook in hooks.HOOKS.values() if entry == (hook.entry or hook.name) and hook.of(cls))
-    return next(behind, hooks.MOVES).in_use(cls)
+    behind = (hook for hook in hooks.HOOKS.values() if entry in (hook.entry or hook.name, hook.entry_for_all))
+    return next((hook for hook in behind if hook.of(cls)), hooks.MOVES).in_use(cls)
 
 
 def takes_a_number(hook: Hook) -> bool:

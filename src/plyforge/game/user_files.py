@@ -10,7 +10,7 @@ import contextlib
 import hashlib
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import decode_source
 from pathlib import Path
@@ -18,13 +18,14 @@ from types import ModuleType
 from typing import Any
 
 from plyforge.errors import PlyforgeError
+from plyforge.game.options import Choice, Option, OptionError
 from plyforge.source_lines import fault_from, keep_source
 from plyforge.storage.text import WESTERN, decode, wide_encoding
 
 FILE_MODULE = "_plyforge_file_"  # how the names of users' modules begin
 
 lock = threading.RLock()  # `sys.modules` is one for all threads
-_folders: dict[Path, Folder] = {}
+_folders: dict[tuple[Path, str], Folder] = {}  # by the values of options too
 
 
 def _decoded(path: Path, source: bytes) -> str:
@@ -61,10 +62,11 @@ class _NeighbourLoader(SourceFileLoader):
 
 
 class Folder:
-    """One edition of a folder's modules. When a neighbour is edited, a new one takes its place."""
+    """One edition of a folder's modules, for one choice of options. When a neighbour is edited, a new one follows."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, given: Mapping[str, Any]) -> None:
         self.path = path
+        self.given = given
         self.files: dict[tuple[Path, bytes], ModuleType] = {}  # those that were run by their path
         self.neighbours: dict[str, ModuleType] = {}
         self.sources: dict[Path, bytes] = {}  # of the neighbours, as they were run
@@ -86,7 +88,10 @@ class Folder:
         text = _decoded(path, source)
         keep_source(str(path), text)
         vars(module)["__builtins__"] = self._builtins  # so that an import inside a function comes here too
-        exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
+        choice = Choice(self.given)
+        vars(module)["__declared__"] = choice.declared
+        with choice.in_force():
+            exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
 
     def find_spec(self, name: str, path: Sequence[str] | None, _target: Any = None) -> ModuleSpec | None:
         """For `sys.meta_path`."""
@@ -104,6 +109,8 @@ class Folder:
     def _import(self, name: str, scope: Any = None, local: Any = None, members: Any = (), level: int = 0) -> Any:
         if not level and not self.holds(name):
             return builtins.__import__(name, scope, local, members, level)
+        if scope is not None:
+            scope.setdefault("__imports__", {})[name] = None
         known = None if level else self.neighbours.get(name)
         if known and all(hasattr(known, member) for member in members or ()):
             return known if members else self.neighbours[name.partition(".")[0]]
@@ -125,7 +132,8 @@ class Folder:
         """In the block, `import` finds this folder's modules. Others of the same names step aside until it ends."""
         with lock:
             before = self._namesakes()
-            strangers = {name: module for name, module in before.items() if not self._lies_here(name, module)}
+            # A variant shares no module, since any of them may read an option.
+            strangers = {name: each for name, each in before.items() if self.given or not self._lies_here(name, each)}
             for name in strangers:
                 del sys.modules[name]
             sys.modules.update(self.neighbours)
@@ -136,7 +144,7 @@ class Folder:
                 sys.meta_path.remove(self)
                 self._adopt(self._namesakes())
                 for name in self.neighbours:
-                    if name.partition(".")[0] in strangers:
+                    if self.given or name.partition(".")[0] in strangers:
                         sys.modules.pop(name, None)
                 sys.modules.update(strangers)
 
@@ -166,6 +174,8 @@ class Folder:
             try:
                 with self.importing(), contextlib.redirect_stdout(sys.stderr):
                     self.execute(module, path, source)
+            except OptionError:
+                raise
             except (Exception, SystemExit) as error:
                 raise fault_from(error) from None
             self.files[path, source] = module
@@ -178,7 +188,19 @@ def folder_of(cls: type) -> Folder | None:
     return scope.get("__folder__") if isinstance(scope, dict) else None
 
 
-def run_file(path: Path) -> ModuleType:
+def options_in(module: ModuleType) -> dict[str, Option]:
+    """Those that a file has declared, and the neighbours that it imports."""
+    neighbours = vars(module)["__builtins__"]["__folder__"].neighbours
+    modules = [module]
+    options: dict[str, Option] = {}
+    for each in modules:
+        options = vars(each).get("__declared__", {}) | options
+        imported = (neighbours.get(name) for name in vars(each).get("__imports__", ()))
+        modules += [neighbour for neighbour in imported if neighbour and neighbour not in modules]
+    return options
+
+
+def run_file(path: Path, given: Mapping[str, Any] | None = None) -> ModuleType:
     """Import a user's file from its source, so that an edit counts however soon it follows the last."""
     try:
         source = path.read_bytes()
@@ -186,9 +208,10 @@ def run_file(path: Path) -> ModuleType:
         raise PlyforgeError(f"Cannot read {path}: {error.strerror}. Give the path of a Python file.") from None
     path = path.resolve()
     with lock:
-        folder = _folders.get(path.parent)
+        key = path.parent, repr(sorted((name, type(value).__name__, value) for name, value in (given or {}).items()))
+        folder = _folders.get(key)
         if folder is None or not folder.is_current():
             if folder:
                 folder.retire()
-            folder = _folders[path.parent] = Folder(path.parent)
+            folder = _folders[key] = Folder(path.parent, given or {})
         return folder.run(path, source)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import inspect
 import os
-from pathlib import Path
-from typing import TypeAlias
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from plyforge.errors import PlyforgeError
 from plyforge.game import pickling as pickling  # teaches pickle how to send rules
 from plyforge.game.game import Game
-from plyforge.game.loading import compile_game, game_in_file
+from plyforge.game.loading import compile_game
+from plyforge.game.options import split_options
 from plyforge.game.rules import Rules
+from plyforge.game.variants import game_from_function, game_in_file, variant_of
 from plyforge.resolver import Registry, split_class_path
 from plyforge.storage.files import FilePath
 
@@ -29,21 +32,30 @@ _GAMES = Registry[Game](
 GameLike: TypeAlias = FilePath | type[Game] | Rules
 
 
-def game_class(game: GameLike) -> type[Game]:
-    if isinstance(game, Rules):
-        return game.game
-    if isinstance(game, type) and issubclass(game, Game):
-        return game
-    if not isinstance(game, str | os.PathLike):
-        raise PlyforgeError(f"{game!r} is no game. Give a name, a file's path, or a class that extends Game.")
-    text = os.fspath(game)
+def game(source: GameLike | Callable[..., type[Game]], /, **options: Any) -> type[Game]:
+    """The class of a game with these options, which serves wherever a game is taken.
+
+    `source` is a game, or a function that returns the class, and whose parameters are then the options.
+    """
+    if isinstance(source, Rules):
+        return variant_of(source.game, options)
+    if isinstance(source, type) and issubclass(source, Game):
+        return variant_of(source, options)
+    if inspect.isfunction(source):
+        return game_from_function(source, options)
+    if not isinstance(source, str | os.PathLike):
+        raise PlyforgeError(f"{source!r} is no game. Give a name, a file's path, or a class that extends Game.")
+    text = os.fspath(source)
+    given: dict[str, Any] = {}
+    if not os.path.isfile(split_class_path(text)[0]):  # a path may hold anything
+        text, given = split_options(text)
     if (name := text.strip().lower()) in BUILT_IN:
-        return _GAMES.resolve(name)
+        return variant_of(_GAMES.resolve(name), given | options)
     path = split_class_path(text)[0]
-    if path.suffix.lower() == ".py" or Path(path).is_file():
-        return game_in_file(text)
+    if path.suffix.lower() == ".py" or os.path.isfile(path):
+        return game_in_file(text, given | options)
     raise _GAMES.unknown(text)
 
 
-def load_rules(game: GameLike) -> Rules:
-    return game if isinstance(game, Rules) else compile_game(game_class(game))
+def load_rules(source: GameLike) -> Rules:
+    return source if isinstance(source, Rules) else compile_game(game(source))

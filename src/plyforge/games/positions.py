@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from plyforge.game import perft as counting
-from plyforge.game.game import CHANCE
+from plyforge.game.options import values_of
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.games import GameLike, load_rules
 
 
@@ -24,9 +25,9 @@ def turn_of(shown: Position) -> int | str:
 
 
 def show(start: GameLike | Position) -> dict[str, Any]:
-    """A position as plain data: `position`, `turn`, `moves`, `over` and `result`."""
+    """A position as plain data: `position`, `turn`, `moves`, `over`, `result` and `options`."""
     shown = position(start)
-    ending = {"over": shown.over, "result": shown.result}
+    ending = {"over": shown.over, "result": shown.result, "options": values_of(shown.rules.game)}
     return {"position": shown.text, "turn": turn_of(shown), "moves": shown.moves, **ending}
 
 

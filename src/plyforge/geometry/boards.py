@@ -12,6 +12,7 @@ import numpy as np
 from plyforge.game.fields import Field
 from plyforge.game.game import field_columns, fields_of
 from plyforge.game.rules import Rules
+from plyforge.game.turns import chance_of
 from plyforge.geometry.description import Board, Layer, Number, Plane, Step
 from plyforge.geometry.sample import Sample
 
@@ -24,6 +25,7 @@ MOST_CONTENTS = 1 << 16  # that a plane's layers could hold together
 SHARED_KINDS = 2  # the kinds that layers may add by overlapping, as a bitboard of kings does
 NEARLY_ALL = 0.9  # if so many cells were seen in use, the others are just hard to reach
 MARGIN = 1.25  # good play takes a number further than random games do
+WIDE_MARGIN = 2
 BLOCK_GAP = 4  # between small boards, so that no pattern spans two
 LOOKED_AT = 6000  # positions
 
@@ -35,20 +37,24 @@ class _Seen(NamedTuple):
     values: np.ndarray
 
 
-def _is_board(field: Field, low: int, high: int) -> bool:
-    if field.width == 8:
+def _is_board(field: Field, column: np.ndarray) -> bool:
+    if field.is_bitboard:
         return True
+    values = np.unique(column).tolist()
+    if values[-1] - min(values[0], 0) >= MOST_CONTENTS:
+        return False
     if field.kinds:
         return field.count >= LEAST_CELLS
     if len(field.shape) > 1:
-        return sorted(field.shape)[-2] >= 3 and high - low < MOST_KINDS
-    return field.count >= LEAST_FLAT_NUMBERS and high - low < FEW_KINDS
+        return sorted(field.shape)[-2] >= 3 and len(values) <= MOST_KINDS
+    is_square = math.isqrt(field.count) ** 2 == field.count
+    return field.count >= LEAST_FLAT_NUMBERS and len(values) <= (MOST_KINDS if is_square else FEW_KINDS)
 
 
 def _layers(name: str, field: Field, column: np.ndarray) -> tuple[tuple[int, int], list[_Seen]]:
     """The size and the width of a field's board, and its layers."""
     values = column.reshape(len(column), -1)
-    if field.width == 8:
+    if field.is_bitboard:
         bits = np.unpackbits(values.view(np.uint8), axis=1, bitorder="little")
         firsts = range(0, 64 * field.count, 64)
         return (64, 0), [_Seen(Layer(name, first, 1, 0, 1), bits[:, first : first + 64]) for first in firsts]
@@ -161,12 +167,14 @@ def find_boards(rules: Rules, sample: Sample) -> tuple[tuple[Board, ...], tuple[
         states = np.concatenate([states, sample.children])
     columns = field_columns(rules.game, states[:: 1 + len(states) // LOOKED_AT].tobytes())
     by_shape: dict[tuple[int, int], list[_Seen]] = {}
-    numbers = [Number("turn", 0, 0, 2)]
+    numbers = [Number("turn", 0, 0, int(chance_of(rules.players)))]
     for name, field in fields_of(rules.game).items():
         if name == "turn" or not field.hashed:
             continue
         low, high = rules.facts.ranges[name]
-        if _is_board(field, low, high):
+        if field.width > 2 and not field.is_bitboard:  # such a range is declared for safety, and says little
+            low, high = min(int(columns[name].min()), 0), int(columns[name].max()) * WIDE_MARGIN
+        if _is_board(field, columns[name]):
             shape, layers = _layers(name, field, columns[name])
             by_shape.setdefault(shape, []).extend(layers)
         else:

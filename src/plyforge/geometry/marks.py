@@ -60,7 +60,7 @@ def _as_mark(board: Board, number: Number, values: np.ndarray, changed: np.ndarr
     ):
         if met[-1] > extent + origin or met[0] < -1:
             continue
-        mark = dataclasses.replace(number, names=names, origin=origin, low=-1, high=extent + origin)  # type: ignore[arg-type]
+        mark = dataclasses.replace(number, names=names, origin=origin, low=-1, high=extent + origin)
         agreement = _agreement(board, mark, values[cases], nearby)
         if agreement > highest:
             best = mark
@@ -78,7 +78,7 @@ def with_marks(rules: Rules, geometry: Geometry, sample: Sample) -> Geometry:
     columns = field_columns(rules.game, states.tobytes())
     numbers = list(geometry.numbers)
     for index, number in enumerate(numbers):
-        if sum(bool(each.names) for each in numbers) < MOST_MARKS:
+        if number.field != "turn" and sum(bool(each.names) for each in numbers) < MOST_MARKS:
             values = columns[number.field].reshape(len(states), -1)[:, number.item].astype(np.int64)
             numbers[index] = _as_mark(board, number, values, changed)
     return dataclasses.replace(geometry, numbers=tuple(numbers))

@@ -85,7 +85,7 @@ def with_neighbourhood(rules: Rules, geometry: Geometry, sample: Sample) -> Geom
         return np.asarray(geometry.colours[reader.read(table_of(states))[:, : len(board.cells)]])
 
     possible = _possible(geometry)
-    if has_two_colours(geometry):
+    if rules.players == 2 and has_two_colours(geometry):
         late = [game[-2 - back] for back in (0, 4, 8) for game in sample.games if len(game) > 2 + back]
         crowded = kinds_of(late[:CROWDED_BOARDS] or [rules.start])
         for steps in possible:

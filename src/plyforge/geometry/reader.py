@@ -20,13 +20,14 @@ from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import lowest_bit, signed, view
 
 MOST_LEVELS = 32  # of a number that names no cell
+FINE_BITS = 16
 UNREAD = -1
 
 
 def bits_of(game: type[Game], field: str, item: int) -> range:
     """Where an item lies in a state."""
     declared = fields_of(game)[field]
-    width = 1 if declared.width == 8 else 8 * declared.width
+    width = 1 if declared.is_bitboard else 8 * declared.width
     if not 0 <= item * width < 8 * declared.width * declared.count:
         raise ValueError(f"the field {field} has no item {item}")
     first = 8 * layout_of(game).fields[field][0] + item * width
@@ -36,6 +37,10 @@ def bits_of(game: type[Game], field: str, item: int) -> range:
 def level_count(number: Number) -> int:
     values = number.high - number.low + 1
     return values if number.names else min(values, MOST_LEVELS)
+
+
+def _coarseness(low: int, high: int) -> int:
+    return max((high - low).bit_length() - FINE_BITS, 0)
 
 
 def _kind_table(plane: Plane) -> np.ndarray:
@@ -52,9 +57,10 @@ class Part(Struct):
     left: i32  # shifts that bring it down, with its sign
     right: i32
     mask: i32  # all ones, or 1 for a bit, which has no sign
-    low: i32
-    high: i32
     weight: i32
+    coarseness: i32  # the low bits of a wide number that are dropped
+    low: int
+    high: int
 
 
 class Reader(Struct):
@@ -71,7 +77,7 @@ class Reader(Struct):
         self.source_at = np.full(8 * rules.size, UNREAD, np.int32)
         self.rows: list[tuple[int, ...]] = []
         self.starts = [0]
-        tables = []
+        tables: list[np.ndarray] = []
         table_of_source = []
         exchange = geometry.exchange if seen_by else None
         for index, (board, plane) in enumerate(geometry.planes):
@@ -88,7 +94,7 @@ class Reader(Struct):
             self._add_source([Layer(number.field, number.item, 0, number.low, number.high)], 0)
             table_of_source.append(len(tables))
             # A number is not mirrored, so each view has levels of its own.
-            values = number.high - number.low + 1
+            values = (number.high - number.low >> _coarseness(number.low, number.high)) + 1
             tables.append(np.arange(values) * level_count(number) // values + seen_by * level_count(number))
         self.count = len(table_of_source)
         self.most_differing = len(self.rows) + 1
@@ -104,7 +110,8 @@ class Reader(Struct):
             word, lowest = divmod(bits.start, 64)
             weight = math.prod(later.high - later.low + 1 for later in layers[index + 1 :])
             mask = 1 if len(bits) == 1 else -1
-            self.rows.append((word, 64 - lowest - len(bits), 64 - len(bits), mask, layer.low, layer.high, weight))
+            shifts = 64 - lowest - len(bits), 64 - len(bits)
+            self.rows.append((word, *shifts, mask, weight, _coarseness(layer.low, layer.high), layer.low, layer.high))
             self.source_at[bits] = len(self.starts) - 1
         self.starts.append(len(self.rows))
 
@@ -126,7 +133,7 @@ class Reader(Struct):
         for index in range(self.first_part[source], self.first_part[source + 1]):
             part = self.parts[index]
             value = signed(view(Words, state)[part.word] << part.left) >> part.right & part.mask
-            joint += (min(max(value, part.low), part.high) - part.low) * part.weight
+            joint += (min(max(value, part.low), part.high) - part.low >> part.coarseness) * part.weight
         level: int = self.levels[joint]
         return level
 

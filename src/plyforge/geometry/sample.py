@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plyforge.game.facts import random_game, turn_of
-from plyforge.game.game import CHANCE
+from plyforge.game.facts import random_game
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 
 PLIES = 8000
 LEAST_GAMES = 4
@@ -51,7 +51,7 @@ def sample_games(rules: Rules) -> Sample:
         games.append([state for state, _ in line])
         finished.append(not line[-1][1])
         for state, moves in line:
-            if turn_of(state) != CHANCE:
+            if rules.turn_of(state) != CHANCE:
                 chosen = generator.sample(moves, min(len(moves), TRIED_MOVES))
                 parents += [state] * len(chosen)
                 tried += chosen

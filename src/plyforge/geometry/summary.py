@@ -67,7 +67,9 @@ class GeometrySummary:
         if not any(self.touched):
             return "What a move touches depends on the position, and is found by making it."
         *fewer, most = self.touched
-        counts = f"{', '.join(map(str, fewer))} or {most} cells" if fewer else _counted(most, "cell")
+        if not fewer and most == 1:
+            return "A move always touches the same cell."
+        counts = f"{', '.join(map(str, fewer))} or {most} cells" if fewer else f"{most} cells"
         return f"A move always touches the same {counts}."
 
     def __str__(self) -> str:

@@ -10,13 +10,14 @@ from __future__ import annotations
 import dataclasses
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from plyforge.errors import GameError
-from plyforge.game.facts import turn_of
-from plyforge.game.game import CHANCE, game_score
+from plyforge.game.game import game_score
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.geometry.boards import layouts
 from plyforge.geometry.description import IDENTITY, Exchange, Geometry, Matrix, turned
 from plyforge.geometry.reader import Reader, bits_of
@@ -134,7 +135,7 @@ class _Mirror:
         images: list[bytes] = []
         numbers_turn = False
         for ply, state in enumerate(game):
-            turn = turn_of(state)
+            turn = rules.turn_of(state)
             turn = 1 - turn if swaps and turn != CHANCE else turn
             count = len(rules.legal(state))
             levels = self.levels(children)
@@ -144,10 +145,10 @@ class _Mirror:
             images = [
                 image
                 for image, moves in moves_of.items()
-                if len(moves) == count and (turn_of(image) == turn or not count)
+                if len(moves) == count and (rules.turn_of(image) == turn or not count)
             ]
             same_numbers = [image for image in images if self.has_numbers(image, own_numbers[ply])]
-            if turn_of(state) == CHANCE or (ply and turn_of(game[ply - 1]) == CHANCE):
+            if rules.turn_of(state) == CHANCE or (ply and rules.turn_of(game[ply - 1]) == CHANCE):
                 images = self.with_the_same_luck(images, own_numbers[ply])
             numbers_turn |= not same_numbers
             if not 0 < len(images) <= MOST_IMAGES:
@@ -166,7 +167,9 @@ class _Mirror:
         likeness = (self.levels(images)[:, self.plain_numbers] == numbers).sum(axis=1)
         return [images[index] for index in np.flatnonzero(likeness == likeness.max())]
 
-    def score(self, state: bytes) -> float:
+    def score(self, state: bytes) -> Any:
+        if self.rules.players != 2:
+            return None if self.rules.legal(state) else self.rules.final_numbers(state)
         return 0.5 if self.rules.legal(state) else game_score(self.rules.result(state))  # type: ignore[arg-type]
 
     def holds(self, start: bytes, mapping: Exchange, swaps: bool) -> bool:
@@ -196,8 +199,8 @@ class _Mirror:
         return group
 
     def exchange(self) -> Exchange | None:
-        turn = turn_of(self.rules.start)
-        if turn == CHANCE:
+        turn = self.rules.turn_of(self.rules.start)
+        if turn == CHANCE or self.rules.players != 2:
             return None
         start = bytes([1 - turn]) + self.rules.start[1:]
         matrices = filter(self.fits, MATRICES)

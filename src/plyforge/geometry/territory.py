@@ -32,7 +32,7 @@ def room_difference(colours: np.ndarray, beside: np.ndarray) -> np.ndarray:
 
 def with_territory(rules: Rules, geometry: Geometry, sample: Sample) -> Geometry:
     board = geometry.boards[0]
-    if not has_two_colours(geometry) or max(column for _, column in board.places) >= WIDEST:
+    if rules.players != 2 or not has_two_colours(geometry) or max(column for _, column in board.places) >= WIDEST:
         return geometry
     if geometry.groups:  # to surround is to take room, and to connect is not
         return dataclasses.replace(geometry, territory=geometry.groups == "liberties")

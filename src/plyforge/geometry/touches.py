@@ -81,5 +81,5 @@ def _touches(rules: Rules, geometry: Geometry, sample: Sample, side: int) -> Ite
 
 
 def with_touches(rules: Rules, geometry: Geometry, sample: Sample) -> Geometry:
-    touches = tuple(touch for side in (0, 1) for touch in _touches(rules, geometry, sample, side))
+    touches = tuple(touch for side in range(rules.players) for touch in _touches(rules, geometry, sample, side))
     return dataclasses.replace(geometry, touches=touches)

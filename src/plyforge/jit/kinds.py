@@ -28,6 +28,12 @@ Float32s: TypeAlias = Annotated[NDArray[Any], "float32"]
 Floats: TypeAlias = Annotated[NDArray[Any], "float64"]
 
 
+class Renumbered(int):
+    """A constant that has changed its number. A program takes the former one, unless it is loaded as `renumbered`."""
+
+    former: int
+
+
 @dataclass(frozen=True)
 class Scalar:
     dtype: str

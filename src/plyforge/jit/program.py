@@ -12,7 +12,7 @@ import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 import numpy as np
@@ -77,6 +77,12 @@ def _programs_within(values: Iterable[Any], seen: set[int]) -> Iterator[Program]
             yield from _programs_within(vars(value).values(), seen)
 
 
+class Settings(NamedTuple):
+    checked: bool
+    evidence_size: int
+    renumbered: bool
+
+
 @dataclass
 class Compiled:
     """What the cache keeps of a program."""
@@ -91,13 +97,13 @@ class Program:
 
     explain: Callable[[Fault], BaseException] = operator.attrgetter("error")  # its owner may know better
 
-    def __init__(self, name: str, digest: str, entries: Entries, compiled: Compiled, checked: bool, evidence_size: int):
+    def __init__(self, name: str, digest: str, entries: Entries, compiled: Compiled, settings: Settings) -> None:
         self.name = name
         self.digest = digest
         self.entries = entries
         self.allocates = compiled.allocates
         self.left_to_python = sorted({call.name for call in compiled.foreign_calls})
-        self._settings = checked, evidence_size
+        self._settings = settings
         link_to_pythons_c_library()
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(compiled.code))
@@ -106,7 +112,7 @@ class Program:
             key: Routine(self, self._engine.get_function_address(f"entry_{key}"), signature)
             for key, (_, signature) in entries.items()
         }
-        record = ctypes.c_int64 * (EVIDENCE + evidence_size // 8)
+        record = ctypes.c_int64 * (EVIDENCE + settings.evidence_size // 8)
         self._fault = np.ctypeslib.as_array(record.from_address(self._engine.get_global_value_address(FAULT_SYMBOL)))
         self._fault[COUNTER] = ctypes.addressof(_faults)
         self.answerer = foreign_calls.Answerer(compiled.foreign_calls)
@@ -141,28 +147,31 @@ class Program:
             return translate(self.entries, *self._settings)
 
 
-def _compile(entries: Entries, checked: bool, evidence_size: int) -> Compiled:
+def _compile(entries: Entries, settings: Settings) -> Compiled:
     from plyforge.jit.compiler import object_file, translate
 
-    translation = translate(entries, checked, evidence_size)
+    translation = translate(entries, *settings)
     written = translation.unit.round
     return Compiled(object_file(translation), written.allocates, written.foreign_calls)
 
 
-def load_program(name: str, entries: Entries, *, checked: bool = False, evidence_size: int = 0) -> Program:
+def load_program(
+    name: str, entries: Entries, *, checked: bool = False, evidence_size: int = 0, renumbered: bool = False
+) -> Program:
     """Compile `entries` and all they call, or take them from the cache.
 
     A `checked` program tests indices, divisors, shifts and what is stored in narrow fields.
     """
+    settings = Settings(checked, evidence_size, renumbered)
     with _lock:
         target = llvm.get_process_triple(), processor(), llvm.llvm_version_info
-        digest = digest_of(entries, (checked, evidence_size, target))
+        digest = digest_of(entries, (*settings, target))
         if digest not in _programs:
             file = f"{''.join(c for c in name if c.isascii() and c.isalnum())[:40]}-{digest}.code"
             if stored := read_cache(file):
                 compiled = pickle.loads(stored)
             else:
-                compiled = _compile(entries, checked, evidence_size)
+                compiled = _compile(entries, settings)
                 write_cache(file, pickle.dumps(compiled))
-            _programs[digest] = Program(name, digest, entries, compiled, checked, evidence_size)
+            _programs[digest] = Program(name, digest, entries, compiled, settings)
         return _programs[digest]

@@ -1,6 +1,7 @@
 """The model `auto`: no one recipe wins everywhere, so the candidates learn for a short while, and then play a match.
 
-The candidates learn one after the other, the favourite first, and the winner goes on from where it stopped.
+The candidates learn one after the other, and the winner goes on from where it stopped. The local network is the slower
+to start, and goes on gaining for longer, so the flat one must win clearly.
 """
 
 from __future__ import annotations
@@ -21,9 +22,9 @@ from plyforge.learning.timed_match import TimedMatch, games_within
 from plyforge.players.player import Player, player
 
 CANDIDATES = ("local", "network")
-LARGE_BOARD = 48  # cells; from here on the local network is the favourite
+LARGE_BOARD = 48  # cells; from here on the local network is the better in a short run too
 
-# A smaller budget goes to the favourite at once.
+# A smaller budget has no room for trials.
 LEAST_SECONDS = 20.0
 LEAST_GAMES = 5000
 
@@ -37,10 +38,11 @@ MATCH_SHARE = 0.7  # of a trial's time
 NO_HURRY = 86_400.0  # seconds
 MOVE_SECONDS = 0.002
 MOVE_NODES = {"local": 300, "network": 2000}
-UPSET = 0.55  # the score that the challenger needs
+UPSET = 0.55  # the score that the flat network needs
 
 
 def favourite(rules: Rules) -> str:
+    """The model for a run without trials."""
     return "local" if geometry_of(rules).cell_count >= LARGE_BOARD else "network"
 
 
@@ -62,8 +64,8 @@ class Contest(Learner):
 
     def __init__(self, rules: Rules, recipe: Recipe, folder: Path, method: type[Learner]) -> None:
         super().__init__(rules, recipe, folder)
-        self.learners = {}  # those that are still in the running, the favourite first
-        for model in sorted(CANDIDATES, key=lambda model: model != favourite(rules)):
+        self.learners = {}  # those that are still in the running
+        for model in CANDIDATES:
             own = dataclasses.replace(recipe, model=model, settings=_own(recipe.settings, model))
             self.learners[model] = method(rules, own, folder)
             self.learners[model].note_untrained()
@@ -141,7 +143,7 @@ class Contest(Learner):
                     yield from self.trial(learner, budget)
                 self.play_off(budget)
             else:
-                self.outcome = {"model": self.leader.recipe.model}
+                self.outcome = {"model": favourite(self.rules)}
             self.learners = {self.outcome["model"]: self.learners[self.outcome["model"]]}
         yield from self.steps_of(self.leader, budget)
 

@@ -33,6 +33,8 @@ def baseline(rules: Rules) -> Player:
 
 def measure(rules: Rules, learner: Player, budget: Budget) -> tuple[dict[str, Any], float]:
     """Return the figures for a point of the curve, if a pair of games was finished, and the seconds that it took."""
+    if rules.players == 1:  # its own results are the curve
+        return {}, 0.0
     opponent = baseline(rules)
     seconds = max(SHARE_OF_BUDGET * budget.seconds, LEAST_SECONDS) if budget.seconds else FIXED_SECONDS
     games = games_within(rules, GAMES, PLIES)
@@ -44,7 +46,7 @@ def measure(rules: Rules, learner: Player, budget: Budget) -> tuple[dict[str, An
     return scores | {"opponent": str(opponent)}, match.spent
 
 
-def plot(title: str, metrics: list[dict[str, Any]], path: Path) -> None:
+def plot(title: str, metrics: list[dict[str, Any]], path: Path, players: int = 2) -> None:
     scores = [row for row in metrics if "score" in row]
     losses = [row for row in metrics if row.get("loss")]
     figure, axes = new_figure(title, columns=2 if losses else 1)
@@ -53,8 +55,11 @@ def plot(title: str, metrics: list[dict[str, Any]], path: Path) -> None:
         score, low, high = ([100 * row[key] for row in scores] for key in ("score", "score_low", "score_high"))
         axes[0].plot(games, score, marker="o", clip_on=False)
         axes[0].fill_between(games, low, high, alpha=0.2, linewidth=0)
-        axes[0].axhline(50, color="grey", linewidth=0.8)
+        axes[0].axhline(100 / players, color="grey", linewidth=0.8)
         axes[0].set(title=f"Against {scores[-1]['opponent']}", ylabel="Score, % (95% interval)", ylim=(0, 100))
+    elif results := [row for row in metrics if "result" in row]:
+        axes[0].plot([row["games"] for row in results], [row["result"] for row in results], marker="o")
+        axes[0].set(title="In its own games, at one ply", ylabel="Mean result")
     else:
         axes[0].set(title="No match was finished in its time")
     if losses:

@@ -20,9 +20,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, TypeAlias
 
-from plyforge.game.game import CHANCE, game_score
+from plyforge.game.game import game_score
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE_OF_TWO
 from plyforge.jit.limits import Control, Progress
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import TIE
@@ -52,7 +53,7 @@ class Priorities:
         best = node_value(edges)
         likeliest = max(edge.probability or 0 for edge in edges)
         for edge in edges:
-            if turn == CHANCE:
+            if turn == CHANCE_OF_TWO:
                 if edge.probability:
                     yield math.log2(likeliest / edge.probability), edge
             elif turn != side:
@@ -127,9 +128,9 @@ class Grower:
     def _expansion(self, position: Position, edge: Edge | None) -> Expansion:
         surveys = []
         parent = position.parent
-        if edge and parent and parent.turn != CHANCE:
+        if edge and parent and parent.turn != CHANCE_OF_TWO:
             surveys.append(survey_of(parent, self.book.lookup(parent), [position.last_code]))
-        if position.turn != CHANCE and not position.over and not self.graph.edges(position.identity):
+        if position.turn != CHANCE_OF_TWO and not position.over and not self.graph.edges(position.identity):
             surveys.append(survey_of(position, self.book.lookup(position)))
         return Expansion(position, edge, surveys)
 
@@ -162,7 +163,7 @@ class Grower:
             is_new = not graph.edges(key)
             for survey, leaves in zip(expansion.surveys, found, strict=True):
                 graph.add_leaves(survey.position, leaves, grown=True)
-            if position.turn == CHANCE and not position.over:
+            if position.turn == CHANCE_OF_TWO and not position.over:
                 graph.add_outcomes(position, edge.value if edge else DRAW, grown=True)
             is_node = not position.over and bool(graph.edges(key))
             if edge and position.result is not None:
@@ -170,7 +171,7 @@ class Grower:
             elif edge and is_node:
                 graph.link(edge.position, edge.move, key)
             graph.back_up([key, edge.position] if edge else [key])
-            if is_new and is_node and position.turn != CHANCE:
+            if is_new and is_node and position.turn != CHANCE_OF_TWO:
                 self.book.database.set_note("grown", self.book.grown_positions() + 1)
             self.book.database.set_note("rule", "buro")
         self.priorities.changed(key)

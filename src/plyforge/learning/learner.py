@@ -88,6 +88,11 @@ class Learner(ABC):
     files: ClassVar[tuple[str, ...]] = ()  # what else it keeps in the run's folder
 
     @classmethod
+    def models_for(cls, rules: Rules) -> tuple[str, ...]:
+        """Those that it can learn for this game. Most methods need two players."""
+        return cls.models if rules.players == 2 else ()
+
+    @classmethod
     def default_model(cls, rules: Rules) -> str:
         return cls.models[0]
 
@@ -136,6 +141,10 @@ class Learner(ABC):
         """A quick player that shows what has been learned. The untrained one is asked for before any learning."""
         return quick_player(self.rules, self.model())
 
+    def typical_plies(self) -> float:
+        """Of a game that the trained player plays."""
+        return float(self.rules.facts.typical_plies)
+
     def note_untrained(self) -> None:
         self._untrained = self.player(trained=False)
 
@@ -150,6 +159,8 @@ class Learner(ABC):
 def quick_player(rules: Rules, model: Model | str) -> Player:
     if isinstance(model, Model) and model.has_policy:
         return player("puct", nodes=QUICK_SIMULATIONS, hash=8, eval=model)
+    if rules.players != 2:
+        return player("expectimax" if rules.players == 1 else "maxn", depth=1, eval=model)
     if rules.facts.has_chance:
         return player("star2", depth=1, eval=model)
     return player("alphabeta", nodes=1000, eval=model)

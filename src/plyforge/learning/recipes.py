@@ -8,7 +8,7 @@ from typing import Any
 
 from plyforge.errors import PlyforgeError, unknown
 from plyforge.game.rules import Rules
-from plyforge.learning.learner import Budget, Recipe, learner_class
+from plyforge.learning.learner import AUTOMATIC, Budget, Recipe, learner_class
 from plyforge.settings import checked
 from plyforge.storage.folder import RECIPE_FILE, read_recipe
 
@@ -31,12 +31,18 @@ def recipe_for(
     budget: Budget,
 ) -> Recipe:
     kind = learner_class(method)
+    if not kind.models_for(rules):
+        rules.require_two(f"The method {method}", "Use selfplay.")
     earlier = _earlier(rules, folder, method)
     first_defaults = {key: value for key, value in earlier.items() if key not in earlier.get("chosen", ())}
     usual_model = first_defaults.get("model") or kind.model_for(rules, budget, () if model else changes)
     model = str(model or usual_model).lower()
-    if model not in kind.models:
-        raise unknown(f"model for the method {method}:", model, kind.models)
+    if model not in kind.models_for(rules):
+        if model == AUTOMATIC and AUTOMATIC in kind.models:  # there is only one to choose
+            return recipe_for(rules, folder, method, None, seed, sources, changes, budget)
+        if model in kind.models:
+            rules.require_two(f"The model {model}", f"Use {usual_model}.")
+        raise unknown(f"model for the method {method}:", model, kind.models_for(rules))
     if sources and not kind.takes_records:
         raise PlyforgeError(f"The method {method} reads no games from files. Leave them out, or use book, fit or rote.")
 

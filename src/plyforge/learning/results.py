@@ -20,9 +20,9 @@ from plyforge.evaluation.calibration import logistic_scale
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.shapes import has_board
 from plyforge.game import hooks
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.games.record_files import readable
 from plyforge.jit import Struct, Words, entry
 from plyforge.jit.random_numbers import derive_seed

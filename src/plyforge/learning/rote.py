@@ -14,8 +14,8 @@ from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model, load_model
 from plyforge.evaluation.model import Tensors
 from plyforge.evaluation.remembered import Remembered, RoteTable, as_records, as_tensors
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Ints, Words, entry, program_of
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.episodes.actor import Actor

@@ -48,7 +48,7 @@ class Run:
     @property
     def baseline(self) -> MatchResult | None:
         """`best` with this run, against `mcts` at equal time."""
-        return self._standing and self._standing.baseline
+        return self._standing.baseline if self._standing else None
 
     @property
     def verdict(self) -> str:

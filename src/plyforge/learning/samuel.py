@@ -12,8 +12,8 @@ from typing import Any, ClassVar
 
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.polynomial import Polynomial
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Floats, program_of
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.episodes.actor import Actor

@@ -10,6 +10,7 @@ from typing import Any
 from plyforge.arena.result import MatchResult
 from plyforge.evaluation.model import Model
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.learner import Budget, quick_player
 from plyforge.learning.timed_match import TimedMatch
@@ -39,17 +40,23 @@ LEAST_GAMES = 6
 LEAST_PLAYOUTS = 10
 
 SHORT_RUN_SECONDS = 5.0  # a shorter run plays only the match against UCT
-CHANGE_OF_SEARCH = 0.55  # the score that the other search needs against the usual one
+CHANGE_OF_SEARCH = 0.05  # how far above par the other search must score against the usual one
+SMALL_GAIN = 0.1  # above par
 PROBE_SECONDS = 0.02
 PROBCUT_SECONDS = 3.0  # where measuring its margins would take longer, `best` does without
 
 
 def verdict_of(match: MatchResult) -> str:
-    return "stronger" if match.score_low > 0.5 else "weaker" if match.score_high < 0.5 else "unclear"
+    return "stronger" if match.score_low > match.par else "weaker" if match.score_high < match.par else "unclear"
 
 
 def _scored(match: MatchResult) -> str:
-    return f"{match.score:.0%} ({match.score_low:.0%} to {match.score_high:.0%} in {match.games} games)"
+    found = f"{match.score_low:.0%} to {match.score_high:.0%} in {match.games} games"
+    if match.seats == 1:
+        found += ", with a mean result of {:,.6g} against {:,.6g}".format(*match.results)
+    if match.seats > 2:
+        found += f", where an equal player takes {match.par:.0%} of first places"
+    return f"{match.score:.0%} ({found})"
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,8 @@ class Standing:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Standing:
         names = ("baseline", "rejected", "progress")
-        return cls(**stored | {name: MatchResult.from_dict(stored[name]) for name in names if stored[name]})
+        matches = {name: MatchResult.from_dict(stored[name]) for name in names if stored[name]}
+        return cls(stored["advice"], stored["move_seconds"], **matches)
 
     def against_uct(self) -> str:
         conditions = f"Against plain UCT at equal time, {1000 * self.move_seconds:.0f} ms a move,"
@@ -88,7 +96,7 @@ class Standing:
         found = f"it scores {_scored(self.progress)} against itself as it was halfway"
         if verdict_of(self.progress) == "stronger":
             return f"More training is likely to help: {found}."
-        if self.progress.score_high < 0.6:
+        if self.progress.score_high < self.progress.par + SMALL_GAIN:
             return f"More training is unlikely to help much: {found}."
         return f"Whether more training would help is not clear: {found}."
 
@@ -99,8 +107,9 @@ class Standing:
 class Judge:
     """Plays the matches. Each has openings of its own, so the luck of a choice does not flatter the verdict."""
 
-    def __init__(self, model: Model, budget: Budget, seed: int, report: Callable[[str], None]) -> None:
+    def __init__(self, model: Model, budget: Budget, seed: int, report: Callable[[str], None], plies: float) -> None:
         self.rules = model.rules
+        self.plies = plies  # of a game
         self.model = model
         self.seed = seed
         self.report = report
@@ -112,7 +121,7 @@ class Judge:
 
     def _first_decision(self) -> Position:
         position = Position(self.rules)
-        while position.turn not in (0, 1) and not (following := position.play(position.codes[0])).over:
+        while position.turn == CHANCE and not (following := position.play(position.codes[0])).over:
             position = following
             if position.ply > self.rules.facts.typical_plies:
                 break
@@ -124,9 +133,9 @@ class Judge:
         return max(analysis.nodes, 1) / analysis.seconds
 
     def _move_seconds(self) -> float:
-        for_one_game = self.seconds * worker_count(self.workers) / self.rules.facts.typical_plies
+        for_one_game = self.seconds * worker_count(self.workers) / self.plies
         seconds = min(for_one_game / WANTED_GAMES, MOVE_SECONDS)
-        if self.decision.turn in (0, 1):
+        if self.decision.turn != CHANCE:
             for_playouts = LEAST_PLAYOUTS / self._rate(MonteCarlo(self.rules))
             seconds = max(seconds, min(for_playouts, for_one_game / LEAST_GAMES, MOST_MOVE_SECONDS))
         return float(f"{max(seconds, LEAST_MOVE_SECONDS):.1g}")
@@ -149,7 +158,7 @@ class Judge:
 
     def _advice(self) -> dict[str, Any]:
         minimax: dict[str, Any] = {"search": "minimax"}
-        if not self.rules.facts.has_chance:
+        if not self.rules.facts.linear:
             seconds = (
                 probcut.POSITIONS * (probcut.REQUEST.nodes or 0) / self._rate(AlphaBeta(self.rules, self.model, hash=1))
             )
@@ -157,17 +166,17 @@ class Judge:
         usual, other = minimax, {"search": "puct"}
         if usual_search(self.model) == "puct":
             usual, other = other, usual
-        if self.is_short:
+        if self.is_short or self.rules.players == 1:
             return usual
         players = self._best(other, SIDE_SHARE), self._best(usual, SIDE_SHARE)
         result = self._play("one search against the other", players, SIDE_SHARE)
-        return other if result.score >= CHANGE_OF_SEARCH and result.games >= LEAST_GAMES else usual
+        return other if result.score >= result.par + CHANGE_OF_SEARCH and result.games >= LEAST_GAMES else usual
 
     def standing(self, halfway: Model | None) -> Standing:
         advice = self._advice()
         baseline = self._against_uct(advice)
         rejected = None
-        if baseline.score < 0.5:
+        if baseline.score < baseline.par:
             rejected = baseline
             advice = {"search": "mcts"}
             baseline = self._against_uct(advice)

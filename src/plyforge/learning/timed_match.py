@@ -6,9 +6,9 @@ import itertools
 import logging
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from plyforge.arena.match import MatchGames
+from plyforge.arena.match import MatchGames, tasks_of
 from plyforge.arena.openings import openings_for
 from plyforge.arena.result import MatchResult, Tally
 from plyforge.game.position import Position
@@ -20,13 +20,14 @@ log = logging.getLogger("plyforge")
 
 
 def games_within(rules: Rules, games: int, plies: int) -> int:
-    """A match's length, in whole pairs. It goes by the game and not by the clock, so a busy machine changes nothing."""
-    return min(games, 2 * max(round(plies / rules.facts.typical_plies / 2), 2))
+    """A match's length, in whole rounds. It goes by the game, and not by the clock that a busy machine would upset."""
+    rounds = max(round(plies / rules.facts.typical_plies / rules.players), 2)
+    return rules.players * min(rounds, max(games // rules.players, 1))
 
 
 @dataclass
 class TimedMatch:
-    """Its games are the first ones of `match` with the same seed. Only whole pairs count."""
+    """Its games are the first ones of `match` with the same seed. Only whole rounds count, such as pairs."""
 
     rules: Rules
     players: tuple[Player, Player]
@@ -34,11 +35,11 @@ class TimedMatch:
     seconds: float
     seed: int = 0
     workers: int | None = None
-    grace: float = 0.0  # if any, the first pair has so many seconds more, and always counts
+    grace: float = 0.0  # if any, the first round has so many seconds more, and always counts
     spent: float = 0.0  # the seconds that it took, without compiling
 
     def play(self, report: Callable[[str], None] = lambda _standing: None) -> MatchResult | None:
-        """Return None if no pair counts."""
+        """Return None if no round counts."""
         tasks = self._tasks_once_compiled()
         began = time.perf_counter()
 
@@ -46,10 +47,12 @@ class TimedMatch:
             return began + self.seconds - time.perf_counter()
 
         def is_wanted(number: int) -> bool:
-            return seconds_left() > 0 or (self.grace > 0 and number < 2)
+            return seconds_left() > 0 or (self.grace > 0 and number < self.rules.players)
 
-        tally = Tally((str(self.players[0]), str(self.players[1])), self.rules.facts.max_result)
-        pair = []
+        tally = Tally(
+            (str(self.players[0]), str(self.players[1])), self.rules.facts.max_result, seats=self.rules.players
+        )
+        waiting = []
         with ThreadWorkers(MatchGames(self.rules, self.players, self.seed), worker_count(self.workers)) as pool:
             pool.hurry_after(seconds_left() + self.grace)
             for game in pool.ordered(itertools.takewhile(lambda task: is_wanted(task[0]), tasks), ahead=2):
@@ -57,12 +60,12 @@ class TimedMatch:
                     break
                 if seconds_left() + self.grace <= 0:
                     log.warning("Game %d of the match was not finished in time, and counts as a draw.", game.number + 1)
-                    game = replace(game, points=0)
-                pair.append(game)
-                if len(pair) == 2:
-                    for each in pair:
+                    game = game.as_draw()
+                waiting.append(game)
+                if len(waiting) == self.rules.players:
+                    for each in waiting:
                         tally.add(each)
-                    pair.clear()
+                    waiting.clear()
                     pool.hurry_after(seconds_left())
                 report(tally.standing)
         self.spent = time.perf_counter() - began
@@ -74,5 +77,6 @@ class TimedMatch:
                 seat.warm_up()
         openings = openings_for(self.rules, None, self.seed)
         first = next(openings)  # a search judges it
-        twice = (opening for opening in itertools.chain([first], openings) for _ in range(2))
-        return itertools.islice(enumerate(twice), self.games)
+        return itertools.islice(
+            tasks_of(self.rules, itertools.chain([first], openings)), max(self.games, self.rules.players)
+        )

@@ -175,7 +175,7 @@ class _Training:
         model = read_model(self.learner.rules, folder / MODEL_FILE)
         if self.history.standing is None:
             halfway = read_model(model.rules, folder / HALFWAY_FILE) if (folder / HALFWAY_FILE).exists() else None
-            judge = Judge(model, self.budget, self.learner.recipe.seed, self.report)
+            judge = Judge(model, self.budget, self.learner.recipe.seed, self.report, self.learner.typical_plies())
             self.history.standing = judge.standing(halfway).as_json()
             write_checkpoint(self.learner, self.history)
         standing = Standing.from_json(self.history.standing)
@@ -231,6 +231,6 @@ def train(
         gain = training.prove()
         run = Run(folder, learner.games, round(budget.spent, 3), gain, training.judge(), learner.choice())
         title = f"{rules.name}: {method}, {learner.choice().get('model', recipe.model)}"
-        curve.plot(title, training.history.metrics, folder / CURVE_FILE)
+        curve.plot(title, training.history.metrics, folder / CURVE_FILE, rules.players)
         write_json(folder / RESULT_FILE, run.as_dict() | {"model": MODEL_FILE})
     return run

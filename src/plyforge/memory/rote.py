@@ -12,8 +12,8 @@ import math
 import numpy as np
 
 from plyforge.evaluation.remembered import Remembered, RememberingEvaluator, RoteTable
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Ints, Struct, Words, entry
 from plyforge.search.lines import LINE_LENGTH
 

@@ -9,7 +9,7 @@ import collections
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from concurrent import futures
 from typing import Generic, Self
 
@@ -53,6 +53,14 @@ class Workers(ABC, Generic[T, R]):
         while not future.done():
             self.wait([future])
         return future.result()
+
+    def results(self, pending: list[futures.Future[R]]) -> Generator[None, None, list[R]]:
+        """Yield now and then while it waits, so that the caller can report and be stopped."""
+        while unfinished := [future for future in pending if not future.done()]:
+            self.wait(unfinished[-1:])
+            if not unfinished[-1].done():
+                yield
+        return [future.result() for future in pending]
 
     def ordered(self, tasks: Iterable[T], ahead: int = 4) -> Iterator[R]:
         """Yield the results in the order of their tasks. Each worker is given at most `ahead` tasks at a time."""

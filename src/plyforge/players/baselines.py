@@ -12,12 +12,13 @@ from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.game.user_files import run_file
 from plyforge.resolver import class_in_file
-from plyforge.search.agent import Agent, Analysis, ForfeitError, Line, Request
+from plyforge.search.agent import ANY_NUMBER, Agent, Analysis, ForfeitError, Line, Request
 from plyforge.settings import Declaration
 from plyforge.source_lines import fault_from
 
 
 class RandomMover(Agent):
+    players: ClassVar[range] = ANY_NUMBER
     evaluates: ClassVar[bool] = False
 
     def __init__(self, rules: Rules) -> None:
@@ -39,6 +40,7 @@ class PythonBot(Agent):
     """Any class with `choose(position)`, which returns a move's name. Each worker makes one of its own."""
 
     options: ClassVar[Mapping[str, Declaration]] = {"path": object}
+    players: ClassVar[range] = ANY_NUMBER
     evaluates: ClassVar[bool] = False
 
     def __init__(self, rules: Rules, path: Any = None) -> None:

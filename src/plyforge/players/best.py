@@ -10,9 +10,11 @@ from plyforge.evaluation.advice import SEARCHES
 from plyforge.game.rules import Rules
 from plyforge.players.levels import TOP_LEVEL, Handicapped
 from plyforge.players.pvs import PvsPlayer
-from plyforge.search.agent import Agent, Wrapper
+from plyforge.search.agent import ANY_NUMBER, Agent, Wrapper
 from plyforge.search.filtered import Filtered
+from plyforge.search.maxn import MaxN
 from plyforge.search.mcts import MonteCarlo
+from plyforge.search.paranoid import Paranoid
 from plyforge.search.puct.agent import Puct
 from plyforge.search.unaided import Unaided
 from plyforge.settings import Declaration, between, one_of
@@ -28,6 +30,10 @@ def _search(rules: Rules, model: Model, search: str, **options: Any) -> Agent:
         return MonteCarlo(rules)
     if search == "puct":
         return Puct(rules, model, **{key: value for key, value in options.items() if key in Puct.options})
+    if rules.players != 2:
+        if model.kind == "zero":
+            return MonteCarlo(rules)
+        return (MaxN if rules.players == 1 or rules.facts.has_chance else Paranoid)(rules, model)
     if getattr(model, "inner", model).kind == "zero":  # rote memory wraps its evaluator
         return Unaided(rules, model)
     return Filtered(rules, model) if rules.facts.has_chance else PvsPlayer(rules, model, **options)
@@ -39,6 +45,7 @@ class Best(Wrapper):
         "level": between(int, 1, TOP_LEVEL),
         "search": one_of(*SEARCHES),
     }
+    players: ClassVar[range] = ANY_NUMBER
 
     @staticmethod
     def default_eval(rules: Rules) -> str | None:

@@ -39,7 +39,9 @@ CHANCE_LEVELS = (
 )
 
 
-def _logit(line: Line) -> float:
+def _logit(rules: Rules, line: Line) -> float:
+    if rules.players == 1:  # there is no chance of winning, so a typical score stands for a logit
+        return float((line.value or 0) / rules.facts.typical_result)
     chance = min(max(line.win_chance or 0, SUREST), 1 - SUREST)
     return math.log(chance / (1 - chance))
 
@@ -65,7 +67,7 @@ class Handicapped(Wrapper):
         analysis = self.inner.think(position, limited)
         lines = list(analysis.lines)
         if temperature and not lines[0].plies_to_result:  # it always takes a win that it sees
-            logits = [_logit(line) for line in lines]
+            logits = [_logit(position.rules, line) for line in lines]
             weights = [math.exp((logit - max(logits)) / temperature) for logit in logits]
             chosen = lines.pop(self.random.choices(range(len(lines)), weights)[0])
             lines.insert(0, dataclasses.replace(chosen, exact=chosen.exact and chosen is analysis.lines[0]))

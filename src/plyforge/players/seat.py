@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model, load_model
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE, for_players
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.memory.rote_player import RoteMemory, RotePlayer
 from plyforge.players.kinds import agent_class
@@ -36,6 +36,15 @@ class Seat:
             raise PlyforgeError(f"learn={learn} needs a book to learn into. Add book=FILE to the player.")
 
         make: Any = agent_class(kind)
+        if rules.players not in make.players:
+            fitting = {1: "expectimax", 2: "alphabeta"}.get(rules.players, "maxn, paranoid")
+            needed = "two players" if 2 in make.players else "one player"
+            raise PlyforgeError(
+                f"{kind} needs {needed}, and {rules.name} is {for_players(rules.players)}. "
+                f"Use {fitting}, mcts, puct or best."
+            )
+        if memory:
+            rules.require_two("A rote memory", "Leave out memory, and train a model with selfplay.")
         if rules.facts.has_chance and not make.handles_chance:
             raise PlyforgeError(
                 f"{kind} cannot search {rules.name}, which has chance. "
@@ -88,7 +97,7 @@ class Seat:
     def new_game(self, seed: int) -> None:
         self.mover.new_game(derive_seed(self.seed, seed))
 
-    def game_over(self, end: Position, side: int, result: float, analyses: list[Analysis]) -> None:
+    def game_over(self, end: Position, side: int, result: Any, analyses: list[Analysis]) -> None:
         self.mover.game_over(end, side, result, analyses)
 
     def close(self) -> None:

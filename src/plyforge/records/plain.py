@@ -57,9 +57,19 @@ def _listed(value: Any) -> list[Any]:
     return list(value)
 
 
-def _pair(value: Any, convert: Callable[[Any], Any]) -> tuple[Any, Any]:
-    first, second = map(convert, _listed(value))
-    return first, second
+def _each(value: Any, convert: Callable[[Any], Any]) -> tuple[Any, ...]:
+    return tuple(map(convert, _listed(value)))
+
+
+def _check_one_for_each(rules: Rules, values: dict[str, Any]) -> None:
+    for key in ("players", "ratings"):
+        if key in values and len(values[key]) != rules.players:
+            raise ValueError(f"`{key}` must be a list of {rules.players}, one for each player")
+    length = len(values["result"]) if isinstance(values.get("result"), tuple) else 0
+    if "result" in values and length != (rules.players if rules.players > 2 else 0):
+        raise ValueError(
+            f"`result` must be {f'a list of {rules.players} numbers' if rules.players > 2 else 'a number'}"
+        )
 
 
 # What each key holds, and how to read it.
@@ -68,9 +78,12 @@ _KEYS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "game": ("text", str),
     "position": ("text", str),
     "moves": ("a list", _listed),
-    "result": ("a number", _finite),
-    "players": ("two names", lambda names: _pair(names, lambda name: str(name or ""))),
-    "ratings": ("two numbers", lambda ratings: _pair(ratings, lambda rating: round(float(rating or 0)) or None)),
+    "result": (
+        "a number",
+        lambda result: _each(result, _finite) if isinstance(result, list | tuple) else _finite(result),
+    ),
+    "players": ("a list of names", lambda names: _each(names, lambda name: str(name or ""))),
+    "ratings": ("a list of numbers", lambda ratings: _each(ratings, lambda rating: round(float(rating or 0)) or None)),
     "tags": ("an object", lambda tags: {str(name): str(value) for name, value in tags.items()}),
     "comments": ("text by ply", lambda comments: {int(ply): str(text) for ply, text in comments.items()}),
     "best": ("a list", lambda names: tuple(map(str, _listed(names)))),
@@ -91,6 +104,7 @@ def from_json(rules: Rules, entry: dict[str, Any], **place: Any) -> Record:
             raise ValueError("a newer Plyforge wrote this game; upgrade to read it")
     if (game := values.pop("game", rules.name)).strip().lower() != rules.name.lower():
         raise ValueError(f"this is a game of {game}, not of {rules.name}")
+    _check_one_for_each(rules, values)
     if not values.keys() & {"position", "moves"}:
         raise ValueError("a game needs `moves` or `position`")
     end = Position.parse(rules, values.pop("position", "start")).after(*values.pop("moves", ()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from plyforge.game.position import Position
 
@@ -12,9 +13,9 @@ class Record:
     """A game, or a position without moves. `end.line()` gives every position from the start."""
 
     end: Position
-    result: float | None = None  # for player 0, as recorded; it may come from a resignation
-    players: tuple[str, str] = ("", "")  # player 0, player 1
-    ratings: tuple[int | None, int | None] = (None, None)
+    result: Any = None  # in the form of `Position.result`, as recorded; it may come from a resignation
+    players: tuple[str, ...] = ("", "")  # from player 0 on
+    ratings: tuple[int | None, ...] = (None, None)
     tags: dict[str, str] = field(default_factory=dict)  # as in the file; writers let the fields above overrule them
     comments: dict[int, str] = field(default_factory=dict)  # by the number of plies that come before them
     best: tuple[str, ...] = ()  # a test suite's right answers in `end`, by our move names
@@ -23,6 +24,11 @@ class Record:
     file: str = ""
     number: int = 0  # from 1, skipped games included
     line: int = 0
+
+    def __post_init__(self) -> None:
+        for name, blank in (("players", ""), ("ratings", None)):
+            if not any(getattr(self, name)):
+                object.__setattr__(self, name, (blank,) * self.end.rules.players)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from typing import Any, ClassVar
 from plyforge.errors import PlyforgeError
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import MOST_PLAYERS
 from plyforge.jit.limits import Control, Limits
 from plyforge.settings import Declaration
 
 ALL_MOVES = 1 << 30
+ANY_NUMBER = range(1, MOST_PLAYERS + 1)  # of players
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,7 @@ class Agent:
     options: ClassVar[Mapping[str, Declaration]] = {}  # its own keys; one that ends in a dot takes any ending
     evaluates: ClassVar[bool] = True
     handles_chance: ClassVar[bool] = True
+    players: ClassVar[range] = range(2, 3)  # the numbers of players that it can serve
 
     @staticmethod
     def default_eval(rules: Rules) -> str | None:
@@ -148,7 +151,7 @@ class Agent:
     def new_game(self, seed: int) -> None:
         """Forget the last game, so that the next depends on nothing but the seed."""
 
-    def game_over(self, end: Position, side: int, result: float, analyses: list[Analysis]) -> None:
+    def game_over(self, end: Position, side: int, result: Any, analyses: list[Analysis]) -> None:
         """Learn from a game played as `side`. The result is player 0's; the analyses are this agent's own."""
 
     def close(self) -> None:

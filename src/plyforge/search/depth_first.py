@@ -13,9 +13,9 @@ from typing import ClassVar
 import numpy as np
 
 from plyforge.evaluation import Evaluator, Model
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Floats, Ints, Struct, entry, inline, program_of
 from plyforge.jit.limits import Limits
 from plyforge.jit.random_numbers import Random

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from plyforge.evaluation import Model
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Struct, inline
 from plyforge.search.agent import Request
 from plyforge.search.alphabeta import AlphaBeta

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from plyforge.evaluation import Model
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.jit import entry
 from plyforge.search.agent import Request
 from plyforge.search.deepening import every_depth

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from plyforge.game.game import CHANCE
+from plyforge.game.turns import CHANCE
 from plyforge.jit import inline
 from plyforge.search.depth_first import DepthFirst
 from plyforge.search.path import GOES_ON

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import random
+import time
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from plyforge.storage.cache import read_cache, write_cache
 METHOD = 1  # names the cache entry
 POSITIONS = 120
 REQUEST = Request(depth=7, nodes=15_000, always_search=True)
+MOST_SECONDS = 30.0  # a game that is too slow to be measured in about so long does without ProbCut
 RANDOM_SHARE = 0.15
 OPEN = 3.0  # logits; beyond them the game is decided and its errors say little
 FEWEST_SAMPLES = 15
@@ -48,7 +50,10 @@ def _measure(model: Model) -> list[float]:
     generator = random.Random(0)
     errors: dict[int, list[float]] = {}
     position = start = Position(model.rules)
-    for _ in range(0 if start.over else POSITIONS):
+    began = time.thread_time()
+    for done in range(0 if start.over else POSITIONS):
+        if time.thread_time() - began > MOST_SECONDS * (0.1 + done / POSITIONS):
+            return [0.0] * MAX_PLY
         search.new_game(0)
         values, best = _logits_by_depth(search, position)
         if abs(values[-1]) < OPEN and not model.rules.must_respond(model.rules.record(position.state)):

@@ -76,3 +76,11 @@ def line_of(model: Model, codes: tuple[int, ...], score: float, proven: bool) ->
     result, plies = decode(score) if score else (0.0, None)
     unbeatable = is_greatest(model.rules, abs(result))
     return Line(codes, whole(result), proven or unbeatable, None, plies, lambda: game_score(result))
+
+
+def line_of_worth(rules: Rules, codes: tuple[int, ...], worth: float, exact: bool = False) -> Line:
+    """`worth` is the mover's. With three or more players, the value is the expected share of first place."""
+    if rules.players <= 2:
+        return Line(codes, whole(worth + 0.0), exact, None if exact else worth)
+    share = (1 + worth) / 2
+    return Line(codes, whole(share), exact, None if exact else share, chance=functools.partial(float, share))

@@ -13,9 +13,9 @@ import numpy as np
 
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Floats, inline
 from plyforge.search.agent import Analysis, Request
 from plyforge.search.depth_first import DepthFirst

@@ -18,16 +18,18 @@ class TargetScale(Struct):
     graded: bool
     max_result: float
     typical_result: float
+    most: float
 
     def __init__(self, rules: Rules) -> None:
         self.linear = rules.facts.linear
         self.graded = rules.facts.graded
-        self.max_result = rules.facts.max_result
+        self.max_result = rules.facts.max_result if rules.players <= 2 else 1.0  # of a worth
+        self.most = math.inf if rules.players == 1 else 1.0  # alone, good play goes far beyond what was sampled
         self.typical_result = rules.facts.typical_result
 
     def of_result(self, result: float) -> float:
         if self.linear:
-            return min(max(result / self.max_result, -1.0), 1.0)
+            return min(max(result / self.max_result, -self.most), self.most)
         if result == 0:
             return 0.0
         size = 1.0

@@ -9,8 +9,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Ints, Struct, entry, inline
 from plyforge.jit.limits import Limits
 from plyforge.search.ordering import NO_MOVE, TABLE_RANK, pick_next, write_hints

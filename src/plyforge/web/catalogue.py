@@ -13,11 +13,15 @@ from plyforge.errors import PlyforgeError, unknown
 from plyforge.evaluation import shipped_file
 from plyforge.game import hooks
 from plyforge.game.facts import random_move
-from plyforge.game.game import CHANCE, Game
+from plyforge.game.game import Game
+from plyforge.game.options import changed, options_of, split_options
 from plyforge.game.pictures import picture_of
 from plyforge.game.position import Position
-from plyforge.game.rules import Rules
-from plyforge.games import BUILT_IN, GameLike, game_class, load_rules
+from plyforge.game.rules import Rules, player_names
+from plyforge.game.turns import CHANCE
+from plyforge.game.variants import variant_of
+from plyforge.games import BUILT_IN, GameLike, load_rules
+from plyforge.games import game as game_class
 from plyforge.games.positions import position, turn_of
 from plyforge.web import limits
 from plyforge.web.players import RequestBody, ShortText
@@ -61,14 +65,25 @@ class Catalogue:
         self._classes: dict[str, type[Game]] = {}
         built_in = {name: game_class(name) for name in BUILT_IN}
         for rules in (load_rules(game) for game in games if game_class(game) not in built_in.values()):
+            rules.require_two("The web app", "Use `plyforge play`.")
             if rules.name in built_in or self._classes.setdefault(rules.name, rules.game) is not rules.game:
                 raise PlyforgeError(f"Two games are named {rules.name}. Give one of them another `game_name`.")
         self._classes |= built_in
 
     def rules(self, name: str) -> Rules:
-        if name not in self._classes:
+        """A game on offer, or with options after its name a variant of one, as in `Go:size=7`."""
+        if name in self._classes:
+            return load_rules(self._classes[name])
+        base, given = split_options(name)
+        served = {split_options(each)[0]: game for each, game in self._classes.items()} | self._classes
+        if base not in served:
             raise unknown("game", name, self._classes)
-        return load_rules(self._classes[name])
+        options = options_of(served[base])  # a name tells all that differs from the defaults
+        rules = load_rules(
+            variant_of(served[base], {option: options[option].default for option in changed(options)} | given)
+        )
+        rules.require_two("The web app", "Use `plyforge play`.")
+        return rules
 
     def position(self, line: Line) -> Position:
         return position(self.rules(line.game), line.position, line.moves)
@@ -79,7 +94,7 @@ class Catalogue:
         for name, game in self._classes.items():
             picture = picture_of(game() if name in BUILT_IN else _under_way(self.rules(name)))
             about = BUILT_IN.get(name) or (vars(game).get("__doc__") or "Your game").strip().splitlines()[0]
-            players = hooks.PLAYER_NAMES.of(game)
+            players = player_names(game)
             summaries.append(
                 {"name": name, "about": about, "players": players, "picture": picture.svg()}
                 | {"colours": picture.colours, "facing": picture.facing, "rolls_first": game().turn == CHANCE}

@@ -64,4 +64,4 @@ def test_a_stored_model_plays_alike_and_is_refused_for_another_board(tmp_path):
     again = read_model(model.rules, tmp_path / "model.safetensors")
     assert all(again.value_of(each) == model.value_of(each) for each in random_positions(HEX, 3))
     with pytest.raises(pf.PlyforgeError, match="board has changed"):
-        read_model(load_rules(variant(HEX, tmp_path, {"SIZE = 9": "SIZE = 5"})), tmp_path / "model.safetensors")
+        read_model(load_rules(variant(HEX, tmp_path, {'"size", 9': '"size", 5'})), tmp_path / "model.safetensors")

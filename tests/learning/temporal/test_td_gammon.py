@@ -5,7 +5,7 @@ from support import random_line
 
 from plyforge.arena.match import match
 from plyforge.evaluation.td_gammon import LAST_ROW, OUTPUT_ROW
-from plyforge.game.game import CHANCE
+from plyforge.game.turns import CHANCE
 from plyforge.learning.learner import Budget
 from plyforge.players.player import player
 

@@ -10,13 +10,14 @@ from support import CONNECT_FOUR, GO, HEX, ROOT, engine, position, variant
 import plyforge as pf
 from plyforge.arena.referee import play_game
 from plyforge.arena.session import Session
+from plyforge.game import facts, loading
 from plyforge.games import load_rules
 from plyforge.players.engines.gtp_dialects import dialect_of
 
 GO9, HEX9, GOMOKU = (ROOT / "benchmarks" / "games" / f"{name}.py" for name in ("go9", "hex9", "gomoku13"))
 HEX_ENGINE = Path(__file__).with_name("hex_engine.py")
-SMALL = {"SIZE = 9": "SIZE = 5", "    board = cells": "    compiled = False\n    board = cells"}
-TINY = SMALL | {"SIZE = 9": "SIZE = 4"}
+SMALL = {'"size", 9': '"size", 5', "    board = cells": "    compiled = False\n    board = cells"}
+TINY = SMALL | {'"size", 9': '"size", 4'}
 BY_TERRITORY = {"area[self.at(point)] += 1": "pass"}
 MIRRORED = {"(-1, 1)": "(-1, -1)", "(1, -1)": "(1, 1)"}
 TRANSPOSED = {"point[self.turn]": "point[1 - self.turn]"}
@@ -30,8 +31,8 @@ def log(tmp_path):
 @pytest.fixture(autouse=True)
 def small_samples(monkeypatch):
     """The variants run as Python to save compiling them. Nothing rests on their first checks or sampled facts."""
-    monkeypatch.setattr("plyforge.game.facts.MOST_PYTHON_PLIES", 50)
-    monkeypatch.setattr("plyforge.game.loading.QUICK_SECONDS", 0.02)
+    monkeypatch.setattr(facts, "MOST_PYTHON_PLIES", 50)
+    monkeypatch.setattr(loading, "QUICK_SECONDS", 0.02)
 
 
 def gnugo(**settings):
@@ -62,7 +63,7 @@ def test_gnu_go_beats_random_play_on_the_board_as_it_stands(game, side):
 
 @pytest.mark.parametrize("last", ["E5", "pass"])
 def test_gnu_go_captures_dead_stones_before_it_passes(last, tmp_path):
-    game = variant(GO, tmp_path, SMALL | {"KOMI = 7.5": "KOMI = 0.5"})
+    game = variant(GO, tmp_path, SMALL | {'"komi", 7.5': '"komi", 0.5'})
     walls = "pass C1 pass C2 pass C3 pass C4 pass C5 pass B3 pass A3 pass D3 pass E3"
     at = position(game, moves=f"{walls} A1 D5 A5 D1 {last}")
     with gnugo().start(at.rules) as seat:

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-import math
-
 from plyforge.evaluation.evaluator import Evaluator
-from plyforge.evaluation.local.head import CEILING, CHANNELS, FLAT_INPUTS, MAXIMA, SUM_WEIGHT, SUMS, Head, set_row
+from plyforge.evaluation.local.head import (
+    CEILING,
+    CHANNELS,
+    FLAT_INPUTS,
+    MAXIMA,
+    SUM_WEIGHT,
+    SUMS,
+    Head,
+    set_row,
+    squashed,
+)
 from plyforge.evaluation.local.moves import Describer
 from plyforge.evaluation.local.tracker import Tracker
 from plyforge.evaluation.local.wiring import FLAT, FLAT_SITES, SHARED, Wiring
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import State
 from plyforge.geometry.description import MOST_ROLES
-from plyforge.jit import Float32s, Int16s, Ints, aligned_zeros, entry, inline
+from plyforge.jit import Float32s, Floats, Int16s, Ints, aligned_zeros, entry, inline
 from plyforge.jit.primitives import as_floats, clamp, lanes, maximum, store
 
 ONE = 512
@@ -42,11 +49,12 @@ class LocalEvaluator(Evaluator):
         self.second_tracker = Tracker(wiring, 1) if self.has_views else self.first_tracker
         self.all_sums = aligned_zeros((2, wiring.sites, CHANNELS), "int16")
         self.compute = self.evaluate  # type: ignore[assignment]
+        self.compute_all = self.evaluate_all  # type: ignore[assignment]
         self.write_logits = self.policy  # type: ignore[assignment]
 
     @inline
     def site(self, number: int) -> Int16s:
-        return lanes(self.sums[number * CHANNELS :], CHANNELS)  # type: ignore[no-any-return]
+        return lanes(self.sums[number * CHANNELS :], CHANNELS)
 
     @inline
     def update_sums(self, tracker: Tracker) -> None:
@@ -81,15 +89,23 @@ class LocalEvaluator(Evaluator):
 
     @entry
     def evaluate(self, state: State) -> float:
-        side = self.rules.viewer(state) if state.turn == CHANCE else state.turn
+        rules = self.rules
+        side = rules.viewer(state) if rules.is_chance(state) else state.turn
         tracker = self.second_tracker if side else self.first_tracker
         view = side if self.has_views else 0
         self.sums = self.all_sums[view * (self.cells + FLAT + FLAT_SITES) * CHANNELS :]
         tracker.follow(state)
         self.update_sums(tracker)
         self.pool()
-        output = self.head.output() * (1 - 2 * (side - view))
-        return self.bound * (1 - 2 / (1 + math.exp(2 * output))) if self.bound else output
+        self.head.fill_hidden()
+        output = self.head.output(rules.worth_index(side)) * rules.worth_sign(side - view)
+        return self.bound * squashed(output) if self.bound else output
+
+    @entry
+    def evaluate_all(self, state: State, out: Floats) -> None:
+        self.compute(self, state)
+        for seat in range(self.rules.players):
+            out[seat] = squashed(self.head.output(seat))
 
     @entry
     def policy(self, state: State, moves: Ints, count: int, logits: Float32s) -> None:
@@ -97,7 +113,7 @@ class LocalEvaluator(Evaluator):
         shared = self.site(self.cells + SHARED)
         for cell in range(self.cells):
             set_row(head.channels, cell, as_floats(clamp(self.site(cell) + shared, 0, TOP)) * (1 / ONE))
-        head.prepare_policy(0 if self.has_views else state.turn * MOST_ROLES)
+        head.prepare_policy(MOST_ROLES * (not self.has_views and self.rules.worth_sign(state.turn) < 0))
         for index in range(count):
             logits[index] = head.logit(self.describe(state, moves[index]))
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+
 from plyforge.evaluation.local.moves import FIELD, FIELD_MASK
 from plyforge.evaluation.local.wiring import FLAT_SITES
+from plyforge.game.rules import Rules
 from plyforge.geometry.description import MOST_ROLES
 from plyforge.jit import Float32s, Struct, aligned_zeros, inline
 from plyforge.jit.primitives import lanes, maximum, store, total, unsigned
@@ -26,12 +29,26 @@ CONTEXT_WEIGHTS = OUTPUT_WEIGHTS + 1
 CONTEXT_BIAS = CONTEXT_WEIGHTS + CHANNELS
 ROLES = CONTEXT_BIAS + 1  # a set for each side
 GATES = ROLES + 2 * MOST_ROLES  # how much of the context is added to each role
-DENSE_ROWS = GATES + 2 * MOST_ROLES
+LATER_OUTPUTS = GATES + 2 * MOST_ROLES  # with three or more players, the output weights of all but the first
+
+
+def dense_rows(rules: Rules) -> int:
+    return LATER_OUTPUTS + rules.worth_count - 1
+
+
+@inline
+def output_row(seat: int) -> int:
+    return LATER_OUTPUTS + seat - 1 if seat else OUTPUT_WEIGHTS
+
+
+@inline
+def squashed(output: float) -> float:
+    return 1 - 2 / (1 + math.exp(2 * output))  # tanh, but quicker
 
 
 @inline
 def row(rows: Float32s, number: int) -> Float32s:
-    return lanes(rows[number * CHANNELS :], CHANNELS)  # type: ignore[no-any-return]
+    return lanes(rows[number * CHANNELS :], CHANNELS)
 
 
 @inline
@@ -63,7 +80,7 @@ class Head(Struct):
         self.vectors = aligned_zeros((MOST_ROLES, CHANNELS), "float32")
 
     @inline
-    def output(self) -> float:
+    def fill_hidden(self) -> None:
         """From `inputs`."""
         dense = self.dense
         inputs = self.inputs
@@ -73,9 +90,11 @@ class Head(Struct):
         for index in range(0, INPUTS, 2):
             even += row(dense, HIDDEN_WEIGHTS + index) * inputs[index]
             odd += row(dense, HIDDEN_WEIGHTS + index + 1) * inputs[index + 1]
-        hidden = maximum(even + odd, 0.0)
-        store(self.hidden, hidden)
-        output: float = total(hidden * row(dense, OUTPUT_WEIGHTS))
+        store(self.hidden, maximum(even + odd, 0.0))
+
+    @inline
+    def output(self, seat: int) -> float:
+        output: float = total(row(self.hidden, 0) * row(self.dense, output_row(seat)))
         return output
 
     @inline

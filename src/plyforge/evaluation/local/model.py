@@ -12,7 +12,7 @@ from plyforge.errors import PlyforgeError
 from plyforge.evaluation.learned import Learned, quantised, result_sizes
 from plyforge.evaluation.local import head
 from plyforge.evaluation.local.evaluator import ONE, LocalEvaluator
-from plyforge.evaluation.local.head import CHANNELS, DENSE_ROWS, Head
+from plyforge.evaluation.local.head import CHANNELS, Head, dense_rows
 from plyforge.evaluation.local.moves import MOVE_ROWS
 from plyforge.evaluation.local.shapes import usual_shapes
 from plyforge.evaluation.local.wiring import NO_ROW, Wiring, wiring_of
@@ -38,7 +38,10 @@ def _wiring(rules: Rules, settings: dict[str, Any]) -> Wiring:
 
 
 def _layer_shapes(wiring: Wiring) -> dict[str, tuple[int, ...]]:
-    return {name: (rows, CHANNELS) for name, rows in zip(LAYERS, (wiring.rows, MOVE_ROWS, DENSE_ROWS), strict=True)}
+    return {
+        name: (rows, CHANNELS)
+        for name, rows in zip(LAYERS, (wiring.rows, MOVE_ROWS, dense_rows(wiring.rules)), strict=True)
+    }
 
 
 class LocalNetwork(Learned):

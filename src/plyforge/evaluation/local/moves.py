@@ -22,8 +22,8 @@ SPREAD = 0x9E3779B97F4A7C15
 
 
 @inline
-def own_row(move: int, side: int) -> int:
-    return (2 * (move % MOVE_ROWS) + side) % MOVE_ROWS + 1
+def own_row(move: int, side: int, players: int) -> int:
+    return (players * (move % MOVE_ROWS) + side) % MOVE_ROWS + 1
 
 
 @inline
@@ -50,14 +50,16 @@ class MoveTable(Struct):
     first_roles: Int32s
     board_sources: int
 
-    def __init__(self, geometry: Geometry) -> None:
+    def __init__(self, geometry: Geometry, players: int) -> None:
         self.size = size = 2 * len(geometry.touches) + 1
-        self.known = Vector(Known, 4 * size)
+        self.known = Vector(Known, 2 * size * players)
         self.cells, self.first_roles = cells_and_roles(geometry)
         self.board_sources = len(self.cells)
         known = self.known.array
         for touch in geometry.touches:
             pairs = list(zip(touch.cells, touch.roles, strict=True))
+            if not 0 <= touch.side < players:
+                raise ValueError("its number of players has changed")
             if len(pairs) > MOST_TOUCHED or not all(
                 0 <= c < geometry.cell_count and 0 <= r <= VARIES for c, r in pairs
             ):
@@ -66,7 +68,7 @@ class MoveTable(Struct):
             while known["description"][place]:
                 place += 1
             fields = [touch_field(cell, role, number) for number, (cell, role) in enumerate(pairs)]
-            known[place] = touch.move, own_row(touch.move, touch.side) + sum(fields)
+            known[place] = touch.move, own_row(touch.move, touch.side, players) + sum(fields)
 
 
 class Describer(Struct):
@@ -90,7 +92,8 @@ class Describer(Struct):
             if table.known[place].move == move:
                 return table.known[place].description
             place += 1
-        return own_row(move, state.turn) + (self.touches(state, move, reader) if table.board_sources else 0)
+        touches = self.touches(state, move, reader) if table.board_sources else 0
+        return own_row(move, state.turn, self.rules.players) + touches
 
     def touches(self, state: State, move: int, reader: Reader) -> int:
         """Make the move, and see what it changes. Cells that fill or empty come before those that change their kind."""

@@ -56,7 +56,7 @@ class Wiring:
         self.cells = geometry.cell_count
         self.sites = self.cells + EXTRA_SITES
         self.readers = [Reader(rules, geometry, view) for view in range(geometry.views)]
-        self.moves = MoveTable(geometry)
+        self.moves = MoveTable(geometry, rules.players)
         self.rows = NO_ROW + 1
         self._tables: list[np.ndarray] = []
         self._table_size = 0
@@ -127,7 +127,8 @@ class Wiring:
         cells = len(board.cells)
         # If a pawn's column is a number, a wall to the left is not the same as a wall to the right.
         symmetries = (IDENTITY,) if self.geometry.numbers_turn else self.geometry.symmetries
-        orbits = np.unique(np.min([board.cell_map(matrix) for matrix in symmetries], axis=0), return_inverse=True)[1]
+        images = np.array([board.cell_map(matrix) for matrix in symmetries])
+        orbits = np.unique(images.min(axis=0), return_inverse=True)[1]
         tables = {None: self._new_rows(orbits[:, None] * plane.kinds + np.arange(plane.kinds))}
         for flat in range(FLAT_SITES):
             pieces = self._new_rows(np.arange(cells * (plane.kinds - 1)).reshape(cells, -1))

@@ -6,9 +6,9 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.games.backgammon import mat_format
 from plyforge.games.backgammon.board import PASS
 from plyforge.games.backgammon.mat_layout import Action, GameText

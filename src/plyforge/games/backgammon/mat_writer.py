@@ -9,8 +9,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.games.backgammon import mat_format
 from plyforge.games.backgammon.mat_format import CUBE, MATCH_LENGTH, POINTS, SCORE, note_lines
 from plyforge.games.backgammon.notation import enemy_points, steps_of

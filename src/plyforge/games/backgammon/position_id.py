@@ -9,7 +9,7 @@ from __future__ import annotations
 import base64
 import re
 
-from plyforge.game.game import CHANCE
+from plyforge.game.turns import CHANCE
 from plyforge.games.backgammon.board import BAR, CHECKERS, HOME_EDGE, BackgammonState, arrange
 from plyforge.games.backgammon.notation import parse_roll
 

@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from plyforge.drawing.picture import Picture, Step
-from plyforge.game.game import CHANCE
+from plyforge.game.turns import CHANCE
 from plyforge.games.backgammon import drawing, evaluation, inputs, notation, position_id, steps, td_gammon
 from plyforge.games.backgammon.board import (
     BAR,

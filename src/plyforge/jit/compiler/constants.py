@@ -39,6 +39,7 @@ from plyforge.jit.compiler.types import (
 )
 from plyforge.jit.compiler.unit import Gap, Refusal
 from plyforge.jit.digest import is_library
+from plyforge.jit.kinds import Renumbered
 from plyforge.jit.primitives import PythonArray
 from plyforge.jit.runtime.support import STAND_INS, Items, NamedValues, Words
 
@@ -116,8 +117,9 @@ class _Stored:
 class Constants:
     """The constants of one program."""
 
-    def __init__(self, inference: Inference) -> None:
+    def __init__(self, inference: Inference, renumbered: bool) -> None:
         self.inference = inference
+        self.renumbered = renumbered
         self.stored: dict[Any, _Stored] = {}
         self.derivations: dict[tuple[int, Any], tuple[Any, Any]] = {}
 
@@ -131,11 +133,27 @@ class Constants:
         """A buffer of the items, for an index that is not known yet."""
         return self.value_of(self.derivations.setdefault((0, _identity(items)), (items, Items(items)))[1])
 
+    def _numbered(self, value: Any) -> Any:
+        """With plain integers for the renumbered ones: the value itself, or those that it holds directly."""
+        if isinstance(value, Renumbered):
+            return int(value) if self.renumbered else value.former
+        if type(value) is tuple and any(isinstance(item, Renumbered) for item in value):
+            return tuple(map(self._numbered, value))
+        if type(value) in (set, frozenset, dict) and any(isinstance(key, Renumbered) for key in value):
+            return self.derived(value, self._with_numbered_keys)
+        return value
+
+    def _with_numbered_keys(self, table: Any) -> Any:
+        keys = map(self._numbered, table)
+        return dict(zip(keys, table.values(), strict=True)) if isinstance(table, dict) else type(table)(keys)
+
     def value_of(self, value: Any) -> Value:
+        value = self._numbered(value)
         kind = self.type_of(value)
         return Value(kind, self._literal(value, kind), value)
 
     def type_of(self, value: Any) -> Type:
+        value = self._numbered(value)
         cls = type(value)
         if cls is int:
             return integer_type(value, value)
@@ -201,6 +219,7 @@ class Constants:
 
     def _literal(self, value: Any, kind: Type) -> str:
         """The constant as a type that was joined from its own."""
+        value = self._numbered(value)
         if isinstance(kind, Number):
             return real(float(value)).ir if kind.kind == "float" else str(int(value))
         if isinstance(kind, Union):

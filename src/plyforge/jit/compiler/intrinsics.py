@@ -28,6 +28,7 @@ from plyforge.jit.compiler.types import (
     Buffer,
     Number,
     Object,
+    Shape,
     Static,
     Tuple,
     Value,
@@ -69,6 +70,23 @@ def _multiply_high(tr: Translator, a: Value, b: Value) -> Value:
     first, second = (convert_number(tr, _word(tr, each), WIDE) for each in (a, b))
     product = tr.compute(WIDE, f"mul {first}, {second.ir}")
     return convert_number(tr, tr.compute(WIDE, f"lshr {product}, 64"), BITS)
+
+
+# Notes. They are the fields of a shape, so a new one has the program translated again.
+
+
+def _notes(tr: Translator) -> Shape:
+    return tr.unit.inference.shapes.setdefault(support.note, Shape())
+
+
+@teaches(RULES, support.note)
+def _note(tr: Translator, key: Value) -> None:
+    tr.unit.inference.widen(_notes(tr), repr(known_or_refuse(key, "a note")), INT)
+
+
+@teaches(RULES, support.is_noted)
+def _is_noted(tr: Translator, key: Value) -> Value:
+    return boolean(repr(known_or_refuse(key, "a note")) in _notes(tr).fields)
 
 
 # Numbers

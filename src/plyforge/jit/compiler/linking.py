@@ -68,10 +68,10 @@ def _own_faults_placed(unit: Unit) -> Iterator[None]:
         raise _at(unit.latest_place, f"the compiler fails on this, or on what it calls. {WAY_OUT}") from error
 
 
-def translate(entries: Entries, checked: bool, evidence_size: int) -> Translation:
+def translate(entries: Entries, checked: bool, evidence_size: int, renumbered: bool = False) -> Translation:
     """Translate the whole program again and again, until no type widens any more."""
     inference = Inference()
-    unit = Unit(checked, inference, Constants(inference))
+    unit = Unit(checked, inference, Constants(inference, renumbered))
     with _room_to_recurse(), _own_faults_placed(unit):
         for _ in range(MOST_ROUNDS):
             unit.begin_round()

@@ -21,6 +21,7 @@ class Examples(Struct):
     rules: Rules
     states: Words
     targets: Float32s  # for each state's viewer
+    worths: Float32s  # with three or more players, the targets of all
     count: int
     capacity: int
 
@@ -29,9 +30,11 @@ class Examples(Struct):
         self.capacity = max(MOST_BYTES // (row_bytes or rules.size), 64)
         self.states = rules.new_states(self.capacity + 1)
         self.targets = np.zeros(self.capacity, np.float32)
+        self.worths = np.zeros((self.capacity, rules.worth_count), np.float32)
 
     def columns(self) -> Tensors:
-        return {"states": self.states, "targets": self.targets}
+        for_all = {"worths": self.worths} if self.rules.players > 2 else {}
+        return {"states": self.states, "targets": self.targets} | for_all
 
     def take(self) -> Tensors:
         """Return what has been collected, with a row for each example, and start again."""
@@ -49,8 +52,12 @@ class Examples(Struct):
         return self.count - 1
 
     @inline
-    def label(self, example: int, target: float) -> None:
-        """The target is player 0's."""
+    def label(self, example: int, target: float, seat: int = 0) -> None:
+        """The target is one of the worths, which with two players is player 0's."""
         if example != NOT_KEPT:
-            viewer = self.rules.viewer(self.rules.at(self.states, example))
-            self.targets[example] = -target if viewer else target
+            rules = self.rules
+            viewer = rules.viewer(rules.at(self.states, example))
+            if rules.players > 2:
+                self.worths[example * rules.players + seat] = target
+            if seat == rules.worth_index(viewer):
+                self.targets[example] = target * rules.worth_sign(viewer)

@@ -9,9 +9,9 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+import time
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Mapping
-from concurrent import futures
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
@@ -37,6 +37,7 @@ FIRST_FIT_GAMES = 20  # ...or so many games
 TASK_SECONDS = 0.5  # at most, if the budget is one of time
 TASK_BYTES = 8 << 20  # of states, at most
 REMOTE_FACTOR = 20  # a task for a cluster is so much larger
+FITTING_SHARE = 0.3  # of the time of playing, up to which `most_reuse` raises the fitting
 WORKERS_TO_A_SHARD = 2  # fitting takes up to half of the work
 LIMITS = {
     "trace": (0, 1),
@@ -44,6 +45,7 @@ LIMITS = {
     "opening": (0, 1000),
     "ring": (1, 10**8),
     "reuse": (0.01, 1000),
+    "most_reuse": (0, 1000),
 }
 
 ActorClass: TypeAlias = Callable[[Model, Mapping[str, Any]], ReplayActor]
@@ -69,14 +71,6 @@ class _Work(Job[Task | Shard, Any]):
 Pool: TypeAlias = Workers[Task | Shard, Any]
 
 
-def _results(pool: Pool, pending: list[futures.Future[Any]]) -> Generator[None, None, list[Any]]:
-    while unfinished := [future for future in pending if not future.done()]:
-        pool.wait(unfinished[-1:])
-        if not unfinished[-1].done():
-            yield
-    return [future.result() for future in pending]
-
-
 class ReplayLearner(Learner):
     """A subclass gives its `defaults` and its `actor_class`."""
 
@@ -100,6 +94,7 @@ class ReplayLearner(Learner):
         self.nodes = 0
         self.samples_due = 0.0  # that the fitter has yet to draw
         self.games_a_second: float | None = None  # in the last task
+        self.samples_a_second: float | None = None  # in the last fitting
 
         # Since the last look at the metrics.
         self.squared_error = 0.0
@@ -166,16 +161,15 @@ class ReplayLearner(Learner):
             fitting = [pool.submit(shard) for shard in shards]
             tasks = self.next_tasks(pool.enough_tasks, budget, pool.is_remote)
             next_playing = [pool.submit(task) for task in tasks]
-            batches = yield from _results(pool, playing)
-            fitted = yield from _results(pool, fitting)
+            batches = yield from pool.results(playing)
+            fitted = yield from pool.results(fitting)
 
             if shards:
                 self.fitter.restore(averaged(shards[0].start, [each.state for each in fitted]))
-                self.count_fitted(
-                    sum(shard.minibatches for shard in shards), sum(each.squared_error for each in fitted)
-                )
+                for shard, each in zip(shards, fitted, strict=True):
+                    self.count_fitted(shard.minibatches, each.squared_error, each.seconds)
             for batch in batches:
-                self.keep(batch)
+                self.keep(batch, budget)
             self.tasks += len(tasks)
             self.ahead = tasks
             playing = next_playing
@@ -196,16 +190,21 @@ class ReplayLearner(Learner):
             shards.append(Shard(self.fitter.state(), examples, due // count, size, rate, seed))
         return shards
 
-    def keep(self, batch: Batch) -> None:
+    def keep(self, batch: Batch, budget: Budget) -> None:
         self.buffer.add(batch.examples)
         self.games += batch.games
         self.nodes += batch.nodes
         self.games_a_second = batch.games / max(batch.seconds, 1e-6)
-        self.samples_due += len(batch.examples["states"]) * self.settings["reuse"]
+        positions = len(batch.examples["states"])
+        samples = positions * self.settings["reuse"]
+        if budget.seconds and self.samples_a_second:  # where games are slow, each position is worth more fitting
+            affordable = FITTING_SHARE * batch.seconds * self.samples_a_second
+            samples = max(samples, min(affordable, positions * self.settings.get("most_reuse", 0)))
+        self.samples_due += samples
 
     def learn_from(self, batch: Batch, budget: Budget) -> None:
         rate = annealed(self.settings["rate"], budget.share(self.games))
-        self.keep(batch)
+        self.keep(batch, budget)
         self.fit(rate)
 
     def has_enough_examples(self) -> bool:
@@ -218,11 +217,14 @@ class ReplayLearner(Learner):
         """Draw the samples that are due, in whole minibatches, in this thread."""
         if self.has_enough_examples():
             minibatches = self.minibatches_due()
+            began = time.thread_time()
             error = self.fitter.fit_to(self.buffer.tensors(), minibatches, self.settings["batch"], rate)
-            self.count_fitted(minibatches, error)
+            self.count_fitted(minibatches, error, time.thread_time() - began)
 
-    def count_fitted(self, minibatches: int, squared_error: float) -> None:
+    def count_fitted(self, minibatches: int, squared_error: float, seconds: float) -> None:
         samples = minibatches * self.settings["batch"]
+        if samples and seconds:
+            self.samples_a_second = samples / seconds
         self.samples_due -= samples
         self.samples += samples
         self.squared_error += squared_error

@@ -1,12 +1,14 @@
 """The lambda-return (Sutton and Barto, chapter 12), which is the forward view of TD(lambda).
 
 With the weights fixed during a game, pulling each position's value towards its lambda-return changes them just as
-eligibility traces would. Values are on the scale of targets, and always player 0's.
+eligibility traces would. Values are on the scale of targets, and player 0's unless said otherwise.
 """
 
 from __future__ import annotations
 
-from plyforge.jit import Struct, Vector, entry, inline
+import numpy as np
+
+from plyforge.jit import Floats, Struct, Vector, entry, inline
 from plyforge.learning.episodes.examples import Examples
 
 
@@ -23,6 +25,7 @@ class Trajectory(Struct):
 
     examples: Examples
     steps: Vector[Step]
+    worths: Floats  # for each step, all of them, if `add_worths` is used
     length: int
     looks_ahead: bool
 
@@ -34,6 +37,7 @@ class Trajectory(Struct):
         self.examples = examples
         self.looks_ahead = looks_ahead
         self.steps = Vector(Step, examples.rules.max_plies + 2)
+        self.worths = np.zeros((examples.rules.max_plies + 2, examples.rules.worth_count))
 
     @inline
     def add(self, example: int, value: float, trace: float) -> None:
@@ -46,12 +50,32 @@ class Trajectory(Struct):
         self.length += 1
 
     @inline
+    def add_worths(self, example: int, worths: Floats, trace: float) -> None:
+        count = self.examples.rules.worth_count
+        for seat in range(count):
+            self.worths[self.length * count + seat] = worths[seat]
+        self.add(example, 0.0, trace)
+
+    @inline
     def last(self) -> Step:
         return self.steps[self.length - 1]
 
     @entry
     def label(self, final_value: float) -> None:
         """Give each step's example its lambda-return, and start again. `final_value` follows the last step."""
+        self.label_seat(0, final_value)
+        self.length = 0
+
+    def label_worths(self, final_worths: Floats) -> None:
+        """The same for each of the worths."""
+        count = self.examples.rules.worth_count
+        for seat in range(count):
+            for index in range(self.length):
+                self.steps[index].value = self.worths[index * count + seat]
+            self.label_seat(seat, final_worths[seat])
+        self.length = 0
+
+    def label_seat(self, seat: int, final_value: float) -> None:
         next_value = final_value
         next_return = final_value
         for index in range(self.length - 1, -1, -1):
@@ -60,7 +84,6 @@ class Trajectory(Struct):
             if change * step.ignored_sign > 0:
                 next_return -= change
             own_return = step.value + step.trace * (next_return - step.value)
-            self.examples.label(step.example, own_return if self.looks_ahead else next_return + step.offset)
+            self.examples.label(step.example, own_return if self.looks_ahead else next_return + step.offset, seat)
             next_value = step.value
             next_return = own_return
-        self.length = 0

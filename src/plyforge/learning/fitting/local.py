@@ -7,13 +7,22 @@ import math
 import numpy as np
 
 from plyforge.evaluation.local import head as layout
-from plyforge.evaluation.local.head import CEILING, CHANNELS, SUM_WEIGHT, Head, add_to_row, row, set_row
+from plyforge.evaluation.local.head import (
+    CEILING,
+    CHANNELS,
+    SUM_WEIGHT,
+    Head,
+    add_to_row,
+    output_row,
+    row,
+    set_row,
+    squashed,
+)
 from plyforge.evaluation.local.model import LAYERS, LocalNetwork
 from plyforge.evaluation.local.moves import FIELD, FIELD_MASK
 from plyforge.evaluation.local.tracker import Tracker
 from plyforge.evaluation.local.wiring import FLAT, FLAT_SITES, NO_ROW, SHARED
 from plyforge.evaluation.model import Tensors
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import State
 from plyforge.geometry.description import MOST_ROLES
 from plyforge.jit import Float32s, Int8s, Int32s, Ints, aligned_zeros, entry, inline
@@ -40,6 +49,7 @@ class LocalFitter(Fitter):
     cells: int
     moves_at: int
     dense_at: int
+    rows: int
     is_touched: Int8s
     touched: Int32s
     touched_count: int
@@ -48,9 +58,11 @@ class LocalFitter(Fitter):
     has_policies: bool
     descriptions: Ints
     policies: Float32s
+    worths: Float32s  # the targets of all seats, with three or more
 
     # Of the last `forward`.
     tracker: Tracker
+    seat: int  # whose output it gave
     sign: int
     first_role: int
     priors: Float32s
@@ -99,6 +111,8 @@ class LocalFitter(Fitter):
         if self.has_policies:
             self.descriptions = examples["descriptions"]
             self.policies = examples["policies"]
+        if self.rules.players > 2:
+            self.worths = examples["worths"]
         return super().fit_to(examples, batches, batch, rate)
 
     def state(self) -> Tensors:
@@ -119,10 +133,12 @@ class LocalFitter(Fitter):
 
     @entry
     def forward(self, state: State) -> float:
-        side = self.rules.viewer(state) if state.turn == CHANCE else state.turn
+        rules = self.rules
+        side = rules.viewer(state) if rules.is_chance(state) else state.turn
+        self.seat = rules.worth_index(side)
         self.tracker = tracker = self.second_tracker if side else self.first_tracker
-        self.sign = 1 if self.has_views else 1 - 2 * side
-        self.first_role = 0 if self.has_views else side * MOST_ROLES
+        self.sign = 1 if self.has_views else rules.worth_sign(side)
+        self.first_role = MOST_ROLES * (self.sign < 0)
         tracker.follow(state)
         for index in range(tracker.stale_count):
             tracker.refresh(tracker.slots[tracker.stale[index]])
@@ -142,7 +158,8 @@ class LocalFitter(Fitter):
         for flat in range(FLAT_SITES):
             channels = clamp(self.site_sum(self.cells + FLAT + flat, zero), 0.0, CEILING)
             set_row(head.inputs[layout.FLAT_INPUTS :], flat, channels)
-        return head.output() * self.sign
+        head.fill_hidden()
+        return head.output(self.seat) * self.sign
 
     # Backward
 
@@ -164,6 +181,20 @@ class LocalFitter(Fitter):
     def learn_more(self, index: int) -> None:
         if self.has_policies:
             self.learn_policy(self.descriptions[index * KEPT_MOVES :], self.policies[index * KEPT_MOVES :])
+        if self.rules.players > 2:
+            self.learn_other_seats(self.worths[index * self.rules.players :])
+
+    @entry
+    def learn_other_seats(self, targets: Float32s) -> None:
+        """After `learn_policy`: add the gradient of the cross-entropy of each output but the viewer's."""
+        for seat in range(self.rules.players):
+            if seat != self.seat:
+                self.through_output(seat, squashed(self.head.output(seat)) - targets[seat])
+
+    @inline
+    def through_output(self, seat: int, slope: float) -> None:
+        add_to_row(self.gradient, self.dense_at + output_row(seat), row(self.head.hidden, 0) * slope)
+        add_to_row(self.hidden_slopes, 0, row(self.head.dense, output_row(seat)) * slope)
 
     @entry
     def learn_policy(self, descriptions: Ints, policy: Float32s) -> float:
@@ -223,9 +254,8 @@ class LocalFitter(Fitter):
         head = self.head
         dense = self.gradient[self.dense_at * CHANNELS :]
         hidden = row(head.hidden, 0)
-        add_to_row(dense, layout.OUTPUT_WEIGHTS, hidden * slope)
-        slopes = row(self.hidden_slopes, 0) + row(head.dense, layout.OUTPUT_WEIGHTS) * slope
-        slopes = where_inside(hidden, 0.0, math.inf, slopes)
+        self.through_output(self.seat, slope)
+        slopes = where_inside(hidden, 0.0, math.inf, row(self.hidden_slopes, 0))
         set_row(self.hidden_slopes, 0, hidden * 0.0)
         add_to_row(dense, layout.HIDDEN_BIAS, slopes)
         for index in range(layout.INPUTS):
@@ -276,5 +306,5 @@ class LocalFitter(Fitter):
             self.is_touched[self.touched[index]] = 0
             self.step_row(self.touched[index], rate)
         self.touched_count = 0
-        for number in range(self.dense_at, self.dense_at + layout.DENSE_ROWS):
+        for number in range(self.dense_at, self.rows):
             self.step_row(number, rate * DENSE_RATE)

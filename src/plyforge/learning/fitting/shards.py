@@ -5,6 +5,7 @@ No thread ever waits for another within a shard, and the average does not depend
 
 from __future__ import annotations
 
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +26,16 @@ class Shard(NamedTuple):
 class Fitted(NamedTuple):
     state: Tensors
     squared_error: float
+    seconds: float
 
 
 def fit_shard(fitter: Fitter, shard: Shard) -> Fitted:
     fitter.restore(shard.start)
+    began = time.thread_time()
     fitter.random.state = shard.seed
     squared_error = fitter.fit_to(shard.examples, shard.minibatches, shard.batch, shard.rate)
-    return Fitted({name: tensor.copy() for name, tensor in fitter.state().items()}, squared_error)
+    seconds = time.thread_time() - began
+    return Fitted({name: tensor.copy() for name, tensor in fitter.state().items()}, squared_error, seconds)
 
 
 def averaged(start: Tensors, ends: list[Tensors]) -> Tensors:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from plyforge.evaluation import load_model
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Float32s, Floats, Int32s, Ints, Struct, Words, entry
 from plyforge.learning.trainable import has_fixed_material
 from plyforge.search.driver import Driver, plain_driver

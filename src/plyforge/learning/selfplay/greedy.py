@@ -7,7 +7,7 @@ from typing import Any
 
 from plyforge.evaluation import Model
 from plyforge.evaluation.greedy import Greedy
-from plyforge.game.game import CHANCE
+from plyforge.game.turns import CHANCE
 from plyforge.learning.episodes.examples import NOT_KEPT
 from plyforge.learning.episodes.replay_actor import ReplayActor, Task
 from plyforge.learning.selfplay.schedules import trace_after

@@ -15,7 +15,6 @@ import numpy as np
 
 from plyforge.evaluation import Model
 from plyforge.evaluation.local.evaluator import LocalEvaluator
-from plyforge.game.game import CHANCE
 from plyforge.jit import Floats, Ints, inline
 from plyforge.learning.episodes.actor import LONGEST_GAME
 from plyforge.learning.episodes.examples import NOT_KEPT
@@ -44,7 +43,8 @@ class GumbelActor(ReplayActor):
     simulations: int
     candidates: int
     value_weight: float
-    last_value: float  # for player 0
+    last_worths: Floats
+    sums: Floats  # of the payoffs of each candidate
 
     noisy_logits: Floats  # by the root's choice
     ranking: Ints  # the candidates, the best first
@@ -68,6 +68,8 @@ class GumbelActor(ReplayActor):
         self.noisy_logits = np.zeros(rules.max_moves)
         self.ranking = np.zeros(KEPT_MOVES, np.int64)
         self.merits = np.zeros(KEPT_MOVES)
+        self.last_worths = np.zeros(rules.worth_count)
+        self.sums = np.zeros((KEPT_MOVES, rules.worth_count))
 
     def prepare(self, task: Task) -> None:
         self.evaluator = self.simulator.evaluator = task.model.evaluator()  # type: ignore[assignment]
@@ -100,7 +102,7 @@ class GumbelActor(ReplayActor):
     @inline
     def payoff(self, root: Node, index: int) -> float:
         """Of a move that has been tried, for the mover."""
-        return self.simulator.worth(self.child(root, index)) * (1 - 2 * root.turn)
+        return self.simulator.payoff_for(root, self.tree.choice(root, index).child)
 
     def rank(self, root: Node, count: int) -> None:
         for place in range(count):
@@ -118,6 +120,32 @@ class GumbelActor(ReplayActor):
             self.merits[place] = merit
             self.ranking[place] = index
 
+    @inline
+    def simulate(self, index: int) -> None:
+        self.simulator.simulate(index)
+        count = self.rules.worth_count
+        is_first = self.child(self.tree.nodes[ROOT], index).visits == 1
+        for seat in range(count):
+            so_far = 0.0 if is_first else self.sums[index * count + seat]
+            self.sums[index * count + seat] = so_far + self.simulator.payoffs[seat]
+
+    def note_worths(self, root: Node, index: int) -> None:
+        """The tree has the mean for the mover, and the others' come from `sums`."""
+        rules = self.rules
+        child = self.tree.choice(root, index).child
+        for seat in range(rules.worth_count):
+            self.last_worths[seat] = self.sums[index * rules.worth_count + seat] / self.tree.nodes[child].visits
+            if self.tree.nodes[child].solved:
+                self.last_worths[seat] = self.scale.of_result(self.tree.results_of(child)[seat])
+        self.last_worths[rules.worth_index(root.turn)] = self.payoff(root, index) * rules.worth_sign(root.turn)
+
+    def lead(self) -> float:
+        """The worth of the player who is ahead."""
+        lead: float = abs(self.last_worths[0]) if self.rules.players == 2 else -1.0
+        for seat in range(self.rules.worth_count):
+            lead = max(lead, self.last_worths[seat])
+        return lead
+
     def halve(self, root: Node, running: int) -> int:
         """Search by sequential halving, and return the best of the candidates."""
         for index in range(running):
@@ -128,7 +156,7 @@ class GumbelActor(ReplayActor):
             each = max(left // (rounds * running), 1)
             for turn in range(each * running):
                 if not root.solved and not self.tree.is_full():
-                    self.simulator.simulate(self.ranking[turn % running])
+                    self.simulate(self.ranking[turn % running])
             left -= each * running
             self.rank(root, running)
             running = max((running + 1) // 2, 2)
@@ -168,15 +196,16 @@ class GumbelActor(ReplayActor):
     def begin(self) -> None:
         super().begin()
         self.resignation.begin(self.random)
-        self.last_value = 0.0
+        for seat in range(self.rules.worth_count):
+            self.last_worths[seat] = 2 / self.rules.players - 1
 
     def without_choice(self, count: int) -> int:
         """Such a position has no value of its own, and takes the next step's return."""
         state = self.position()
         self.limits.spend(1)
         if self.ply >= self.opening:
-            self.trajectory.add(self.examples.keep_with_room_for_moves(state), 0.0, 1.0)
-        if state.turn != CHANCE:
+            self.trajectory.add_worths(self.examples.keep_with_room_for_moves(state), self.last_worths, 1.0)
+        if not self.rules.is_chance(state):
             return self.random_move(count)
         probabilities = self.simulator.probabilities
         self.rules.chances(state, self.moves, count, probabilities)
@@ -185,25 +214,30 @@ class GumbelActor(ReplayActor):
 
     def choose(self, count: int) -> int:
         state = self.position()
-        if state.turn == CHANCE or count == 1 or self.ply < self.opening:
+        if self.rules.is_chance(state) or count == 1 or self.ply < self.opening:
             return self.without_choice(count)
         root = self.tree.nodes[ROOT]
-        sign = 1 - 2 * state.turn
         self.simulator.plant(count)
-        first_estimate = root.mean * sign
+        first_estimate = root.own_mean * self.rules.worth_sign(state.turn)
         candidates = min(count, self.candidates, max(self.simulations, 2))
         self.draw(root, candidates)
         best = self.halve(root, candidates)
-        self.last_value = self.payoff(root, best) * sign
+        self.note_worths(root, best)
 
         example = self.examples.keep_with_room_for_moves(state)
         if example != NOT_KEPT:
             self.keep_policy(root, example, first_estimate)
         explores = self.happens(self.exploration)
-        self.trajectory.add(example, self.last_value, 0.0 if explores else self.trace)
-        if self.resignation.is_due(self.last_value):
+        self.trajectory.add_worths(example, self.last_worths, 0.0 if explores else self.trace)
+        if self.resignation.is_due(self.lead()):
             return NO_MOVE
         return self.tree.choice(root, self.random.below(count) if explores else best).move
 
+    def finish(self, result: float) -> None:
+        state = self.position()
+        self.rules.write_worths(state, result, self.rules.can_move(state, self.moves), self.last_worths)
+        self.simulator.take_results(self.last_worths)
+        self.trajectory.label_worths(self.simulator.payoffs)
+
     def truncate(self) -> None:
-        self.trajectory.label(self.last_value)
+        self.trajectory.label_worths(self.last_worths)

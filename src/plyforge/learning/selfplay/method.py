@@ -12,10 +12,11 @@ from plyforge.game import hooks
 from plyforge.game.rules import Rules
 from plyforge.geometry.boards import MOST_CELLS
 from plyforge.geometry.finding import geometry_of
-from plyforge.learning.contest import CANDIDATES, Contest, favourite, has_room_for_contest, prefixed
+from plyforge.learning.contest import Contest, favourite, has_room_for_contest, prefixed
 from plyforge.learning.episodes.policy_examples import KEPT_MOVES
 from plyforge.learning.episodes.replay_learner import ActorClass, ReplayLearner, default_capacity
 from plyforge.learning.learner import AUTOMATIC, Budget, Learner, Recipe
+from plyforge.learning.selfplay.afterstates import AfterstateLearner
 from plyforge.learning.selfplay.descent import DescentActor
 from plyforge.learning.selfplay.greedy import GreedyActor
 from plyforge.learning.selfplay.gumbel import GumbelActor
@@ -31,6 +32,7 @@ STYLES: dict[str, ActorClass] = {
     "gumbel": GumbelActor,
 }
 LONGEST_DESCENT = 50  # typical plies; its cost grows with their square
+MOST_REUSE = 8  # times `reuse`
 RETURNS_IN_A_GAME = 4  # the local network's lambda-returns look about a quarter of a game ahead
 
 
@@ -38,14 +40,20 @@ class SelfPlay(ReplayLearner):
     models = (AUTOMATIC, *ReplayLearner.models)
 
     @classmethod
+    def models_for(cls, rules: Rules) -> tuple[str, ...]:
+        return {1: AfterstateLearner.models, 2: cls.models}.get(rules.players, ("local",))
+
+    @classmethod
     def default_model(cls, rules: Rules) -> str:
         """A game that writes the network's inputs has chosen the network."""
+        if rules.players != 2:
+            return cls.models_for(rules)[0]
         return "network" if rules.has(hooks.WRITE_INPUTS) or geometry_of(rules).cell_count > MOST_CELLS else AUTOMATIC
 
     @classmethod
     def model_for(cls, rules: Rules, budget: Budget, changed: Collection[str]) -> str:
         """A setting means something else to each model, so one that is changed speaks for the first that has it."""
-        if changed:
+        if changed and rules.players == 2:
             having = (
                 model for model in ("network", "local", AUTOMATIC) if cls.defaults(rules, model).keys() >= set(changed)
             )
@@ -55,14 +63,18 @@ class SelfPlay(ReplayLearner):
 
     @classmethod
     def for_recipe(cls, rules: Rules, recipe: Recipe, folder: Path) -> Learner:
+        if rules.players == 1:
+            return AfterstateLearner(rules, recipe, folder)
         return Contest(rules, recipe, folder, cls) if recipe.model == AUTOMATIC else cls(rules, recipe, folder)
 
     @classmethod
     def defaults(cls, rules: Rules, model: str) -> dict[str, Any]:
+        if rules.players == 1:
+            return AfterstateLearner.defaults(rules, model)
         if model == AUTOMATIC:
-            return {
-                key: value for each in CANDIDATES for key, value in prefixed(each, cls.defaults(rules, each)).items()
-            }
+            network = cls.defaults(rules, "network")
+            network["most_reuse"] = MOST_REUSE * network["reuse"]
+            return prefixed("local", cls.defaults(rules, "local")) | prefixed("network", network)
         facts = rules.facts
         settings: dict[str, Any] = {
             "style": "descent",
@@ -73,6 +85,7 @@ class SelfPlay(ReplayLearner):
             "opening": min(8, int(facts.typical_plies / 2)),
             "ring": 200_000,
             "reuse": 1.0,
+            "most_reuse": 0.0,
             "batch": 256,
             "rate": 0.001,
             "decay": 0.1,
@@ -88,13 +101,20 @@ class SelfPlay(ReplayLearner):
         if model == "local":
             settings |= {"style": "gumbel", "nodes": 16, "candidates": 8, "exploration": 0.0}
             settings["trace"] = round(min(max(1 - RETURNS_IN_A_GAME / facts.typical_plies, 0.9), 0.99), 3)
-            settings |= {"opening": min(settings["opening"], 5), "ring": 100_000, "reuse": 3.0}
+            settings |= {
+                "opening": min(settings["opening"], 5),
+                "ring": 100_000,
+                "reuse": 3.0,
+                "most_reuse": 3.0 * MOST_REUSE,
+            }
         return settings | {"ring": default_capacity(rules, settings["ring"])}
 
     def actor_class(self) -> ActorClass:
         check_limits(self.settings, {"nodes": (1, 10**8), "candidates": (2, KEPT_MOVES)})
         check_choices(self.settings, {"style": tuple(STYLES)})
         style = self.settings["style"]
+        if style != "gumbel":
+            self.rules.require_two(f"style={style}", "Use style=gumbel.")
         if style == "gumbel":
             if self.recipe.model != "local":
                 raise PlyforgeError("style=gumbel learns priors for moves, which only the model local has. Use that.")

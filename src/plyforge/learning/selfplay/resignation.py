@@ -20,7 +20,7 @@ class Resignation(Struct):
         self.is_allowed = random.uniform() >= PLAYED_OUT
 
     @inline
-    def is_due(self, value: float) -> bool:
-        """Hear the value of one more ply."""
-        self.lopsided_plies = self.lopsided_plies + 1 if abs(value) > self.threshold else 0
+    def is_due(self, lead: float) -> bool:
+        """Hear the worth of the player who is ahead, at one more ply."""
+        self.lopsided_plies = self.lopsided_plies + 1 if lead > self.threshold else 0
         return self.is_allowed and self.lopsided_plies >= PLIES

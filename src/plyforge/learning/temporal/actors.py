@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from plyforge.evaluation import Model
 from plyforge.game import hooks
-from plyforge.game.game import CHANCE
+from plyforge.game.turns import CHANCE
 from plyforge.jit import inline
 from plyforge.learning.episodes.actor import LONGEST_GAME
 from plyforge.learning.episodes.examples import NOT_KEPT, Examples

@@ -9,8 +9,8 @@ import numpy as np
 
 from plyforge.evaluation import Model
 from plyforge.game import hooks
-from plyforge.game.game import CHANCE
 from plyforge.game.hooks import TACTICAL
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Ints, inline
 from plyforge.search.ordering import NO_MOVE
 from plyforge.search.path import GOES_ON, MAX_PLY

@@ -9,8 +9,9 @@ from typing import Any
 from plyforge.arena.referee import Dice
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model
-from plyforge.game.game import CHANCE, game_score
+from plyforge.game.game import game_score
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.learning.episodes.replay_actor import Batch
 from plyforge.learning.temporal.actors import LeafActor
 from plyforge.players.resignation import ResignedError

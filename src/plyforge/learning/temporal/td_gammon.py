@@ -22,8 +22,8 @@ from plyforge.evaluation.td_gammon import (
     TDGammonEvaluator,
     TDGammonNetwork,
 )
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Float32s, Floats, aligned_zeros, entry, program_of
 from plyforge.jit.primitives import lanes, store
 from plyforge.jit.random_numbers import Random, derive_seed

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from plyforge.errors import MoveError, PlyforgeError
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE_OF_TWO
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.database import BookDatabase
 from plyforge.memory.book.entries import BookMove, set_shares
@@ -34,6 +34,7 @@ class Book:
     """With `writable`, a missing file is made. Other processes may use the file at the same time."""
 
     def __init__(self, rules: Rules, file: FilePath, writable: bool = False, name: Path | None = None):
+        rules.require_two("An opening book", "Train a model with selfplay instead.")
         path = Path(file).expanduser()
         self.rules = rules
         self.path = name or path
@@ -80,7 +81,7 @@ class Book:
 
     def lookup(self, position: Position, fen: str = "") -> list[BookMove]:
         """The legal moves that it knows, without shares or reasons. `fen` is Polyglot's, if the history is lost."""
-        if position.turn == CHANCE:
+        if position.turn == CHANCE_OF_TWO:
             return []
         key = position.identity
         run = self.database.run
@@ -146,7 +147,7 @@ class Book:
     def size(self) -> dict[str, int]:
         """A position that came both from records and from a Polyglot file counts twice."""
         union = "SELECT position, move FROM moves UNION SELECT position, move FROM learned"
-        union += f" UNION SELECT position, move FROM graph WHERE turn != {CHANCE}"
+        union += f" UNION SELECT position, move FROM graph WHERE turn != {CHANCE_OF_TWO}"
         (own,) = self.database.run(f"SELECT count(DISTINCT position), count(*) FROM ({union})")
         (foreign,) = self.database.run("SELECT count(DISTINCT key), count(*) FROM polyglot")
         return {"positions": own[0] + foreign[0], "moves": own[1] + foreign[1]}

@@ -5,7 +5,8 @@ from __future__ import annotations
 import collections
 import dataclasses
 
-from plyforge.game.game import CHANCE, game_score
+from plyforge.game.game import game_score
+from plyforge.game.turns import CHANCE
 from plyforge.memory.book.graph import DRAW, RESULT, Leaf, for_mover
 from plyforge.memory.book.judge import survey_of
 from plyforge.memory.book.lesson import LONGEST_LINE, Lesson, Rule, Step

@@ -7,8 +7,8 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.memory.book import polyglot
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import set_shares

@@ -10,8 +10,8 @@ import collections
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE_OF_TWO
 from plyforge.memory.book.database import BookDatabase
 
 # What an edge is: a leaf that search valued or solved, the end of a game, or the way to another node.
@@ -46,7 +46,7 @@ def for_mover(value: float, turn: int) -> float:
 
 
 def node_value(edges: Sequence[Edge]) -> float:
-    if edges[0].turn == CHANCE:
+    if edges[0].turn == CHANCE_OF_TWO:
         return sum((edge.probability or 0) * edge.value for edge in edges)
     return (min if edges[0].turn else max)(edge.value for edge in edges)
 
@@ -66,7 +66,7 @@ class Graph:
         key = position.identity
         turn = position.turn
         chances = {}
-        if turn == CHANCE:
+        if turn == CHANCE_OF_TWO:
             chances = dict(zip(map(position.name_of, position.codes), position.probabilities, strict=True))
         rows = [
             Edge(key, move, turn, chances.get(move), kind, value, None if kind == RESULT else value, grown, None)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from plyforge.game.game import CHANCE, game_score
+from plyforge.game.game import game_score
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import BookMove
 from plyforge.memory.book.graph import for_mover
@@ -29,7 +30,7 @@ class Experience:
     sides: tuple[int, ...]
     source: str  # where it was played or read
     analyses: Sequence[Analysis] | None = None
-    ratings: tuple[int | None, int | None] = (None, None)
+    ratings: tuple[int | None, ...] = (None, None)
     digest: str | None = None  # a book learns only once from the games that share one
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation import Model
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.memory.book.book import Book
 from plyforge.memory.book.entries import BookMove, is_winning_line, set_shares

@@ -18,13 +18,13 @@ from plyforge.game.rules import Rules
 from plyforge.jit import program_of
 from plyforge.jit.limits import Control
 from plyforge.jit.random_numbers import Random
-from plyforge.search.agent import Agent, Analysis, Line, Request, why_stopped
+from plyforge.search.agent import ANY_NUMBER, Agent, Analysis, Line, Request, why_stopped
 from plyforge.search.mcts import SECONDS_FOR_A_DEPTH
 from plyforge.search.path import Path
 from plyforge.search.proofs import is_greatest
 from plyforge.search.puct.simulator import DEEPEST, EXPLORATION, Simulator
 from plyforge.search.puct.tree import NO_CHILD, ROOT, Tree
-from plyforge.search.scores import SUREST, line_of, whole
+from plyforge.search.scores import SUREST, line_of, line_of_worth, whole
 from plyforge.settings import Declaration, between, positive
 from plyforge.threads import MOST_THREADS, ThreadPool
 
@@ -39,6 +39,7 @@ class Puct(Agent):
         "threads": between(int, 1, MOST_THREADS),
         "hash": positive(float),
     }
+    players: ClassVar[range] = ANY_NUMBER
 
     def __init__(
         self,
@@ -154,20 +155,21 @@ class Puct(Agent):
         """A node's moves that have a child, with those children, the best first."""
         choices = self._choices(number)
         choices = choices[choices["child"] != NO_CHILD]
-        children = self.tree.nodes.array[choices["child"]][["solved", "result", "plies", "visits", "mean"]].tolist()
+        children = self.tree.nodes.array[choices["child"]][["solved", "plies", "visits", "mean"]].tolist()
         parent = self.tree.nodes[number]
-        sign = -1 if parent.turn == 1 else 1
+        sign = self.rules.worth_sign(parent.turn)
+        results = (sign * self.tree.results[choices["child"], self.rules.worth_index(parent.turn)]).tolist()
         scale = self.simulators[0].scale
 
         # A solved move gets no more visits. It comes first if it is as good as the most visited move looks.
-        open_moves = [(visits, sign * mean) for is_solved, _, _, visits, mean in children if not is_solved]
+        open_moves = [(visits, sign * mean) for is_solved, _, visits, mean in children if not is_solved]
         hope = -math.inf if parent.solved or not open_moves else max(open_moves)[1]
 
         def merit(index: int) -> tuple[float, ...]:
-            is_solved, result, plies, visits, mean = children[index]
+            is_solved, plies, visits, mean = children[index]
             if not is_solved:
                 return 0, visits, sign * mean
-            result *= sign
+            result = results[index]
             is_enough = scale.of_result(result) >= hope and (parent.solved or not self.tree.is_win(-result))
             return (1 if is_enough else -1), result, (-plies if result > 0 else plies)
 
@@ -177,24 +179,31 @@ class Puct(Agent):
     def _lines(self, wanted: int) -> tuple[Line, ...]:
         root = self.tree.nodes[ROOT]
         ranked = self._ranked(ROOT)
-        best = self.tree.nodes[ranked[0][1]]
-        if root.tried < root.count and best.solved and self.tree.is_win((2 * root.turn - 1) * best.result):
+        best = ranked[0][1]
+        if root.tried < root.count and self.tree.nodes[best].solved and self.tree.is_win(-self._result(best)):
             # All that was tried loses, so the likeliest of the rest is better.
             untried = self._choices(ROOT)[root.tried :]
-            return (self._estimated_line((int(untried["move"][untried["prior"].argmax()]),), root.mean),)
+            return (self._estimated_line((int(untried["move"][untried["prior"].argmax()]),), root.own_mean),)
         return tuple(self._line(move, child, index == 0) for index, (move, child) in enumerate(ranked[:wanted]))
+
+    def _result(self, number: int) -> float:
+        """Of a solved node, for the root's mover."""
+        turn = self.tree.nodes[ROOT].turn
+        return float(self.tree.results[number, self.rules.worth_index(turn)]) * self.rules.worth_sign(turn) + 0.0
 
     def _line(self, move: int, number: int, is_best: bool) -> Line:
         root = self.tree.nodes[ROOT]
         node = self.tree.nodes[number]
+        result = self._result(number)
         codes = [move]
         while ranked := self._ranked(number):
             move, number = ranked[0]
             codes.append(move)
         if not node.solved:
             return self._estimated_line(tuple(codes), node.mean)
-        result = node.result * (1 - 2 * root.turn) + 0.0
         exact = root.exact if is_best else node.exact or is_greatest(self.rules, abs(result))
+        if self.rules.players != 2:
+            return line_of_worth(self.rules, tuple(codes), result, root.exact if is_best else node.exact)
         if self.rules.facts.linear:
             return Line(
                 tuple(codes), whole(result), exact, result, chance=functools.partial(self.model.win_chance, result)
@@ -203,8 +212,10 @@ class Puct(Agent):
         return Line(tuple(codes), whole(result), exact, None, plies, functools.partial(game_score, result))
 
     def _estimated_line(self, codes: tuple[int, ...], mean: float) -> Line:
-        payoff = mean * (1 - 2 * self.tree.nodes[ROOT].turn)
+        payoff = mean * self.rules.worth_sign(self.tree.nodes[ROOT].turn)
         facts = self.rules.facts
+        if self.rules.players != 2:
+            return line_of_worth(self.rules, codes, payoff * self.simulators[0].scale.max_result)
         if facts.linear:
             estimate = payoff * facts.max_result
         else:

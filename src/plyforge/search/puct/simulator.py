@@ -7,7 +7,6 @@ import math
 import numpy as np
 
 from plyforge.evaluation import Evaluator
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
 from plyforge.jit import Float32s, Floats, Ints, Struct, aligned_zeros, entry, inline
 from plyforge.jit.limits import Limits
@@ -21,6 +20,7 @@ EXPLORATION = 1.5
 UNTRIED_PENALTY = 0.2  # an untried move counts as so much worse than its parent's mean
 LONGEST_LUCK = 16  # chance nodes in a row that are played through to reach a position that the model can judge
 DEEPEST = MAX_PLY - LONGEST_LUCK
+LEAST_SPREAD = 1e-6
 ANY = -1
 
 LANES = 8
@@ -47,7 +47,7 @@ def to_weights(logits: Float32s, count: int) -> float:
 
 
 class Simulator(Struct):
-    """Payoffs are for player 0, from -1 to 1. The root's position is that of `path`."""
+    """Payoffs are worths, as in `Rules.write_worths`, from -1 to 1. The root's position is that of `path`."""
 
     rules: Rules
     tree: Tree
@@ -58,11 +58,14 @@ class Simulator(Struct):
     path: Path
     slope: float  # turns the evaluator's value into the units that `scale` takes
     exploration: float
-    penalty: float
+    spread: float  # how far apart payoffs lie, beside those of a game that is just won or lost
+    lowest: float  # of the payoffs so far, which tell that for one player
+    highest: float
     deepest_allowed: int
     deepest: int
 
     trail: Ints  # by ply, the nodes of the simulation in hand
+    payoffs: Floats  # of that simulation
     moves: Ints
     weights: Float32s  # of those moves, in proportion to their priors
     weight: float  # their sum
@@ -75,9 +78,11 @@ class Simulator(Struct):
         self.random = Random(0)
         self.path = Path(rules)
         # Where a rare result is far greater than most, payoffs lie close together.
-        self.spread = rules.facts.typical_result / rules.facts.max_result if rules.facts.linear else 1.0
-        self.exploration = exploration * self.spread
-        self.penalty = UNTRIED_PENALTY * self.spread
+        self.spread = rules.facts.typical_result / rules.facts.max_result if rules.facts.has_chance else 1.0
+        if rules.players != 2:
+            self.spread = 1.0
+        self.exploration = exploration
+        self.payoffs = np.zeros(rules.worth_count)
         self.deepest_allowed = DEEPEST
         self.trail = np.zeros(MAX_PLY + 2, np.int64)
         self.moves = np.zeros(2 * rules.max_moves, np.int64)
@@ -85,8 +90,16 @@ class Simulator(Struct):
         self.probabilities = np.zeros(rules.max_moves)
 
     @inline
-    def worth(self, node: Node) -> float:
-        return self.scale.of_result(node.result) if node.solved else node.mean
+    def payoff_for(self, mover: Node, child: int) -> float:
+        tree = self.tree
+        if tree.nodes[child].solved:
+            return self.scale.of_result(tree.result_for(mover, child))
+        return tree.nodes[child].mean * self.rules.worth_sign(mover.turn)
+
+    @inline
+    def take_results(self, results: Floats) -> None:
+        for seat in range(self.rules.worth_count):
+            self.payoffs[seat] = self.scale.of_result(results[seat])
 
     # Selection
 
@@ -94,17 +107,17 @@ class Simulator(Struct):
     def select(self, node: Node) -> int:
         """The unsolved choice with the highest value plus bonus, or at a chance node a random outcome."""
         tree = self.tree
-        if node.turn == CHANCE:
+        if tree.is_chance(node):
             return self.outcome(node)
-        sign = 1 - 2 * node.turn
-        bonus = self.exploration * math.sqrt(node.visits + node.waiting)
+        sign = self.rules.worth_sign(node.turn)
+        bonus = self.exploration * self.spread * math.sqrt(node.visits + node.waiting)
         best = 0
         highest = -math.inf
         if node.tried < node.count:
             if not node.is_ordered:
                 tree.order(node)
             best = node.tried
-            highest = sign * node.mean - self.penalty + bonus * tree.choice(node, best).prior
+            highest = sign * node.own_mean - UNTRIED_PENALTY * self.spread + bonus * tree.choice(node, best).prior
         for index in range(node.tried):
             choice = tree.choice(node, index)
             child = tree.nodes[choice.child]
@@ -112,7 +125,11 @@ class Simulator(Struct):
             if child.solved:
                 continue
             if child.waiting:  # another thread is there, and is taken to lose
-                value -= (value + 1) * child.waiting / (child.visits + child.waiting)
+                value -= (
+                    (1 + value if self.rules.players > 1 else self.spread)
+                    * child.waiting
+                    / (child.visits + child.waiting)
+                )
             value += bonus * choice.prior / (1 + child.visits + child.waiting)
             if value > highest:
                 best = index
@@ -129,13 +146,13 @@ class Simulator(Struct):
 
     # Expansion
 
-    def estimate(self, state: State) -> float:
-        value = self.scale.of_score(self.evaluator.value(state) * self.slope)
-        viewer = self.rules.viewer(state) if state.turn == CHANCE else state.turn
-        return -value if viewer else value
+    def estimate(self, state: State) -> None:
+        self.evaluator.write_worths(state, self.payoffs)
+        for seat in range(self.rules.worth_count):
+            self.payoffs[seat] = self.scale.of_score(self.payoffs[seat] * self.slope)
 
-    def past_the_dice(self, ply: int, count: int) -> float:
-        """The payoff of a chance node that the model cannot judge: that of one random way on from it."""
+    def past_the_dice(self, ply: int) -> None:
+        """The payoffs of a chance node that the model cannot judge are those of one random way on from it."""
         rules = self.rules
         moves = self.moves[rules.max_moves :]
         for later in range(ply, ply + LONGEST_LUCK):
@@ -143,31 +160,39 @@ class Simulator(Struct):
             count = rules.moves(state, moves)
             rules.chances(state, moves, count, self.probabilities)
             state = self.path.make(later, moves[self.random.pick(self.probabilities, count)])
-            result = self.path.ending(later + 1, rules.can_move(state, moves))
+            can_move = rules.can_move(state, moves)
+            result = self.path.ending(later + 1, can_move)
             if result != GOES_ON:
-                return self.scale.of_result(result)
-            if state.turn != CHANCE:
-                return self.estimate(state)
-        return 0.0
+                rules.write_worths(state, result, can_move, self.payoffs)
+                self.take_results(self.payoffs)
+                return
+            if not rules.is_chance(state):
+                self.estimate(state)
+                return
+        for seat in range(rules.worth_count):
+            self.payoffs[seat] = 0.0
 
-    def judge(self, ply: int, count: int) -> float:
-        """Return the payoff of an unfinished position, and weigh its moves, which are in `moves`."""
+    def judge(self, ply: int, count: int) -> None:
+        """Write the payoffs of an unfinished position, and weigh its moves, which are in `moves`."""
         state = self.path.state(ply)
         evaluator = self.evaluator
         self.weight = 1.0
-        if state.turn == CHANCE:
+        if self.rules.is_chance(state):
             self.rules.chances(state, self.moves, count, self.probabilities)
             for index in range(count):
                 self.weights[index] = self.probabilities[index]
-            return self.estimate(state) if evaluator.at_chance else self.past_the_dice(ply, count)
-        payoff = self.estimate(state)
+            if evaluator.at_chance:
+                self.estimate(state)
+            else:
+                self.past_the_dice(ply)
+            return
+        self.estimate(state)
         if evaluator.has_policy and count > 1:
             evaluator.write_logits(evaluator, state, self.moves, count, self.weights)
             self.weight = to_weights(self.weights, count)
         else:
             for index in range(count):  # a little noise, so that the first moves are not always tried first
                 self.weights[index] = (0.999 + 0.002 * self.random.uniform()) / count
-        return payoff
 
     @inline
     def expand(self, number: int, ply: int, count: int) -> None:
@@ -189,9 +214,11 @@ class Simulator(Struct):
         """Begin a new tree, whose root has the first `count` of `moves`."""
         self.tree.clear()
         root = self.tree.nodes[ROOT]
-        root.mean = self.judge(0, count)
-        root.visits = 1
+        self.judge(0, count)
         self.expand(ROOT, 0, count)
+        root.own_mean = self.payoffs[self.rules.worth_index(root.turn)]
+        root.visits = 1
+        self.lowest = self.highest = self.payoffs[0]
 
     # A simulation
 
@@ -221,7 +248,10 @@ class Simulator(Struct):
             self.rules.copy(tree.state(number), path.state(ply))
         self.deepest = max(self.deepest, ply)
         if node.solved or node.count:
-            self.back_up(ply, self.worth(node), False)
+            if not node.solved:  # it lies at the deepest ply that is allowed
+                self.rules.copy(tree.state(number), path.state(ply))
+                self.judge(ply, self.rules.moves(path.state(ply), self.moves))
+            self.back_up(ply, False)
             return
 
         # 2. Judge it. That is most of the work, and other threads may use the tree meanwhile.
@@ -229,35 +259,47 @@ class Simulator(Struct):
         tree.unlock()
         count = self.rules.moves(path.make(ply - 1, move), self.moves)
         result = path.ending(ply, count > 0)
-        payoff = self.judge(ply, count) if result == GOES_ON else self.scale.of_result(result)
+        if result == GOES_ON:
+            self.judge(ply, count)
         tree.lock()
 
         # 3. Add what was found, unless another thread has been quicker.
         if result != GOES_ON:
             node.solved = node.exact = True
-            node.result = result
+            self.rules.write_worths(path.state(ply), result, count > 0, tree.results_of(number))
             node.plies = 0
         elif node.count == 0:
             self.expand(number, ply, count)
-        self.back_up(ply, payoff, result != GOES_ON)
+        self.back_up(ply, result != GOES_ON)
 
     @inline
-    def back_up(self, leaf_ply: int, payoff: float, is_newly_solved: bool) -> None:
+    def back_up(self, leaf_ply: int, is_newly_solved: bool) -> None:
+        tree = self.tree
+        rules = self.rules
         for ply in range(leaf_ply, -1, -1):
-            node = self.tree.nodes[self.trail[ply]]
+            number = self.trail[ply]
+            node = tree.nodes[number]
             if is_newly_solved and ply < leaf_ply:
-                self.tree.settle(node)
+                tree.settle(number)
                 is_newly_solved = node.solved
-            if node.solved:
-                payoff = self.scale.of_result(node.result)
-            elif ply < leaf_ply and node.has_floor:
-                # The mover takes the proven result, unless the move that was searched looks better.
-                floor = self.scale.of_result(node.result)
-                if (1 - 2 * node.turn) * (floor - self.tree.nodes[self.trail[ply + 1]].mean) > 0:
-                    payoff = floor
+            if node.solved or (ply < leaf_ply and node.has_floor and self.prefers_floor(number, self.trail[ply + 1])):
+                self.take_results(tree.results_of(number))
             node.waiting -= 1
             node.visits += 1
-            node.mean += (payoff - node.mean) / node.visits
+            share = 1 / node.visits
+            chooser = tree.nodes[self.trail[max(ply - 1, 0)]]
+            node.mean += (self.payoffs[rules.worth_index(chooser.turn)] - node.mean) * share
+            node.own_mean += (self.payoffs[rules.worth_index(node.turn)] - node.own_mean) * share
+        if rules.players == 1:
+            self.lowest = min(self.lowest, self.payoffs[0])
+            self.highest = max(self.highest, self.payoffs[0])
+            self.spread = max((self.highest - self.lowest) / 2, LEAST_SPREAD)
+
+    @inline
+    def prefers_floor(self, number: int, searched: int) -> bool:
+        """Whether the mover's best proven result is better than the move that was searched looks."""
+        node = self.tree.nodes[number]
+        return self.scale.of_result(self.tree.result_for(node, number)) > self.payoff_for(node, searched)
 
     def least_known(self) -> int:
         """The root's choice that has had the fewest visits and is not solved, or ANY if all are solved."""

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
-from plyforge.jit import Int32s, Ints, Struct, Vector, Words, entry, f32, i16, i32, inline
+from plyforge.jit import Floats, Int32s, Ints, Struct, Vector, Words, entry, f32, i16, i32, inline
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import copy_record, exchange
 
@@ -26,8 +25,8 @@ class Choice(Struct):
 
 class Node(Struct):
     key: int
-    result: float  # for player 0, once it is solved or has a floor
-    mean: float  # of the payoffs of its visits, for player 0
+    mean: float  # of the payoffs of its visits, by the worth of its parent's mover
+    own_mean: float  # by that of its own mover; with fewer than three players there is only one worth
     visits: i32
     waiting: i32  # the simulations that have passed through it, and are not yet backed up
     parent: i32
@@ -38,7 +37,7 @@ class Node(Struct):
     turn: i16
     is_ordered: bool  # whether the likeliest of the untried choices comes next
     solved: bool
-    has_floor: bool  # whether a move is solved, so that the mover is sure of `result`
+    has_floor: bool  # whether a move is solved, so that the mover is sure of its worths
     exact: bool  # a win may be proven while a greater one is still possible
 
 
@@ -48,6 +47,7 @@ class Tree(Struct):
     rules: Rules
     nodes: Vector[Node]
     states: Words  # of each node that is expanded
+    results: Floats  # the worths of each node that is solved or has a floor
     choices: Vector[Choice]
     nodes_used: int
     choices_used: int
@@ -67,6 +67,7 @@ class Tree(Struct):
         room = self.most_nodes + rules.max_moves + threads
         self.nodes = Vector(Node, room)
         self.states = rules.new_states(room + 1)
+        self.results = np.zeros((room, rules.worth_count))
         self.new_numbers = np.zeros(room, np.int32)
         self.choices = Vector(Choice, self.most_choices + threads * (rules.max_moves + 1))
         self.lock_word = np.zeros(1, np.int64)
@@ -77,7 +78,7 @@ class Tree(Struct):
     @classmethod
     def of_size(cls, rules: Rules, megabytes: float, threads: int) -> Tree:
         choices = rules.facts.typical_moves + 1
-        node_bytes = layout_of(Node).size + rules.size + choices * layout_of(Choice).size
+        node_bytes = layout_of(Node).size + rules.size + 8 * rules.worth_count + choices * layout_of(Choice).size
         nodes = max(int(megabytes * 2**20 / node_bytes), 64)
         return cls(rules, nodes, int(nodes * choices), threads)
 
@@ -100,6 +101,19 @@ class Tree(Struct):
         return self.rules.at(self.states, number)
 
     @inline
+    def results_of(self, number: int) -> Floats:
+        return self.results[number * self.rules.worth_count :]
+
+    @inline
+    def result_for(self, mover: Node, number: int) -> float:
+        result: float = self.results_of(number)[self.rules.worth_index(mover.turn)] * self.rules.worth_sign(mover.turn)
+        return result
+
+    @inline
+    def is_chance(self, node: Node) -> bool:
+        return node.turn >= self.rules.players
+
+    @inline
     def choice(self, node: Node, index: int) -> Choice:
         return self.choices[node.first + index]
 
@@ -113,7 +127,8 @@ class Tree(Struct):
     def new_node(self, parent: int) -> int:
         node = self.nodes[self.nodes_used]
         node.parent = parent
-        node.mean = 0.0
+        node.mean = node.own_mean = 0.0
+        node.turn = 0
         node.visits = node.waiting = node.count = node.tried = 0
         node.solved = node.exact = node.has_floor = False
         self.nodes_used += 1
@@ -165,35 +180,41 @@ class Tree(Struct):
         return result >= self.result_bound if self.linear else result > 0
 
     @inline
-    def is_preferred(self, one: Node, other: Node, sign: int) -> bool:
+    def is_preferred(self, mover: Node, one: int, other: int) -> bool:
         """Of two solved children: the better result, then the quicker win or the slower loss."""
-        if one.result != other.result:
-            return sign * one.result > sign * other.result
-        return one.plies < other.plies if sign * one.result > 0 else one.plies > other.plies
+        result = self.result_for(mover, one)
+        if result != self.result_for(mover, other):
+            return result > self.result_for(mover, other)
+        sooner = self.nodes[other].plies - self.nodes[one].plies
+        return sooner > 0 if result > 0 else sooner < 0
 
-    def settle(self, node: Node) -> None:
+    def settle(self, number: int) -> None:
         """See whether the node is solved, now that one of its children is."""
-        sign = 1 - 2 * node.turn
+        node = self.nodes[number]
+        results = self.results_of(number)
+        is_chance = self.is_chance(node)
         best = NO_CHILD
         solved = 0
         exact = 0
-        expected = 0.0
-        for index in range(node.count if node.turn == CHANCE else node.tried):
+        for index in range(node.count if is_chance else node.tried):
             choice = self.choice(node, index)
-            child = self.nodes[choice.child]
-            if choice.child != NO_CHILD and child.solved:
-                solved += 1
-                exact += child.exact
-                expected += choice.prior * child.result
-                if best == NO_CHILD or self.is_preferred(child, self.nodes[best], sign):
-                    best = choice.child
-        is_won = node.turn != CHANCE and self.is_win(sign * self.nodes[best].result)
-        node.has_floor = node.turn != CHANCE
-        node.result = expected if node.turn == CHANCE else self.nodes[best].result
+            if choice.child == NO_CHILD or not self.nodes[choice.child].solved:
+                continue
+            if best == NO_CHILD or self.is_preferred(node, choice.child, best):
+                best = choice.child
+            for seat in range(self.rules.worth_count):
+                so_far = results[seat] if solved else 0.0
+                expected = so_far + choice.prior * self.results_of(choice.child)[seat]
+                results[seat] = expected if is_chance else self.results_of(best)[seat]
+            solved += 1
+            exact += self.nodes[choice.child].exact
+        node.has_floor = not is_chance
+        result = self.result_for(node, number)
+        is_won = not is_chance and self.is_win(result)
         if is_won or solved == node.count:
             node.solved = True
             node.plies = self.nodes[best].plies + 1
-            node.exact = exact == node.count or (is_won and sign * node.result >= self.result_bound)
+            node.exact = exact == node.count or (is_won and result >= self.result_bound)
 
     # Keeping a part
 
@@ -216,6 +237,8 @@ class Tree(Struct):
             if kept != number:
                 copy_record(self.nodes[kept], node)
                 self.rules.copy(self.state(number), self.state(kept))
+                for seat in range(self.rules.worth_count):
+                    self.results_of(kept)[seat] = self.results_of(number)[seat]
             kept += 1
         self.nodes_used = kept
         self.keep_choices()

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyforge.game import hooks
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Int8s, Struct, Vector, Words, inline
 from plyforge.jit.primitives import popcount, view
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 
 from plyforge.evaluation import Evaluator, Model
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Floats, Ints, Struct, Vector, Words, inline
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.limits import Limits

@@ -10,8 +10,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from plyforge.evaluation import Model
-from plyforge.game.game import CHANCE
 from plyforge.game.rules import State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Vector, entry
 from plyforge.jit.digest import digest_of
 from plyforge.jit.random_numbers import Random

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Struct, Vector
 from plyforge.jit.kinds import layout_of
 from plyforge.jit.primitives import copy_record

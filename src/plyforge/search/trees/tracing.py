@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from plyforge.errors import PlyforgeError
-from plyforge.game.game import CHANCE
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.search.agent import Agent, Analysis, Request
 from plyforge.search.depth_first import DepthFirst
 from plyforge.search.mcts import MonteCarlo
@@ -60,6 +60,7 @@ def traced(
     agent: Agent, position: Position, request: Request, most_nodes: int = DEFAULT_NODES, name: str = ""
 ) -> tuple[Analysis, SearchTree]:
     """Think as the agent would, and keep at most so many nodes of its tree. `name` is for the tree's title."""
+    position.rules.require_two("A search tree", "Analyse with --all-moves instead.")
     if not 2 <= most_nodes <= MOST_NODES:
         raise PlyforgeError(f"A tree cannot keep {most_nodes} nodes. Choose from 2 to {MOST_NODES:,}.")
     if position.over or position.turn == CHANCE:

@@ -13,9 +13,10 @@ from plyforge.evaluation import Model
 from plyforge.evaluation.builtin import HandWritten
 from plyforge.game.facts import Facts
 from plyforge.game.fields import bitboards, number, numbers
-from plyforge.game.game import CHANCE, Game, blank, pack
+from plyforge.game.game import Game, blank, pack
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE_OF_TWO
 from plyforge.jit.primitives import signed
 from plyforge.search.trees.typed_text import MOST_NODES, MOST_PLIES, NAME_BYTES, TURNS, TypedNode, read_tree
 
@@ -77,7 +78,7 @@ class TypedGame(Game):
         value = f"{signed(self.values[node]) / VALUE_UNIT:.6f}".rstrip("0").rstrip(".")
         parts = []
         for child in range(self.first[node], self.first[node] + self.count[node]):
-            share = f"{self.probability(child):.6f}: " if self.turns[node] == CHANCE else ""
+            share = f"{self.probability(child):.6f}: " if self.turns[node] == CHANCE_OF_TWO else ""
             parts.append(f"{share}{self.move_name(child)}={self._text(child)}")
         return f"{list(TURNS)[self.turns[node]]}~{value}({', '.join(parts)})" if parts else value
 
@@ -133,7 +134,7 @@ def _numbered(root: TypedNode) -> list[TypedNode]:
 
 def _one_ply_error(node: TypedNode) -> float:
     values = [child.value for child in node.children]
-    if node.turn == CHANCE:
+    if node.turn == CHANCE_OF_TWO:
         return sum((child.probability or 0) * child.value for child in node.children) - node.value
     return (min(values) if node.turn else max(values)) - node.value
 
@@ -161,7 +162,7 @@ def typed(text: str) -> Typed:
     usual_error = math.sqrt(sum(_one_ply_error(node) ** 2 for node in inner) / len(inner)) or 1.0
     largest = max(abs(round(node.value * VALUE_UNIT)) for node in nodes) / VALUE_UNIT or 1.0
     facts = TypedFacts(
-        has_chance=any(node.turn == CHANCE for node in inner),
+        has_chance=any(node.turn == CHANCE_OF_TWO for node in inner),
         max_result=largest,
         typical_result=largest,
         typical_plies=MOST_PLIES,

@@ -12,14 +12,14 @@ import re
 from dataclasses import dataclass, field
 
 from plyforge.errors import PositionError
-from plyforge.game.game import CHANCE
+from plyforge.game.turns import CHANCE_OF_TWO
 
 MOST_CHARACTERS = 20_000
 MOST_NODES = 255
 MOST_PLIES = 40
 MOST_VALUE = 10_000
 NAME_BYTES = 16
-TURNS = {"max": 0, "min": 1, "chance": CHANCE}
+TURNS = {"max": 0, "min": 1, "chance": CHANCE_OF_TWO}
 CLOSERS = {"(": ")", "[": "]"}
 EXAMPLE = "max(min(3 12 8) chance(1/4: 2, 3/4: 6))"
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
@@ -81,7 +81,7 @@ class _Reader:
         if estimate is not None and self.take(r"±|\+/?-"):
             node.spread = abs(self.number("a standard error"))
         if opened := self.take(r"([(\[])"):
-            self.branch(node, CLOSERS[opened[1]], usual_turn if node.turn == CHANCE else 1 - node.turn, ply)
+            self.branch(node, CLOSERS[opened[1]], usual_turn if node.turn == CHANCE_OF_TWO else 1 - node.turn, ply)
             shares = [1 / len(node.children) if c.probability is None else c.probability for c in node.children]
             mean = sum(share * child.value for share, child in zip(shares, node.children, strict=True))
             node.value = mean if estimate is None else estimate
@@ -101,9 +101,9 @@ class _Reader:
         if len(set(names)) < len(names):
             raise self.fault("two moves before this have the same name")
         stated = [child.probability for child in node.children if child.probability is not None]
-        if stated and node.turn != CHANCE:
+        if stated and node.turn != CHANCE_OF_TWO:
             raise self.fault("only the outcomes of a chance node have probabilities")
-        if node.turn == CHANCE:
+        if node.turn == CHANCE_OF_TWO:
             unstated = len(node.children) - len(stated)
             left = 1 - sum(stated)
             if left < -0.011 or (left > 0.011 and not unstated):  # 0.33 three times will do

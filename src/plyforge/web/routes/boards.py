@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from plyforge.errors import MoveError
-from plyforge.game.game import CHANCE
 from plyforge.game.pictures import picture_of
 from plyforge.game.position import Position
 from plyforge.game.steps import Steps, gestures, offer, steps_of
+from plyforge.game.turns import CHANCE
 from plyforge.games.positions import turn_of
 from plyforge.web.catalogue import Line
 from plyforge.web.players import ShortText

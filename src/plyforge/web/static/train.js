@@ -63,7 +63,7 @@ function newRunForm({ about, game }, onstart) {
   function suggestName(runs) {
     const taken = (text) => runs.some((run) => run.name === text);
     if (document.activeElement === name || (name.value && !taken(name.value))) return;
-    for (let serial = 1; taken((name.value = `${game.name.toLowerCase()}-${serial}`)); serial++);
+    for (let serial = 1; taken((name.value = `${game.name.toLowerCase().replace(/[:=,]/g, "-")}-${serial}`)); serial++);
   }
   return { element, suggestName };
 }
