@@ -88,7 +88,7 @@ def evaluations(game: str, source: str) -> float:
     rules = load_rules(game)
     generator = random.Random(0)
     played = itertools.chain.from_iterable(random_game(rules, generator) for _ in range(40))
-    found = [state for state, _ in played if state[0] == pf.CHANCE and rules.legal(state)]
+    found = [state for state, _ in played if rules.turn_of(state) == pf.CHANCE and rules.legal(state)]
     generator.shuffle(found)
     states = rules.new_states(len(found) + 1)
     states[:-1] = np.frombuffer(b"".join(found), np.uint64).reshape(len(found), -1)

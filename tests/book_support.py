@@ -65,7 +65,7 @@ def check_graph(book):
     def value(key):
         values = [stored if child is None else value(child) for _, _, stored, child in nodes[key]]
         assert all(abs(found - edge[2]) < 1e-9 for found, edge in zip(values, nodes[key], strict=True))
-        if (turn := nodes[key][0][0]) == pf.CHANCE:
+        if (turn := nodes[key][0][0]) == 2:  # as the file stores chance
             return sum(found * edge[1] for found, edge in zip(values, nodes[key], strict=True))
         return (max, min)[turn](values)
 

@@ -17,7 +17,7 @@ GAMES = "Evaluation, search, solving and memory know no game"
 @pytest.mark.parametrize(
     ("file", "addition", "contract"),
     [
-        ("records/record.py", "import plyforge.arena.ratings", LAYERS),
+        ("records/record.py", "import plyforge.arena.statistics", LAYERS),
         ("arena/statistics.py", "def late():\n    import plyforge.arena.standings", CYCLES),
         ("arena/statistics.py", "if TYPE_CHECKING:\n    import plyforge.arena.standings", CYCLES),
         ("games/__init__.py", "import plyforge.games.positions", CYCLES),

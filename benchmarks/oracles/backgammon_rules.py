@@ -65,7 +65,7 @@ def sample(count: int, seed: int) -> list[Position]:
     generator = random.Random(seed)
     found = [scattered(generator) for _ in range(count // 2)]
     while len(found) < count:
-        states = [state for state, _ in random_game(rules, generator) if state[0] != CHANCE]
+        states = [state for state, _ in random_game(rules, generator) if rules.turn_of(state) != CHANCE]
         found += (Position(rules, state) for state in generator.sample(states, FROM_EACH_GAME))
     return found[:count]
 

@@ -79,7 +79,7 @@ def test_json_keys_and_plain_text(line, keys):
 def test_values():
     assert objects(*words("show RACE --moves 1"))[0]["turn"] == "chance"
     (shown,) = objects(*words("show NIM --position left=3 --moves take3"))
-    assert shown == {"position": "turn=1 left=0", "turn": 1, "moves": [], "over": True, "result": 1}
+    assert shown == {"position": "turn=1 left=0", "turn": 1, "moves": [], "over": True, "result": 1, "options": {}}
     (analysis,) = objects(*words("analyse NIM --player alphabeta:depth=12 --all-moves"))
     assert analysis["values"] == {"take1": -1, "take2": 1, "take3": -1} and analysis["exact"]
     (count,) = objects(*words("records NIM games.txt"))

@@ -10,7 +10,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from support import CONNECT_FOUR, KALAH, PIG, random_line
+from support import CONNECT_FOUR, KALAH, PIG, ROOT, random_line
 
 import plyforge as pf
 from plyforge.players.kinds import KINDS
@@ -18,6 +18,7 @@ from plyforge.search.agent import ALL_MOVES, Request
 
 PINNED = Path(__file__).with_name("signatures.txt")
 EXAMPLES = {"connect_four": CONNECT_FOUR, "kalah": KALAH, "pig": PIG}
+EXAMPLES |= {"rolit": ROOT / "examples" / "rolit.py", "2048": ROOT / "examples" / "twenty_forty_eight.py"}
 
 # A scene is a game, the seed of a random game of it, and the ply at which the search takes over.
 SCENES = {
@@ -34,6 +35,8 @@ SCENES = {
     "kalah": ("kalah", 1, 6),  # extra turns, and wins of many sizes
     "kalah-end": ("kalah", 2, -9),
     "pig": ("pig", 1, 9),
+    "rolit": ("rolit", 1, -8),
+    "2048": ("2048", 1, -12),
 }
 
 # Each player, with the scenes that it searches. A star asks for the value of every move.
@@ -53,6 +56,10 @@ PLAYERS = {
     "star1:nodes=20000": "backgammon-end pig",
     "star2:nodes=40000": "backgammon backgammon-end backgammon-end* pig",
     "mcts:nodes=500": "checkers othello connect_four kalah* pig",
+    "puct:nodes=500": "checkers othello-last* pig",
+    "maxn:depth=3": "checkers pig rolit",
+    "paranoid:depth=3": "rolit",
+    "expectimax:depth=2": "2048",
     "best:nodes=20000,eval=builtin": "chess backgammon backgammon-end*",
     "best:nodes=3000": "connect_four kalah kalah-end pig",
     "best:level=3,eval=builtin": "othello backgammon",

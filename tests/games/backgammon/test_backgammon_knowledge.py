@@ -75,7 +75,7 @@ def test_greedy_play_makes_points_and_beats_random_play(choose):
     for _ in range(40):
         state = rules.start
         while moves := rules.legal(state):
-            ours = state[0] not in (1, CHANCE)
+            ours = rules.turn_of(state) not in (1, CHANCE)
             move = moves[choose(rules, state, moves)] if ours else random_move(rules, state, moves, generator)
             state = rules.child(state, move)
         points += rules.result(state)

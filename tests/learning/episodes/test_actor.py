@@ -78,8 +78,8 @@ def test_an_episode_that_runs_out_of_time_does_not():
     [(CONNECT_FOUR, "selfplay"), ("checkers", "selfplay"), (PIG, "selfplay"), ("checkers", "treestrap")],
 )
 def test_an_abandoned_episode_leaves_no_example_and_no_trace(game, method):
-    job = learner_for(game, method).job
-    stopped, fresh = (job.actor_class(job.untrained, job.settings) for _ in range(2))
+    job = learner_for(game, method, "network").job
+    stopped, fresh = (job.actor_class(job.untrained, job.recipe.settings) for _ in range(2))
     task = Task(job.untrained, seed=0, games=2, positions=0)
     batch = stopped.run(task._replace(seconds=0))
     assert (batch.games, len(batch.examples["states"])) == (0, 0)

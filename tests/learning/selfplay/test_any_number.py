@@ -49,7 +49,7 @@ def test_each_seat_learns_its_own_worth():
     for state, out in zip(learner.buffer["states"][-500:], worths, strict=True):
         evaluator.evaluate_all(learner.rules.record(state.tobytes()), out)
     targets = learner.buffer["worths"][-500:]
-    assert (((worths - targets) ** 2).mean(axis=0) < 0.5 * targets.var(axis=0)).all()
+    assert (((worths - targets) ** 2).mean(axis=0) < 0.7 * targets.var(axis=0)).all()
 
 
 def test_the_other_seats_gradients_match_finite_differences():

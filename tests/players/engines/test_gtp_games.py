@@ -18,6 +18,7 @@ GO9, HEX9, GOMOKU = (ROOT / "benchmarks" / "games" / f"{name}.py" for name in ("
 HEX_ENGINE = Path(__file__).with_name("hex_engine.py")
 SMALL = {'"size", 9': '"size", 5', "    board = cells": "    compiled = False\n    board = cells"}
 TINY = SMALL | {'"size", 9': '"size", 4'}
+SMALL_HEX = {"SIZE = 9": "SIZE = 5", "    board = cells": "    compiled = False\n    board = cells"}
 BY_TERRITORY = {"area[self.at(point)] += 1": "pass"}
 MIRRORED = {"(-1, 1)": "(-1, -1)", "(1, -1)": "(1, 1)"}
 TRANSPOSED = {"point[self.turn]": "point[1 - self.turn]"}
@@ -117,7 +118,7 @@ def test_a_position_without_its_moves_is_one_clear_error():
 
 @pytest.mark.parametrize("changes", [None, {}, MIRRORED, TRANSPOSED, MIRRORED | TRANSPOSED])
 def test_a_hex_engine_sees_the_same_winner_however_the_board_lies(changes, log, tmp_path):
-    game = HEX if changes is None else variant(HEX9, tmp_path, SMALL | changes)
+    game = HEX if changes is None else variant(HEX9, tmp_path, SMALL_HEX | changes)
     rules = load_rules(game)
     with mock(log).start(rules) as seat:
         for _ in range(2 if changes is None else 6):
@@ -182,6 +183,6 @@ def test_what_gtp_cannot_play_is_a_clear_error(game, komi, message):
 
 
 def test_hex_with_a_swap_is_refused(tmp_path):
-    game = variant(HEX9, tmp_path, TINY | {"== 0]": "== 0 or self.turn == self.board.sum() == 1]"})
+    game = variant(HEX9, tmp_path, SMALL_HEX | {"== 0]": "== 0 or self.turn == self.board.sum() == 1]"})
     with pytest.raises(pf.PlyforgeError, match="such as a swap"):
         dialect_of(load_rules(game))
