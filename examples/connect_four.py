@@ -1,8 +1,9 @@
 """Connect Four: drop a disc into a column; four in a line win. A move is the column, 0 to 6."""
 
-from plyforge import Game, cells, number, numbers
+from plyforge import Game, cells, number, numbers, option
 
-ROWS, COLUMNS = 6, 7
+ROWS = option("rows", 6)
+COLUMNS = option("columns", 7)
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 

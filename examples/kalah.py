@@ -4,10 +4,11 @@ Sow a pit's seeds anticlockwise, skipping the opponent's store. Ending in your o
 turn. Ending in an empty pit of your own captures that seed and those opposite, if there are any.
 """
 
-from plyforge import Game, numbers
+from plyforge import Game, numbers, option
 
-PITS = 6
-SEEDS = 4
+PITS = option("pits", 6)
+SEEDS = option("seeds", 4)
+LONE_CAPTURE = option("lone_capture", False)  # whether the last seed is captured even if there are none opposite
 STORE = PITS  # each side's store follows its pits
 
 
@@ -39,7 +40,7 @@ class Kalah(Game):
         if pit == STORE:
             return  # the same player moves again
         opposite = PITS - 1 - pit
-        if side == mover and self.seeds[side, pit] == 1 and self.seeds[1 - side, opposite]:
+        if side == mover and self.seeds[side, pit] == 1 and (LONE_CAPTURE or self.seeds[1 - side, opposite]):
             self.seeds[side, STORE] += 1 + self.seeds[1 - side, opposite]
             self.seeds[side, pit] = self.seeds[1 - side, opposite] = 0
         self.turn = 1 - mover

@@ -32,7 +32,7 @@ PINNED = Path(__file__).with_suffix(".txt")
 API, COMMANDS, GAME_CLASS = (
     (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8") for name in ("api", "commands", "game-class")
 )
-BY_NAME = ("options", "marks", "values", "terms")  # JSON objects whose keys are a game's own names
+BY_NAME = ("options", "marks", "values", "terms", "longest", "first_moves")  # JSON objects whose keys are a game's own names
 NESTED = ("gain", "baseline", "matches")  # those that are a match's result
 EXAMPLES = """\
 games
@@ -46,6 +46,9 @@ export GAME match --out games.csv
 train GAME --method samuel --games 2 --out run
 analyse GAME --player alphabeta:depth=1,eval=run,memory=my.rote --all-moves
 analyse GAME --player alphabeta:depth=1 --file games.jsonl
+solve GAME --all-moves
+tables checkers --pieces 2 --out tables
+study GAME --minutes 0.002 --out study
 play GAME --player random
 serve --no-browser --port 0
 records GAME games.jsonl

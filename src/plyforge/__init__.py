@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from plyforge.analysis.review import Finding as Finding
     from plyforge.analysis.review import Review as Review
     from plyforge.analysis.review import analyse_file as analyse_file
+    from plyforge.analysis.solve import Solution as Solution
+    from plyforge.analysis.solve import solve as solve
     from plyforge.analysis.trees import plot_errors as plot_errors
     from plyforge.analysis.trees import search_tree as search_tree
     from plyforge.analysis.trees import typed_tree as typed_tree
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
     from plyforge.arena.standings import Standing as Standing
     from plyforge.arena.standings import TournamentResult as TournamentResult
     from plyforge.arena.tournament import tournament as tournament
+    from plyforge.endgames.folder import EndgameTables as EndgameTables
+    from plyforge.endgames.folder import tables as tables
     from plyforge.errors import GameError as GameError
     from plyforge.errors import MoveError as MoveError
     from plyforge.errors import PlyforgeError as PlyforgeError
@@ -81,6 +85,8 @@ if TYPE_CHECKING:
     from plyforge.search.agent import Line as Line
     from plyforge.search.trees.finished import SearchTree as SearchTree
     from plyforge.search.trees.finished import read_tree as read_tree
+    from plyforge.study.study import Study as Study
+    from plyforge.study.study import study as study
 
 __version__ = "0.1.0"
 
@@ -91,11 +97,13 @@ _HOMES = {
     "analysis.bench": "Bench bench",
     "analysis.checking": "Check check",
     "analysis.review": "Finding Review analyse_file",
+    "analysis.solve": "Solution solve",
     "analysis.trees": "plot_errors search_tree typed_tree",
     "arena.match": "match",
     "arena.result": "MatchResult",
     "arena.standings": "Standing TournamentResult",
     "arena.tournament": "tournament",
+    "endgames.folder": "EndgameTables tables",
     "errors": "GameError MoveError PlyforgeError PositionError",
     "experiments.report": "Claim Report Reproduction",
     "experiments.reproduce": "reproduce",
@@ -118,6 +126,7 @@ _HOMES = {
     "records.record": "Record Skipped",
     "search.agent": "Analysis Line",
     "search.trees.finished": "SearchTree read_tree",
+    "study.study": "Study study",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 

@@ -66,6 +66,9 @@ def folder(tmp_path, monkeypatch):
         ("tournament NIM random mcts:nodes=5 --games 2", "games ratings cross_table matches"),
         ("records NIM games.txt --out games.jsonl", "games plies skipped"),
         ("play NIM --player random", "position result history"),
+        ("solve NIM --all-moves --out table", "value exact move plies positions seconds values"),
+        ("tables checkers --pieces 2 --out tables", "positions bytes seconds"),
+        ("study RACE --minutes 0.002 --out study", "options games seat_scores draws plies skill solved findings report"),
         ("bench NIM", "perft search playouts signature"),
     ],
 )

@@ -44,7 +44,7 @@ def test_a_model_that_loses_to_uct_is_left_unused_and_the_summary_says_so(monkey
 
     monkeypatch.setattr(standing, "player", by_nodes)
     monkeypatch.setattr(standing, "MOST_GAMES", 20)
-    judge = Judge(fitter_for(CONNECT_FOUR, "local").model(), Budget(10, None, 1), 0, lambda _words: None, 20)
+    judge = Judge(fitter_for(CONNECT_FOUR, "local").model(), Budget(10, None, 1), 0, lambda _words: None, 20, 120)
     judge.seconds = 600
     found = judge.standing(None)
     assert found.advice == {"search": "mcts"} and found.rejected.score < 0.25

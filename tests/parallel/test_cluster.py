@@ -51,6 +51,12 @@ def games_in(folder):
     return [(game.number, game.codes, game.points, game.nodes) for game in recorded_games(folder)]
 
 
+def test_a_study_learns_and_plays_on_the_workers(cluster, tmp_path):
+    with short_runs():
+        (found,) = pf.study(f"{CONNECT_FOUR}:rows=4,columns=4", tmp_path, minutes=0.01, cluster=cluster.address).variants
+    assert found["games"] >= 4 and found["options"] == {"rows": 4, "columns": 4}
+
+
 def test_self_play_and_its_model_in_a_match(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run = pf.train(CONNECT_FOUR, "run", games=300, cluster=cluster.address)

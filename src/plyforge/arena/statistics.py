@@ -34,6 +34,17 @@ def mean_interval(groups: Sequence[Sequence[float]], least: float, most: float) 
     return mean, mean - unseen * (mean - least), mean + unseen * (most - mean)
 
 
+def share_interval(share: float, count: float, error_rate: float = ERROR_RATE) -> tuple[float, float]:
+    """Clopper and Pearson's, which holds for any number of independent trials. Draws only make it safer."""
+    from scipy.special import betaincinv
+
+    wins = share * count
+    losses = count - wins
+    low = float(betaincinv(wins, losses + 1, error_rate / 2)) if wins > 0 else 0.0
+    high = float(betaincinv(wins + 1, losses, 1 - error_rate / 2)) if losses > 0 else 1.0
+    return low, high
+
+
 def head_to_head(score: Any, seats: int) -> Any:
     """The score against one rival, from the share of first places among several, by Luce's choice axiom."""
     return score if seats <= 2 else score * (seats - 1) / (score * (seats - 2) + 1)

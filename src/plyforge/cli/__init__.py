@@ -9,6 +9,8 @@ from importlib import import_module
 MODULES = (
     "inspect",
     "analyse",
+    "solve",
+    "study",
     "train",
     "match",
     "tournament",

@@ -20,6 +20,7 @@ F = TypeVar("F", bound=Callable[..., None])
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+RESUMING = ("train", "match", "tournament", "reproduce", "solve", "tables", "study")
 
 Game = Annotated[
     str,
@@ -84,7 +85,7 @@ def command(name: str | None = None, group: typer.Typer = app) -> Callable[[F], 
                 print(f"Error: {message}", file=sys.stderr)
                 raise typer.Exit(BAD_INPUT) from None
             except KeyboardInterrupt:
-                resumes = function.__name__ in ("train", "match", "tournament", "reproduce") and arguments.get("out")
+                resumes = function.__name__ in RESUMING and arguments.get("out")
                 print(f"\nStopped.{' The same command goes on from here.' if resumes else ''}", file=sys.stderr)
                 raise typer.Exit(INTERRUPTED) from None
             finally:

@@ -61,6 +61,12 @@ def number_at(state: State, width: int, index: int) -> int:
     return view(Int32s, state)[index] if width == 4 else view(Ints, state)[index]
 
 
+class Oracle(Struct):
+    """Results that are known without a search."""
+
+    look_up: Callable[[Oracle, State, int], float]  # player 0's, given the plies that are allowed; infinite if unknown
+
+
 class Rules(Struct):
     """One game, compiled. Where a game lacks an optional method, its function here returns zero."""
 
@@ -99,6 +105,8 @@ class Rules(Struct):
     has_drawn: bool
     has_quiescence: bool
     has_priorities: bool
+    has_oracle: bool
+    oracle: Oracle
 
     def __init__(self, game: type[Game], start: bytes | None = None) -> None:
         self.game = game
@@ -144,6 +152,14 @@ class Rules(Struct):
         program = program or InterpretedProgram(name, entries(bridge.interpreted_mode(self.game)))
         program.explain = functools.partial(uncompiled.explain, self)
         return program
+
+    def with_oracle(self, oracle: Oracle) -> Rules:
+        """A copy for one player's searches, which then stop at a position whose result is known."""
+        copy = Rules.over(self.memory.copy())
+        vars(copy).update(vars(self) | vars(copy))
+        copy.oracle = oracle
+        copy.has_oracle = self.players == 2  # alone, an early end would count as the score so far
+        return copy
 
     def has(self, hook: Hook) -> bool:
         """Whether the class has the method."""

@@ -107,7 +107,9 @@ class Standing:
 class Judge:
     """Plays the matches. Each has openings of its own, so the luck of a choice does not flatter the verdict."""
 
-    def __init__(self, model: Model, budget: Budget, seed: int, report: Callable[[str], None], plies: float) -> None:
+    def __init__(
+        self, model: Model, budget: Budget, seed: int, report: Callable[[str], None], plies: float, most_seconds: float
+    ) -> None:
         self.rules = model.rules
         self.plies = plies  # of a game
         self.model = model
@@ -115,7 +117,7 @@ class Judge:
         self.report = report
         self.workers = budget.local_workers
         self.is_short = budget.spent < SHORT_RUN_SECONDS
-        self.seconds = max(min(max(SHARE * budget.spent, USUAL_SECONDS), budget.spent, MOST_SECONDS), LEAST_SECONDS)
+        self.seconds = max(min(max(SHARE * budget.spent, USUAL_SECONDS), budget.spent, most_seconds), LEAST_SECONDS)
         self.decision = self._first_decision()
         self.move_seconds = self._move_seconds()
 

@@ -7,7 +7,7 @@ import json
 import math
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +15,16 @@ from plyforge.arena.result import MatchResult
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation.advice import write_advice
 from plyforge.evaluation.model_file import MODEL_FILE, read_model, write_model
+from plyforge.game.rules import Rules
 from plyforge.games import GameLike, load_rules
 from plyforge.jit.limits import Control, Progress, patient_interrupt
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning import curve
 from plyforge.learning.checkpoint import resume, write_checkpoint
-from plyforge.learning.learner import Budget, Learner, learner_class
+from plyforge.learning.learner import Budget, Learner, Recipe, learner_class
 from plyforge.learning.recipes import recipe_for
 from plyforge.learning.run import CURVE_FILE, HALFWAY_FILE, METRICS_FILE, RUN_FILES, Run
-from plyforge.learning.standing import Judge, Standing
+from plyforge.learning.standing import MOST_SECONDS, Judge, Standing
 from plyforge.learning.timed_match import TimedMatch, games_within
 from plyforge.parallel import worker_count
 from plyforge.storage.files import FilePath, paths_of, write_atomically
@@ -169,13 +170,14 @@ class _Training:
             grace=seconds,
         )
 
-    def judge(self) -> Standing:
+    def judge(self, most_seconds: float = MOST_SECONDS) -> Standing:
         """Play the matches that tell where the run stands, unless the checkpoint has them, and advise `best`."""
         folder = self.learner.folder
         model = read_model(self.learner.rules, folder / MODEL_FILE)
         if self.history.standing is None:
             halfway = read_model(model.rules, folder / HALFWAY_FILE) if (folder / HALFWAY_FILE).exists() else None
-            judge = Judge(model, self.budget, self.learner.recipe.seed, self.report, self.learner.typical_plies())
+            plies = self.learner.typical_plies()
+            judge = Judge(model, self.budget, self.learner.recipe.seed, self.report, plies, most_seconds)
             self.history.standing = judge.standing(halfway).as_json()
             write_checkpoint(self.learner, self.history)
         standing = Standing.from_json(self.history.standing)
@@ -187,6 +189,23 @@ class _Training:
         self.progress(1.0, words)
         if self.control.stopped:
             raise self.stopped()
+
+
+@contextlib.contextmanager
+def learned(
+    rules: Rules, folder: Path, recipe: Recipe, budget: Budget, control: Control, progress: Progress
+) -> Iterator[_Training]:
+    """Hold the folder, and learn until the budget is spent. What to measure then is the caller's choice."""
+    described = recipe.described()
+    learner = learner_class(recipe.method).for_recipe(rules, recipe, folder)
+    with claimed(folder, "train", rules.label | described | {"chosen": recipe.chosen}, RUN_FILES + learner.files):
+        training = _Training(learner, budget, described, control, progress)
+        if not training.is_done:
+            with patient_interrupt(control):
+                training.learn()
+        if not training.is_done:
+            raise training.stopped()
+        yield training
 
 
 def train(
@@ -218,16 +237,8 @@ def train(
     rules = load_rules(game)
     folder = Path(tempfile.mkdtemp(prefix="plyforge-run-") if out is None else out).expanduser()
     recipe = recipe_for(rules, folder, method, model, seed, paths_of(records), settings or {}, budget)
-    described = recipe.described()
-    learner = learner_class(method).for_recipe(rules, recipe, folder)
-
-    with claimed(folder, "train", rules.label | described | {"chosen": recipe.chosen}, RUN_FILES + learner.files):
-        training = _Training(learner, budget, described, control or Control(), progress or (lambda *_: None))
-        if not training.is_done:
-            with patient_interrupt(training.control):
-                training.learn()
-        if not training.is_done:
-            raise training.stopped()
+    with learned(rules, folder, recipe, budget, control or Control(), progress or (lambda *_: None)) as training:
+        learner = training.learner
         gain = training.prove()
         run = Run(folder, learner.games, round(budget.spent, 3), gain, training.judge(), learner.choice())
         title = f"{rules.name}: {method}, {learner.choice().get('model', recipe.model)}"

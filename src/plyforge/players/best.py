@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from plyforge.evaluation import Model, shipped_file
 from plyforge.evaluation.advice import SEARCHES
 from plyforge.game.rules import Rules
-from plyforge.players.levels import TOP_LEVEL, Handicapped
+from plyforge.players.levels import TOP_LEVEL, Handicapped, level_of
 from plyforge.players.pvs import PvsPlayer
 from plyforge.search.agent import ANY_NUMBER, Agent, Wrapper
 from plyforge.search.filtered import Filtered
@@ -53,4 +53,4 @@ class Best(Wrapper):
 
     def __init__(self, rules: Rules, model: Model, level: int = TOP_LEVEL, **options: Any) -> None:
         search = _search(rules, model, **{"search": usual_search(model)} | model.advice | options)
-        super().__init__(search if level == TOP_LEVEL else Handicapped(rules, search, level))
+        super().__init__(search if level == TOP_LEVEL else Handicapped(search, level_of(rules, level)))

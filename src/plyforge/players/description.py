@@ -14,7 +14,7 @@ from plyforge.records.source import read_lines
 Description: TypeAlias = tuple[str, list[tuple[str, Any]]]  # the kind, and the settings in their order
 
 LARGEST_FILE = 100_000  # characters
-FILE_KEYS = ("eval", "book", "memory", "path")
+FILE_KEYS = ("eval", "book", "memory", "tables", "path")
 
 _NEXT_KEY = r",(?=\s*[A-Za-z_][^,=]*=|\s*$)"
 _SETTING = re.compile(rf"\s*([^,=]+?)\s*=\s*(.*?)\s*(?:{_NEXT_KEY}|$)", re.DOTALL)

@@ -46,10 +46,14 @@ def _logit(rules: Rules, line: Line) -> float:
     return math.log(chance / (1 - chance))
 
 
+def level_of(rules: Rules, number: int) -> Level:
+    return (CHANCE_LEVELS if rules.facts.has_chance else LEVELS)[number - 1]
+
+
 class Handicapped(Wrapper):
-    def __init__(self, rules: Rules, search: Agent, level: int) -> None:
+    def __init__(self, search: Agent, level: Level) -> None:
         super().__init__(search)
-        self.level = (CHANCE_LEVELS if rules.facts.has_chance else LEVELS)[level - 1]
+        self.level = level
         self.random = random.Random(0)
 
     def new_game(self, seed: int) -> None:

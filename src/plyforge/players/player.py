@@ -27,6 +27,7 @@ COMMON: dict[str, Declaration] = {
     "book": str,
     "learn": str,
     "memory": str,
+    "tables": str,
     "seed": int,
 }
 
@@ -56,6 +57,8 @@ class Player:
             settings["eval"] = load_model(rules, source)
         if self.kind == "python" and isinstance(bot := settings.get("path"), str | type):
             settings["path"] = Portable(bot_in_file(bot) if isinstance(bot, str) else bot)
+        if source := settings.get("tables"):  # on a disk that the machines share
+            settings["tables"] = str(Path(source).expanduser().resolve())
         if file := settings.get("book"):  # it stays where it is, on a disk that the machines share
             from plyforge.memory.book.player import SharedPath, open_for_player
 

@@ -13,7 +13,9 @@ from plyforge.game.turns import CHANCE, for_players
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.memory.rote_player import RoteMemory, RotePlayer
 from plyforge.players.kinds import agent_class
+from plyforge.players.table_files import load_tables
 from plyforge.search.agent import Agent, Analysis, Request
+from plyforge.solving.player import TablePlayer
 
 DEFAULT_SECONDS = 1.0
 
@@ -32,6 +34,7 @@ class Seat:
         book = options.pop("book", None)
         learn = options.pop("learn", None)
         memory = options.pop("memory", None)
+        tables = load_tables(rules, options.pop("tables")) if "tables" in options else None
         if learn and not book:
             raise PlyforgeError(f"learn={learn} needs a book to learn into. Add book=FILE to the player.")
 
@@ -57,8 +60,11 @@ class Seat:
             raise PlyforgeError(f"{kind} uses no evaluator. Leave out {'eval' if source else 'memory'}.")
         rote = RoteMemory(memory, self.model) if memory and self.model else None
         self.model = rote.model if rote else self.model
-        self.agent: Agent = make(rules, self.model, **options) if self.model else make(rules, **options)
+        searched = rules.with_oracle(tables) if tables else rules
+        self.agent: Agent = make(searched, self.model, **options) if self.model else make(searched, **options)
         self.mover = RotePlayer(self.agent, rote) if rote else self.agent  # the agent behind its memory and its book
+        if tables:
+            self.mover = TablePlayer(self.mover, tables)
         if book:
             self._add_book(book, learn)
         if not limits and getattr(self.agent, "paces_itself", False):  # an outside engine, by its own command

@@ -247,9 +247,10 @@ class DepthFirst(Struct, Agent):
         return self.estimate(ply, side)
 
     @inline
-    def finished(self, ply: int, side: int, result: float, by_history: bool) -> float:
+    def finished(self, ply: int, side: int, result: float, can_move: bool) -> float:
         """The score for `side` of a game that has ended with this result for player 0."""
-        self.flags = PATH_DEPENDENT if by_history else PROVEN
+        is_looked_up = self.rules.has_oracle and can_move and self.path.ending_by_history(ply) == GOES_ON
+        self.flags = PATH_DEPENDENT if can_move and not is_looked_up else PROVEN
         own = -result if side else result
         return own if self.linear else result_score(own, ply)
 

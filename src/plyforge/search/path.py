@@ -127,8 +127,14 @@ class Path(Struct):
 
     @inline
     def ending(self, ply: int, can_move: bool) -> float:
-        """Player 0's result if the game is over at this ply, else GOES_ON."""
-        return self.ending_by_history(ply) if can_move else self.rules.result(self.state(ply))
+        """Player 0's result if the game is over at this ply, or after the root if tables know it. Else GOES_ON."""
+        rules = self.rules
+        if not can_move:
+            return rules.result(self.state(ply))
+        result = self.ending_by_history(ply)
+        if rules.has_oracle and result == GOES_ON and ply > 0:
+            return rules.oracle.look_up(rules.oracle, self.state(ply), self.plies_allowed - ply)
+        return result
 
     @inline
     def ending_by_history(self, ply: int) -> float:

@@ -57,6 +57,10 @@ def packed(bits: int) -> int:
     return bits & 0xFF | bits >> 1 & 0xFF00 | bits >> 2 & 0xFF0000 | bits >> 3 & 0xFF000000
 
 
+def unpacked(bits: int) -> int:
+    return bits & 0xFF | (bits & 0xFF00) << 1 | (bits & 0xFF0000) << 2 | (bits & 0xFF000000) << 3
+
+
 def above(bits: int) -> int:
     return (bits << 4 | bits << 5) & BOARD
 

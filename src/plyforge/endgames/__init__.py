@@ -1,0 +1,1 @@
+"""Endgame tables of checkers and chess: every position with few pieces, a byte for each."""
