@@ -1,8 +1,8 @@
 """The test at the heart of a proof search: is the mover's result above a threshold?
 
 It is alpha-beta with a null window, to the end of the game, and knows nothing but the rules. Every child is looked up
-before any is searched. Small searches learn their order of moves from cut-offs, as Tromp's Fhourstones does, and large
-ones ask a `Guide`. It ignores repetitions, and gives up at chance or at a line without end.
+before any is searched. Small searches order their moves by the model and by earlier cut-offs, as in Tromp's Fhourstones,
+and large ones ask a `Guide`. It ignores repetitions, and gives up at chance or at a line without end.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from plyforge.evaluation import Model
+from plyforge.evaluation import Evaluator, Model
 from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Int32s, Ints, Struct, Vector, Words, entry, f32, i16, i32, inline
 from plyforge.jit.limits import Limits
@@ -28,9 +28,10 @@ HISTORY_BITS = 16
 FEATURES = 3
 MOST_REPLIES = 12  # more than the fewest, that are told apart
 HINT_WEIGHT = 4
+POINTS_PER_LOGIT = 50.0  # of a model's value, beside the points of the history
 
 # A position gets about the square root of the nodes that those at its ply have taken, as simulations.
-GUIDED_NODES = 16_000.0
+GUIDED_NODES = 64_000.0
 MOST_SIMULATIONS = 1 << 16
 MEMORY_OF_WORK = 16.0  # searches
 
@@ -50,6 +51,8 @@ class Prover(Struct):
     limits: Limits
     table: ProofTable
     guide: Guide
+    evaluator: Evaluator
+    points_per_value: float  # of the evaluator; 0 without a model
     root: State
     result_bound: float
     deepest_allowed: int
@@ -72,6 +75,8 @@ class Prover(Struct):
     def __init__(self, rules: Rules, model: Model, limits: Limits, most_bytes: float) -> None:
         super().__init__(rules=rules, limits=limits, table=ProofTable(most_bytes), guide=Guide(rules, model))
         self.result_bound = float(np.float32(rules.result_bound))
+        self.evaluator = model.evaluator()
+        self.points_per_value = 0.0 if model.kind == "zero" else POINTS_PER_LOGIT / model.scale
         room = STACK_ROOM + 2 * rules.max_moves
         self.states = rules.new_states(room)
         self.children = Vector(Child, room)
@@ -224,6 +229,10 @@ class Prover(Struct):
             ranks[place] *= HINT_WEIGHT
             for feature in range(FEATURES):
                 ranks[place] += self.history[features[feature]]
+            if self.points_per_value and count > 1:
+                child = self.rules.at(self.states, self.order[top + place])
+                points = int(self.evaluator.value(child) * self.points_per_value)
+                ranks[place] += points if child.turn == state.turn else -points
 
     @inline
     def pick(self, top: int, tried: int, count: int) -> int:
