@@ -33,6 +33,7 @@ RUNS = {
 }
 LATER = FORMATS / "later-models"  # kinds that no release has stored yet
 LATER_MODELS = {"local": (NOUGHTS, "4"), "tuples": (Rerolls, "3")}
+LATER_TABLES = FORMATS / "later-tables"
 RUN_GAMES, MATCH_GAMES = 30, 40
 ENTRANTS = "random", "alphabeta:depth=1,eval=builtin", "alphabeta:depth=2,eval=runs/selfplay"
 

@@ -32,7 +32,14 @@ PINNED = Path(__file__).with_suffix(".txt")
 API, COMMANDS, GAME_CLASS = (
     (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8") for name in ("api", "commands", "game-class")
 )
-BY_NAME = ("options", "marks", "values", "terms", "longest", "first_moves")  # JSON objects whose keys are a game's own names
+BY_NAME = (
+    "options",
+    "marks",
+    "values",
+    "terms",
+    "longest",
+    "first_moves",
+)  # JSON objects whose keys are a game's own names
 NESTED = ("gain", "baseline", "matches")  # those that are a match's result
 EXAMPLES = """\
 games

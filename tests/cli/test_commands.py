@@ -68,7 +68,10 @@ def folder(tmp_path, monkeypatch):
         ("play NIM --player random", "position result history"),
         ("solve NIM --all-moves --out table", "value exact move plies positions seconds values"),
         ("tables checkers --pieces 2 --out tables", "positions bytes seconds"),
-        ("study RACE --minutes 0.002 --out study", "options games seat_scores draws plies skill solved findings report"),
+        (
+            "study RACE --minutes 0.002 --out study",
+            "options games seat_scores draws plies skill solved findings report",
+        ),
         ("bench NIM", "perft search playouts signature"),
     ],
 )

@@ -56,6 +56,19 @@ def test_a_model_of_a_later_kind_gives_the_values_that_it_did(kind):
     )
 
 
+@pytest.mark.parametrize(
+    ("tables", "game", "text", "moves", "value", "plies"),
+    [
+        ("noughts.listed", NOUGHTS, None, "0 1", 1, 5),
+        ("noughts.proven", NOUGHTS, None, "0 1", 1, None),
+        ("checkers", "checkers", "B:WK22:BK10", "", 1, None),
+    ],
+)
+def test_stored_tables_still_know_their_positions(tables, game, text, moves, value, plies):
+    analysis = pf.analyse(pf.position(game, text, moves), pf.player("random", tables=samples.LATER_TABLES / tables))
+    assert (analysis.value, analysis.exact, analysis.lines[0].plies_to_result) == (value, True, plies)
+
+
 def test_a_run_keeps_the_defaults_that_it_began_with(known, monkeypatch):
     from plyforge.learning.samuel import Samuel
 

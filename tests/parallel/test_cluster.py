@@ -53,7 +53,9 @@ def games_in(folder):
 
 def test_a_study_learns_and_plays_on_the_workers(cluster, tmp_path):
     with short_runs():
-        (found,) = pf.study(f"{CONNECT_FOUR}:rows=4,columns=4", tmp_path, minutes=0.01, cluster=cluster.address).variants
+        (found,) = pf.study(
+            f"{CONNECT_FOUR}:rows=4,columns=4", tmp_path, minutes=0.01, cluster=cluster.address
+        ).variants
     assert found["games"] >= 4 and found["options"] == {"rows": 4, "columns": 4}
 
 

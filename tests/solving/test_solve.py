@@ -10,7 +10,9 @@ from support import CONNECT_FOUR, EXAMPLES, HEX, KALAH, PIG, position, random_li
 
 import plyforge as pf
 from plyforge.analysis import solve as solving
-from plyforge.solving.method import Method
+from plyforge.jit.limits import Limits
+from plyforge.solving.proof_search import ProofSearch
+from plyforge.solving.solution_file import write_solution
 
 SMALL_FOUR = f"{CONNECT_FOUR}:columns=4,rows=4"
 SMALL_KALAH = f"{KALAH}:pits=3,seeds=3"
@@ -24,16 +26,20 @@ def own(start, value):
     return -value if start.turn == 1 else value
 
 
-def short_of_nodes(nodes):
-    """Each call runs out of time after so many nodes, whatever the clock says."""
+def solved_in_short(nodes, game, out):
+    """It runs out of time after so many nodes, whatever the clock says."""
+    control = pf.Control()
+    start = Limits.start
 
-    def work(method, _seconds, control):
-        with method.limits.running(nodes, None, control):
-            method.advance(control)
-        if method.limits.stopped:
-            control.stopped = True
+    def save_and_stop(*arguments):
+        write_solution(*arguments)
+        control.stop()
 
-    return mock.patch.object(Method, "work", work)
+    with (
+        mock.patch.object(Limits, "start", lambda limits, *_: start(limits, nodes)),
+        mock.patch.object(solving, "write_solution", save_and_stop),
+    ):
+        return pf.solve(game, all_moves=True, out=out, control=control)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +57,15 @@ def test_random_games_with_cycles_agree_with_a_plain_search(game, least_exact):
             for move, value in (solution.values or {}).items():
                 assert plain_value(start.after(move)) == pytest.approx(value, abs=1e-6), seed
     assert exact >= least_exact
+
+
+def test_a_proof_search_keeps_the_limit_on_plies():
+    for seed in range(60):
+        start = random_maze(ShortMaze, seed)
+        with by_proof(), mock.patch.object(ProofSearch, "suits", lambda _rules: True):
+            solution = pf.solve(start, all_moves=True)
+        assert (solution.exact, solution.method) == (True, "proof search")
+        assert solution.values == {move: plain_value(start.after(move)) for move in start.moves}, seed
 
 
 def test_earlier_repetitions_count():
@@ -137,8 +152,8 @@ def test_a_game_with_dice_that_does_not_fit_gets_an_estimate():
 def test_it_goes_on_from_its_file(method, tmp_path):
     whole = pf.solve(SMALL_FOUR, all_moves=True)
     nodes = 200_000 if method == "retrograde analysis" else 8_000
-    with short_of_nodes(nodes), mock.patch.object(solving, "QUICK_POSITIONS", math.inf if nodes > 50_000 else 0):
-        calls = (pf.solve(SMALL_FOUR, all_moves=True, out=tmp_path / "table", minutes=0.05) for _ in range(100))
+    with mock.patch.object(solving, "QUICK_POSITIONS", math.inf if nodes > 50_000 else 0):
+        calls = (solved_in_short(nodes, SMALL_FOUR, tmp_path / "table") for _ in range(100))
         unfinished = list(itertools.takewhile(lambda solution: not solution.exact, calls))
         solution = pf.solve(SMALL_FOUR, all_moves=True, out=tmp_path / "table")
     assert 2 <= len(unfinished) < 100 and unfinished[0].positions < solution.positions
@@ -200,3 +215,13 @@ def test_a_search_asks_the_tables_below_its_root(kind, tmp_path):
     pf.solve(start.after("4"), out=tmp_path / "table")
     analysis = pf.analyse(start, pf.player(kind, depth=2, nodes=2000, tables=tmp_path / "table"))
     assert (analysis.value, analysis.exact, analysis.lines[0].plies_to_result) == (1, True, None)
+
+
+def test_a_fault_in_the_rules_is_told_with_its_line(tmp_path):
+    """Random games seldom begin so."""
+    rare = "        if list(self.board[0]) == [1, 2, 1, 2] and self.board.sum() == 6:\n            self.board[9, 9] = 1\n"
+    game = variant(
+        SMALL["tic_tac_toe"], tmp_path, {"        row, column = divmod": f"{rare}        row, column = divmod"}
+    )
+    with pytest.raises(pf.GameError, match=r"variant_0.py.*\d"):
+        pf.solve(f"{game}:size=4,line=4", all_moves=True)

@@ -163,14 +163,12 @@ class _Solving:
         while True:
             left = max(self.seconds - self.spent, GUESS_SHARE * self.seconds)
             self.work(method, min(left, CHECKPOINT_SECONDS) if self.out else left)
+            if method.is_out_of_room:  # with counters there would be more positions still
+                self.plan = [step for step in self.plan if not issubclass(step[0], Retrograde)]
             if method.has_given_up and self.plan:
-                # Without counters there are fewer positions, so if those did not fit, all will not.
-                if isinstance(method, Retrograde) and method.graph and issubclass(self.plan[0][0], Retrograde):
-                    self.plan.pop(0)
-                if self.plan:
-                    del method  # its memory is needed
-                    method = self.next_method()
-                    continue
+                del method  # its memory is needed
+                method = self.next_method()
+                continue
             if self.out and not self.is_borrowed and not method.has_given_up:
                 write_solution(self.out, method, self.earlier_seconds + self.spent)
             if method.answer or method.has_given_up or self.control.stopped or self.spent >= self.seconds:
@@ -203,8 +201,7 @@ class _Solving:
         if not answer.exact:
             reason = "it was stopped" if self.control.stopped else "the time ran out"
             if method.has_given_up:
-                is_too_large = isinstance(method, Retrograde) and method.graph
-                reason = "its positions do not fit in memory" if is_too_large else "repetitions may decide it"
+                reason = "its positions do not fit in memory" if method.is_out_of_room else "repetitions may decide it"
             low, high = method.bounds()
             value = min(max(value, low), high)
         values = {start.name_of(code): tidy(each) for code, each in answer.values.items()}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from typing import ClassVar
 
 import numpy as np
@@ -36,11 +35,9 @@ class ForcedWins(Method):
 
     def work(self, seconds: float, control: Control) -> None:
         self.earlier_nodes += self.limits.nodes
-        self.request = Request(time=seconds, lines=ALL_MOVES if self.problem.all_moves else 1, always_search=True)
-        self.advance(control)
-
-    def advance(self, control: Control) -> None:
-        analysis = self.search.think(self.problem.position, dataclasses.replace(self.request, control=control))
+        lines = ALL_MOVES if self.problem.all_moves else 1
+        request = Request(time=seconds, lines=lines, always_search=True, control=control)
+        analysis = self.search.think(self.problem.position, request)
         values = {line.codes[0]: line.value or 0 for line in analysis.lines}
         is_whole = not self.problem.all_moves or len(values) == len(self.problem.position.codes)
         exact = is_whole and all(line.exact for line in analysis.lines)
@@ -52,8 +49,9 @@ class ForcedWins(Method):
     def guess(self) -> Answer | None:
         return self.latest
 
-    def tensors(self) -> Tensors:
-        return {"table": self.search.table.slots.memory, "nodes": np.array([self.positions], np.int64)}
+    def state(self) -> tuple[Solved, Tensors]:
+        work = {"table": self.search.table.slots.memory, "nodes": np.array([self.positions], np.int64)}
+        return Solved.empty(self.rules), work
 
     def restore(self, solved: Solved, tensors: Tensors) -> None:
         memory = self.search.table.slots.memory

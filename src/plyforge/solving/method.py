@@ -32,7 +32,11 @@ class Answer:
 
 
 class Method(ABC):
-    """It works until it has an answer, gives up, or is stopped. After a stop it can go on, also from its `tensors`."""
+    """It works until it has an answer, gives up, or is stopped. After a stop it can go on, also from its `state`."""
+
+    name: ClassVar[str]  # which files store
+    serves_any_root: ClassVar[bool] = False  # whether its work for one position also counts for another
+    title: str
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -40,29 +44,19 @@ class Method(ABC):
         self.limits = Limits(self.rules.program)
         self.answer: Answer | None = None
         self.has_given_up = False
-
-    name: ClassVar[str]  # which files store
-    title: str
-    serves_any_root: ClassVar[bool] = False  # whether its work for one position also counts for another
-
-    def work(self, seconds: float, control: Control) -> None:
-        with self.limits.running(None, seconds, control):
-            self.advance(control)
+        self.is_out_of_room = False  # if that is why
 
     @abstractmethod
-    def advance(self, control: Control) -> None: ...
+    def work(self, seconds: float, control: Control) -> None: ...
 
     @property
     @abstractmethod
     def positions(self) -> int:
         """How many it has listed or searched. Another thread may ask while it works."""
 
-    def solved(self) -> Solved:
-        return Solved.empty(self.rules)
-
     @abstractmethod
-    def tensors(self) -> Tensors:
-        """What it needs to go on, besides `solved`."""
+    def state(self) -> tuple[Solved, Tensors]:
+        """What it has proven, and what else it needs to go on."""
 
     @abstractmethod
     def restore(self, solved: Solved, tensors: Tensors) -> None: ...

@@ -20,8 +20,11 @@ class TablePlayer(Wrapper):
 
     def think(self, position: Position, request: Request) -> Analysis:
         began = time.perf_counter()
+        own = self.tables.bounds(position).seen_by(position)
+        if own == Bounds():
+            return self.search(position, request)
         moves = bounds_by_move(self.tables, position, request.among)
-        settled = settled_move(self.tables, position, request.among)
+        settled = settled_move(self.tables, position, moves)
 
         # 1. The tables' own order makes progress in a win, and holds out longest in a loss.
         wanted = list(moves)[: request.lines]
@@ -34,10 +37,12 @@ class TablePlayer(Wrapper):
             return analysis
 
         # 2. Otherwise the search chooses, among the moves that keep what the position is known to be worth.
-        least = self.tables.bounds(position).seen_by(position).low
-        safe = tuple(code for code, bounds in moves.items() if reaches(bounds.low, least))
-        if 0 < len(safe) < len(moves) and request.lines == 1 and least > -position.rules.result_bound:
+        safe = tuple(code for code, bounds in moves.items() if reaches(bounds.low, own.low))
+        if 0 < len(safe) < len(moves) and request.lines == 1 and own.low > -position.rules.result_bound:
             request = dataclasses.replace(request, among=safe, lenient=True)
+        return self.search(position, request)
+
+    def search(self, position: Position, request: Request) -> Analysis:
         analysis = self.inner.think(position, request)
         return dataclasses.replace(analysis, lines=tuple(self.told(position, line) for line in analysis.lines))
 

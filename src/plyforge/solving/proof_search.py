@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from plyforge.evaluation.model import Tensors
+from plyforge.game import hooks
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.jit.limits import Control
@@ -40,8 +41,7 @@ class ProofSearch(Method):
         super().__init__(problem)
         self.most_kept = min(MOST_KEPT, int(problem.most_bytes / 5 / BYTES_TO_KEEP))
         self.prover = Prover(self.rules, problem.model, self.limits, problem.most_bytes)
-        # A proof may end in one from the table, which may be as deep again.
-        self.prover.deepest_allowed = min(DEEPEST, (self.rules.max_plies - problem.position.ply - 1) // 2)
+        self.prover.counts_plies = self.rules.max_plies < 2 * DEEPEST and not self.rules.has(hooks.REPEATED)
         self.progress: dict[bytes, Progress] = {}  # by state
         self.earlier_nodes = 0
 
@@ -55,7 +55,8 @@ class ProofSearch(Method):
 
     def work(self, seconds: float, control: Control) -> None:
         self.earlier_nodes += self.limits.nodes
-        super().work(seconds, control)
+        with self.limits.running(None, seconds, control):
+            self.advance(control)
 
     def advance(self, control: Control) -> None:
         position = self.problem.position
@@ -81,6 +82,9 @@ class ProofSearch(Method):
         limits = self.limits
         known = self.progress_of(position)
         prover.root = self.rules.record(position.state)
+        prover.plies_allowed = self.rules.max_plies - position.ply
+        # A proof may end in one from the table, which may be as deep again.
+        prover.deepest_allowed = DEEPEST if prover.counts_plies else min(DEEPEST, (prover.plies_allowed - 1) // 2)
         while known.low < known.high and not limits.stopped:
             if known.high > 0:
                 threshold = math.nextafter(max(known.low, 0.0), math.inf)
@@ -102,24 +106,22 @@ class ProofSearch(Method):
         known = self.progress_of(self.problem.position)
         return known.low, known.high
 
-    def solved(self) -> Solved:
-        self.kept = self.prover.table.tensors(self.most_kept)
+    def state(self) -> tuple[Solved, Tensors]:
+        kept = self.prover.table.tensors(self.most_kept)
         most = self.prover.result_bound
-        values = self.kept["value"].astype(np.float64)
-        lows = np.where(self.kept["bound"] & LOWER, values, -most)
-        highs = np.where(self.kept["bound"] & UPPER, values, most)
-        return Solved(self.rules, self.rules.words, {"keys": self.kept.pop("key"), "lows": lows, "highs": highs})
-
-    def tensors(self) -> Tensors:
-        """It follows a call of `solved`."""
-        kept = vars(self).pop("kept")
+        values = kept["value"].astype(np.float64)
+        bounds = kept["bound"] * (not self.prover.has_met_limit)  # else they hold only at their own plies
+        lows = np.where(bounds & LOWER, values, -most)
+        highs = np.where(bounds & UPPER, values, most)
+        solved = Solved(self.rules, self.rules.words, {"keys": kept.pop("key"), "lows": lows, "highs": highs})
         roots = list(self.progress.values())
-        return kept | {
+        return solved, kept | {
             "roots": np.frombuffer(b"".join(self.progress), np.uint8),
             "root_bounds": np.array([(root.low, root.high) for root in roots]).reshape(-1, 2),
             "root_codes": np.array([root.code for root in roots], np.int64),
             "efforts": self.prover.work,
             "history": self.prover.history,
+            "has_met_limit": np.array([self.prover.has_met_limit]),
             "nodes": np.array([self.positions], np.int64),
         }
 
@@ -130,4 +132,5 @@ class ProofSearch(Method):
             self.progress[state.tobytes()] = Progress(float(bounds[0]), float(bounds[1]), int(code))
         self.prover.work[:] = tensors["efforts"]
         self.prover.history[:] = tensors["history"]
+        self.prover.has_met_limit = bool(tensors["has_met_limit"][0])
         self.earlier_nodes = int(tensors["nodes"][0])

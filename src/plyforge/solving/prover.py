@@ -1,7 +1,7 @@
 """The test at the heart of a proof search: is the mover's result above a threshold?
 
 It is alpha-beta with a null window, to the end of the game, and knows nothing but the rules. Every child is looked up
-before any is searched. Small searches order their moves by the model and by earlier cut-offs, as in Tromp's Fhourstones,
+before any is searched. Small searches order their moves by the model and by earlier cut-offs (Tromp, 2008),
 and large ones ask a `Guide`. It ignores repetitions, and gives up at chance or at a line without end.
 """
 
@@ -56,6 +56,9 @@ class Prover(Struct):
     root: State
     result_bound: float
     deepest_allowed: int
+    plies_allowed: int  # before the game is drawn by its length
+    counts_plies: bool  # whether that is so near that a position is another at each ply
+    has_met_limit: bool
     has_given_up: bool
     best_move: int  # that decided the last test of the root
     rounded: f32  # results pass through it, so that the table holds them exactly
@@ -91,7 +94,11 @@ class Prover(Struct):
     @entry
     def test_root(self, threshold: float) -> float:
         key, check = keys_of(self.root, self.rules.words)
-        return self.test(self.root, key, check, 0, 0, threshold, 0)
+        return self.test(self.root, key, self.at_ply(check, 0), 0, 0, threshold, 0)
+
+    @inline
+    def at_ply(self, check: int, ply: int) -> int:
+        return check ^ self.plies_allowed - ply if self.counts_plies else check
 
     def test(self, state: State, key: int, check: int, change: int, ply: int, threshold: float, top: int) -> float:
         """A lower bound on the mover's result if that is above the threshold, and otherwise an upper bound."""
@@ -113,7 +120,8 @@ class Prover(Struct):
             child = rules.at(self.states, top + open_count)
             rules.make(state, moves[index], child)
             replies = rules.count(child, moves[count:])
-            if replies and not (rules.has_drawn and rules.drawn(child)):
+            self.has_met_limit |= replies > 0 and ply + 1 >= self.plies_allowed
+            if replies and ply + 1 < self.plies_allowed and not (rules.has_drawn and rules.drawn(child)):
                 self.children[top + open_count].move = moves[index]
                 self.children[top + open_count].replies = replies
                 open_count += 1
@@ -129,8 +137,10 @@ class Prover(Struct):
 
         # 2. Look up the other children. One may be enough, and some may be known to fall short.
         for index in range(top, top + open_count):
-            self.children[index].key, self.children[index].check = keys_of(rules.at(self.states, index), rules.words)
-            self.table.prefetch(self.children[index].key)
+            child_key, child_check = keys_of(rules.at(self.states, index), rules.words)
+            self.children[index].key = child_key
+            self.children[index].check = self.at_ply(child_check, ply + 1)
+            self.table.prefetch(child_key)
         self.describe(state, change, top, open_count)
         count = 0
         for index in range(top, top + open_count):

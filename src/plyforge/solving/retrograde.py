@@ -70,9 +70,14 @@ class Retrograde(Method):
         graph = self.graph
         return graph.count if graph else self.table.count
 
-    def advance(self, control: Control) -> None:
+    def work(self, seconds: float, control: Control) -> None:
+        with self.limits.running(None, seconds, control):
+            self.advance()
+
+    def advance(self) -> None:
         if graph := self.graph:
-            self.has_given_up = not graph.explore(self.problem.most_bytes, self.most_positions)
+            self.is_out_of_room = not graph.explore(self.problem.most_bytes, self.most_positions)
+            self.has_given_up = self.is_out_of_room
             if self.has_given_up or graph.expanded < graph.count or not self.iterate(graph):
                 return
             self.table = self.tabulate(graph)
@@ -140,7 +145,7 @@ class Retrograde(Method):
             wanted = list(moves)
             chances = zip(position.codes, position.probabilities, strict=True)
             answer = Answer(sum(chance * moves[code].low for code, chance in chances))
-        elif settled := settled_move(self.table, position):
+        elif settled := settled_move(self.table, position, moves):
             wanted = list(moves) if self.problem.all_moves else []
             end = best_play(self.table, position)
             answer = Answer(settled[1].low, settled[0], end.ply - position.ply if end.over else None)
@@ -166,13 +171,11 @@ class Retrograde(Method):
             return end.over and reaches(end.result, value)
         return holds_in_play(self.table, position, value, self.limits, self.problem.most_bytes / 2)
 
-    def solved(self) -> Solved:
-        return self.table
-
-    def tensors(self) -> Tensors:
+    def state(self) -> tuple[Solved, Tensors]:
         if not self.graph:
-            return {}
-        return self.graph.tensors() | {"values": self.values, "plies": self.plies, "passes": np.array([self.passes])}
+            return self.table, {}
+        passes = {"values": self.values, "plies": self.plies, "passes": np.array([self.passes])}
+        return self.table, self.graph.tensors() | passes
 
     def restore(self, solved: Solved, tensors: Tensors) -> None:
         self.table = solved

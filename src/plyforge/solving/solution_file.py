@@ -29,8 +29,8 @@ class SolutionFile:
 
 
 def write_solution(path: Path, method: Method, seconds: float) -> None:
-    solved = method.solved()
-    tensors = solved.tensors() | {WORK + name: tensor for name, tensor in method.tensors().items()}
+    solved, work = method.state()
+    tensors = solved.tensors() | {WORK + name: tensor for name, tensor in work.items()}
     notes = {"method": method.name, "root": method.problem.position.text, "seconds": round(seconds, 3)}
     notes |= {"key_words": solved.key_words, "fingerprint": fingerprint_of(method.rules)}
     write_tensors(path, tensors, {"format": FORMAT, **method.rules.label}, {"solution": notes})

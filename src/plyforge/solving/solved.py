@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from plyforge.evaluation.model import Tensors
@@ -76,6 +74,6 @@ class Solved(Tables):
     def bounds(self, position: Position) -> Bounds:
         place = self.place_of(position.state)  # type: ignore[arg-type]
         if place == ABSENT or self.plies[place] > position.rules.max_plies - position.ply:
-            return Bounds(-math.inf, math.inf)
+            return Bounds()
         plies = None if self.plies[place] == NO_DISTANCE else int(self.plies[place])
         return Bounds(float(self.lows[place]), float(self.highs[place]), plies)

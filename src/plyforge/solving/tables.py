@@ -77,9 +77,8 @@ def bounds_by_move(tables: Tables, position: Position, codes: Iterable[int] = ()
     return {code: found[code] for code in sorted(found, key=merit, reverse=True)}
 
 
-def settled_move(tables: Tables, position: Position, codes: Iterable[int] = ()) -> tuple[int, Bounds] | None:
-    """The best move and its result, if the tables show that no move is better."""
-    moves = bounds_by_move(tables, position, codes)
+def settled_move(tables: Tables, position: Position, moves: dict[int, Bounds]) -> tuple[int, Bounds] | None:
+    """The first of `bounds_by_move` and its result, if the tables show that no move is better."""
     code, best = next(iter(moves.items()))
     own = tables.bounds(position).seen_by(position)
     most = min(own.high, max(bounds.high for bounds in moves.values()), position.rules.result_bound)
@@ -92,7 +91,7 @@ def best_play(tables: Tables, position: Position, most_plies: int = LONGEST_LINE
     seen: set[Position] = set()
     while position.is_decision and position not in seen and len(seen) < most_plies:
         seen.add(position)
-        if not (settled := settled_move(tables, position)):
+        if not (settled := settled_move(tables, position, bounds_by_move(tables, position))):
             break
         position = position.play(settled[0])
     return position

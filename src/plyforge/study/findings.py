@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from plyforge.game.options import listed, values_of
-from plyforge.study.games import RANDOM, STEP, TOP
+from plyforge.study.games import RANDOM, TOP
 from plyforge.study.measures import Estimate, Measures, distinct
 
 MOST_NAMED = 6  # moves in one sentence
@@ -69,7 +69,8 @@ def _shape(measures: Measures) -> Iterator[str]:
 def _skill(measures: Measures) -> Iterator[str]:
     top = measures.ladder[-1]
     steps = sum(step.low > measures.par for step in measures.ladder)
-    found = f"the strongest player scores {percent(top)} against one that searches 1/{STEP} as much"
+    share = measures.nodes[TOP - 1] / measures.nodes[TOP]
+    found = f"the strongest player scores {percent(top)} against one that searches {share:.0%} as much"
     if measures.players > 2:
         found += f", where an equal would score {measures.par:.0%}"
     if top.low > measures.par:

@@ -26,7 +26,6 @@ from plyforge.search.agent import Agent, Analysis, Request, Wrapper
 RANDOM = 0
 NOVICE = 1
 TOP = 4
-STEP = 4  # times the nodes, from one rung to the next
 TOP_GAMES = 4  # of a round
 OTHER_GAMES = 2  # of a round, for each other rung and pairing
 
@@ -115,7 +114,8 @@ class StudyGames(Job[int, StudyGame]):
         if rung == RANDOM:
             return player("random").start(self.rules)
         seat = player(self.strongest, nodes=self.nodes[rung]).start(self.rules)
-        seat.mover = Varied(seat.mover, self.rules, self.nodes[rung], self.plies, self.has_dice)
+        if seat.model and seat.model.advice.get("search") != "mcts":  # whose playouts give variety enough
+            seat.mover = Varied(seat.mover, self.rules, self.nodes[rung], self.plies, self.has_dice)
         return seat
 
     def worker(self, resources: contextlib.ExitStack, control: Control) -> Callable[[int], StudyGame]:

@@ -35,7 +35,9 @@ class Estimate(NamedTuple):
     games: int
 
 
-def share_estimate(shares: Sequence[float], count: int, error_rate: float = ERROR_RATE, allowance: float = 0.0) -> Estimate:
+def share_estimate(
+    shares: Sequence[float], count: int, error_rate: float = ERROR_RATE, allowance: float = 0.0
+) -> Estimate:
     mean = statistics.fmean(shares)
     low, high = share_interval(mean, count, error_rate)
     low = max(mean - math.hypot(mean - low, allowance), 0.0)
@@ -67,9 +69,10 @@ class Measures:
             self.by_pairing[game.pairing].append(game)
         self.games = self.by_pairing[Pairing(TOP, TOP)]
 
-    def rung_name(self, rung: int) -> str:
-        nodes = self.survey.ladder["nodes"][rung]
-        return "random" if rung == RANDOM else f"{nodes:,} node{'s' * (nodes != 1)}"
+    @property
+    def nodes(self) -> list[int]:
+        """For a move, by rung."""
+        return list(self.survey.ladder["nodes"])
 
     # Balance
 

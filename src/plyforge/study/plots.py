@@ -99,7 +99,7 @@ def _courses(axes: Any, measures: Measures) -> None:
 
 def plots_of(measures: Measures) -> str:
     figure, axes = new_figure("", columns=2, rows=2)
-    labels = ["random", *(f"{nodes:,}" for nodes in measures.survey.ladder["nodes"][1:])]
+    labels = ["random", *(f"{nodes:,}" for nodes in measures.nodes[1:])]
     _by_seat(axes[0], [(measures, rung) for rung in range(TOP + 1)], labels)
     axes[0].set(title="Result by skill" if measures.players == 1 else "Balance by skill", xlabel="nodes a move")
     _ladder(axes[1], measures, labels)

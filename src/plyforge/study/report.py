@@ -16,7 +16,7 @@ from markupsafe import Markup
 from plyforge.game.options import listed, values_of
 from plyforge.study.boards import Frames, first_moves_picture, written_value
 from plyforge.study.findings import amount, findings_of, label_of, percent
-from plyforge.study.games import STEP, StudyGame
+from plyforge.study.games import StudyGame
 from plyforge.study.measures import DECIDED, LUCK_OF_TRAINING, Measures
 from plyforge.study.plots import comparison_plot, plots_of
 
@@ -76,7 +76,6 @@ def page_of(variants: Sequence[Measures], varied: Sequence[str], comparison: Seq
         parts=list(frames.parts),
         script=Markup(script),
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        step=STEP,
         decided=f"{DECIDED:.0%}",
         allowance=f"{100 * LUCK_OF_TRAINING:.0f}",
     )

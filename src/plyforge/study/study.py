@@ -68,7 +68,7 @@ def _figures(measures: Measures, label: str, report: Path) -> dict[str, Any]:
         "skill": [step.mean for step in measures.ladder],
         "skill_low": [step.low for step in measures.ladder],
         "skill_high": [step.high for step in measures.ladder],
-        "nodes": survey.ladder["nodes"],
+        "nodes": measures.nodes,
         "seat_scores_by_skill": [[score.mean for score in measures.seat_scores(rung)] for rung in range(TOP + 1)],
         "luck": measures.luck.mean if measures.luck else 0.0,
         "lead_changes": measures.lead_changes.mean if measures.lead_changes else None,

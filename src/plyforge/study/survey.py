@@ -28,7 +28,7 @@ from plyforge.players.player import Player, player
 from plyforge.search.agent import ALL_MOVES, Request
 from plyforge.storage.folder import Journal
 from plyforge.storage.labels import damaged
-from plyforge.study.games import STEP, TOP, TOP_GAMES, StudyGame, StudyGames, round_of
+from plyforge.study.games import TOP, TOP_GAMES, StudyGame, StudyGames, round_of
 
 # Shares of a variant's time. The games get what is left, and at least their share.
 SOLVING = 0.06
@@ -43,6 +43,8 @@ WANTED_GAMES = 200  # between the strongest; the time for a move is set to allow
 MOST_GAMES = 400
 ALL_GAMES_COST = 2.0  # times that of those games
 MOST_MOVE_SECONDS = 0.05
+STEP = 4.0  # times the nodes, from one rung to the next
+LEAST_STEP = 1.6  # where nodes are too dear for that
 PROBE_SECONDS = 0.005
 PROBED_MOVES = 12
 FREQUENT_CHANCE = 0.1  # of the plies
@@ -186,9 +188,11 @@ class Surveyor:
         decisions = max(training["plies"] * len(choices) / max(len(states), 1), 1)
         thinking = self.playing_seconds() * worker_count(self.workers)
         move_seconds = min(thinking / (ALL_GAMES_COST * WANTED_GAMES * decisions), MOST_MOVE_SECONDS)
-        fewest = 2 * rules.facts.typical_moves if training["search"] == "minimax" else 1
-        novice = max(move_seconds * statistics.median(rates or [1]) / STEP ** (TOP - 1), fewest)
-        nodes = [0, *(round(novice) * STEP**rung for rung in range(TOP))]
+        affordable = move_seconds * statistics.median(rates or [1])
+        fewest = 2 * rules.facts.typical_moves if training["search"] == "minimax" else 2
+        novice = round(max(affordable / STEP ** (TOP - 1), fewest))
+        step = min(max((affordable / novice) ** (1 / (TOP - 1)), LEAST_STEP), STEP)
+        nodes = [0, *(round(novice * step**rung) for rung in range(TOP))]
         has_dice = len(choices) < (1 - FREQUENT_CHANCE) * len(states)
         return {"nodes": nodes, "plies": training["plies"], "has_dice": has_dice}
 
