@@ -2,7 +2,8 @@
 
 `learn-*` trains for two minutes, and plays UCT at equal time, UCT with ten times as long, and two minutes of the flat
 network. `evaluation-*` times the local network on the positions that a search asks it about, in their order.
-`gnugo` trains on 9x9 Go for 30 minutes. `workers-*` sets two workers beside one, and `memory-go19` trains on 19x19.
+`gnugo` trains on 9x9 Go for 30 minutes of one core.
+`workers-*` sets two workers beside one, and `memory-go19` trains on 19x19.
 """
 
 import json
@@ -125,7 +126,7 @@ class Benchmark:
         return [measured, "about 1.5 µs", common.verdict(in_puct < 1.75)]
 
     def against_gnu_go(self) -> list[str]:
-        run, megabytes = self.trained("go-30-minutes", str(GO), "--minutes 30")
+        run, megabytes = self.trained("go-30-minutes", str(GO), "--minutes 30 --workers 1")
         learned = f"best:eval={run},time=0.1"
         weak, strong = (self.match(str(GO), learned, GNU_GO.format(level), 150) for level in (1, 10))
         measured = f"level 1 {scored(weak)}; level 10 {scored(strong)}; {megabytes:.0f} MB"

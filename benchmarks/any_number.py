@@ -1,6 +1,7 @@
 """How well a default run learns a game for one, three or four. It needs an idle machine, and about 20 minutes.
 
-`2048` trains for ten minutes, and then plays at one ply. The others train for two, and play among copies of UCT.
+`2048` trains for ten minutes of one core, and then plays at one ply. The others train for two minutes with every
+default, and play among copies of UCT.
 """
 
 import sys
@@ -19,7 +20,7 @@ MATCH_SECONDS = 45
 
 def tiles(runs: Path) -> list[str]:
     game = EXAMPLES / "twenty_forty_eight.py"
-    run = pf.train(game, runs / "2048", minutes=10)
+    run = pf.train(game, runs / "2048", minutes=10, workers=1)
     learned = pf.player("best", depth=1, eval=run)
     match = pf.match(game, learned, "random", 200, seconds=MATCH_SECONDS, seed=MATCH_SEED)
     interval = f"{match.points_low:,.0f} to {match.points_high:,.0f}, {match.games} games"

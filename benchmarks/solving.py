@@ -55,7 +55,7 @@ def known_values() -> dict[str, tuple[str, float]]:
 
 
 def solved(game: str, known: float, arguments: argparse.Namespace) -> list[str]:
-    found = pf.solve(game, minutes=arguments.minutes, megabytes=arguments.megabytes)
+    found = pf.solve(game, minutes=arguments.minutes, megabytes=arguments.megabytes, eval=arguments.eval)
     value = f"{found.value:g}" if found.exact else "not solved"
     measured = f"{value}; {found.method}, {found.positions:,} positions, {found.seconds:.1f} s"
     return [measured, f"{known:g}", common.verdict(found.exact and abs(found.value - known) < 1e-6)]
@@ -123,6 +123,7 @@ def main() -> int:
     parser = common.parser_for(__doc__, rows)
     parser.add_argument("--minutes", type=float, default=1, help="for each game to solve (default: 1)")
     parser.add_argument("--megabytes", type=int, default=2000, help="for each game to solve (default: 2000)")
+    parser.add_argument("--eval", metavar="RUN", help="a model of the game to solve")
     parser.add_argument("--workers", type=int, help="for tables, problems and studies")
     parser.add_argument("--runs", type=Path, metavar="DIR", help="keep the tables and studies here")
     parser.add_argument("--data", default=os.environ.get("PLYFORGE_DATA"), help="default: PLYFORGE_DATA")

@@ -1,7 +1,8 @@
 """The model `auto`: no one recipe wins everywhere, so the candidates learn for a short while, and then play a match.
 
 The candidates learn one after the other, and the winner goes on from where it stopped. The local network is the slower
-to start, and goes on gaining for longer, so the flat one must win clearly.
+to start, and goes on gaining for longer, so the flat one must win clearly. With chance it is the other way round: there
+the flat one plays ten times as many games, which is what it takes to average out the dice.
 """
 
 from __future__ import annotations
@@ -38,7 +39,7 @@ MATCH_SHARE = 0.7  # of a trial's time
 NO_HURRY = 86_400.0  # seconds
 MOVE_SECONDS = 0.002
 MOVE_NODES = {"local": 300, "network": 2000}
-UPSET = 0.55  # the score that the flat network needs
+UPSET = 0.55  # the score that the challenger needs
 
 
 def favourite(rules: Rules) -> str:
@@ -124,7 +125,7 @@ class Contest(Learner):
         return player("best", eval=self.learners[name].model(), probcut=0, hash=8, **limit)
 
     def play_off(self, budget: Budget) -> None:
-        first, challenger = self.learners
+        first, challenger = CANDIDATES[::-1] if self.rules.facts.has_chance else CANDIDATES
         seconds = MATCH_SHARE * self.trial_seconds(budget) or NO_HURRY
         players = self.contestant(challenger, budget), self.contestant(first, budget)
         games = games_within(self.rules, MOST_GAMES, MOST_PLIES) if budget.games else MOST_GAMES
