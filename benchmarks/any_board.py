@@ -32,6 +32,7 @@ MOST_GAMES = 400  # of a match, which also ends on time
 LARGE_BOARDS = ("amazons", "go9", "gomoku13", "hex9", "quoridor", "ultimate")  # of 64 cells or more
 LEAST_AGAINST_UCT = {"cantstop": 0.55, "connect_four": 0.9}  # and 0.7 for the others
 MATCH_SEED = 14  # training's own matches draw their openings from other seeds
+SCALING_GAMES = {"hex9": 8000, "go9": 1500}
 GNU_GO = "gtp:cmd=gnugo --mode gtp --level {} --chinese-rules"
 
 
@@ -133,15 +134,17 @@ class Benchmark:
         return [measured, "level 1 >= 60%", common.verdict(weak.score >= 0.6)]
 
     def workers(self, name: str) -> list[str]:
-        rates = []
+        """The two runs learn to play games of different lengths, so positions are counted too."""
+        games = []
+        positions = []
         for workers in (1, 2):
-            options = f"--model local --games 8000 --workers {workers}"
+            options = f"--model local --games {SCALING_GAMES[name]} --workers {workers}"
             run, _ = self.trained(f"{name}-{workers}-workers", GAMES[name], options)
-            result = json.loads((run / "result.json").read_text())
-            rates.append(result["games"] / result["seconds"])
-        one, two = rates
-        measured = f"{two:.0f} games a second against {one:.0f}: {two / one:.2f} times"
-        return [measured, ">= 1.8", common.verdict(two >= 1.8 * one)]
+            last = json.loads((run / "metrics.jsonl").read_text().splitlines()[-1])
+            games.append(last["games"] / last["seconds"])
+            positions.append(last["positions"] / last["seconds"])
+        measured = f"{games[1] / games[0]:.2f} times the games, {positions[1] / positions[0]:.2f} times the positions"
+        return [measured, ">= 1.8 times the games", common.verdict(games[1] >= 1.8 * games[0])]
 
     def large_board(self) -> list[str]:
         _, megabytes = self.trained("go19", f"{GO}:size=19")
@@ -152,7 +155,8 @@ def main() -> int:
     rows = {f"learn-{name}": (Benchmark.learning, name) for name in GAMES}
     rows["means"] = (Benchmark.means,)
     rows |= {f"evaluation-{name}": (Benchmark.evaluation, name) for name in ("ultimate", "hex9", "go9")}
-    rows |= {"workers-hex9": (Benchmark.workers, "hex9"), "memory-go19": (Benchmark.large_board,)}
+    rows |= {f"workers-{name}": (Benchmark.workers, name) for name in SCALING_GAMES}
+    rows["memory-go19"] = (Benchmark.large_board,)
     rows["gnugo"] = (Benchmark.against_gnu_go,)
     parser = common.parser_for(__doc__, rows)
     parser.add_argument("--runs", type=Path, metavar="DIR", help="keep the runs here, and use those that are here")

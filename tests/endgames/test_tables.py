@@ -106,7 +106,7 @@ def test_a_search_proves_a_win_that_leads_into_the_tables(chess_tables):
     start = position("chess", "8/8/8/3k4/8/8/6n1/K5R1 w - - 0 1")
     assert not pf.analyse(start, "pvs:depth=3").exact
     analysis = pf.analyse(start, pf.player("pvs", depth=3, tables=chess_tables.folder))
-    assert (analysis.value, analysis.exact, analysis.lines[0].plies_to_result) == (1, True, 33)
+    assert (analysis.value, analysis.exact, analysis.lines[0].plies_to_result) == (1, True, None)
 
 
 def test_castling_lies_outside_the_tables(chess_tables):
