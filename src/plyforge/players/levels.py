@@ -19,6 +19,7 @@ class Level(NamedTuple):
     depth: int | None
     nodes: int
     temperature: float  # a move that is so many logits worse is chosen e times less often
+    candidates: int = ALL_MOVES  # the best moves, among which it chooses
 
 
 LEVELS = (
@@ -61,12 +62,12 @@ class Handicapped(Wrapper):
         self.random.seed(seed)
 
     def think(self, position: Position, request: Request) -> Analysis:
-        depth, nodes, temperature = self.level
+        depth, nodes, temperature, candidates = self.level
         limited = dataclasses.replace(
             request,
             depth=min(filter(None, (depth, request.depth)), default=None),
             nodes=min(nodes, request.nodes or nodes),
-            lines=ALL_MOVES if temperature and len(position.codes) > 1 else request.lines,
+            lines=candidates if temperature and len(position.codes) > 1 else request.lines,
         )
         analysis = self.inner.think(position, limited)
         lines = list(analysis.lines)

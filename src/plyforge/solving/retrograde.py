@@ -114,7 +114,7 @@ class Retrograde(Method):
         bounds = self.bounds_with_repetition(graph)
         graph.arrays["states"].resize(0, refcheck=False)  # to make room for the sorted arrays
         order = np.argsort(keys)
-        tensors = {"keys": keys, "plies": self.plies, **bounds}
+        tensors: Tensors = {"keys": keys, "plies": self.plies, **bounds}
         self.values = np.zeros(0)
         return Solved(self.rules, self.key_words, {name: tensors.pop(name)[order] for name in list(tensors)})
 
@@ -174,7 +174,7 @@ class Retrograde(Method):
     def state(self) -> tuple[Solved, Tensors]:
         if not self.graph:
             return self.table, {}
-        passes = {"values": self.values, "plies": self.plies, "passes": np.array([self.passes])}
+        passes: Tensors = {"values": self.values, "plies": self.plies, "passes": np.array([self.passes])}
         return self.table, self.graph.tensors() | passes
 
     def restore(self, solved: Solved, tensors: Tensors) -> None:

@@ -35,11 +35,11 @@ def _colour(measures: Measures, value: float) -> tuple[str, str]:
 
     values = list(measures.first_moves.values())
     if measures.players == 1:
-        share = np.interp(value, [min(values), max(values)], [0.1, 0.9])
+        share = float(np.interp(value, [min(values), max(values)], [0.1, 0.9]))
     elif measures.first_moves_are_proven:
         share = 0.5 + 0.4 * value / (max(map(abs, values)) or 1)
     else:
-        share = np.interp(value, [0, measures.par, 1], [0, 0.5, 1])
+        share = float(np.interp(value, [0, measures.par, 1], [0, 0.5, 1]))
     return colors.to_hex(colormaps["RdBu"](share)), WHITE if abs(share - 0.5) > 0.28 else BLACK
 
 

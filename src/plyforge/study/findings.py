@@ -55,10 +55,11 @@ def _balance(measures: Measures) -> Iterator[str]:
 
 def _shape(measures: Measures) -> Iterator[str]:
     games = measures.games
+    drawn = "are drawn" if measures.players == 2 else "end with first place shared"
     if measures.draws.low > 0.5:
-        yield f"Strong play mostly ends in a draw: {percent(measures.draws)} of games have no sole winner."
+        yield f"Strong play seldom has a winner: {percent(measures.draws)} of its games {drawn}."
     elif measures.draws.mean:
-        yield f"{percent(measures.draws)} of games have no sole winner."
+        yield f"Of those games, {percent(measures.draws)} {drawn}."
     if cut_short := sum(game.is_cut_short for game in games):
         yield f"{cut_short} of {len(games)} games did not end by the rules within {measures.rules.max_plies:,} plies."
     yield f"A game lasts about {measures.plies:,.0f} plies, and a turn offers {measures.branching:.1f} moves."
@@ -79,7 +80,7 @@ def _skill(measures: Measures) -> Iterator[str]:
         yield f"More thought brings little at the top: {found}."
     else:
         yield f"It is not clear whether more thought still pays at the top: {found}."
-    yield f"On the ladder from random play to the strongest player, {steps} of {TOP} steps are clear gains."
+    yield f"The gain is clear at {steps} of the {TOP} steps from random play to the strongest player."
     if luck := measures.luck:
         yield (
             f"The share of luck is {percent(luck)}: the strongest player fares against one that hardly looks ahead "

@@ -33,6 +33,7 @@ OTHER_GAMES = 2  # of a round, for each other rung and pairing
 # they give variety enough, and moves differ far less.
 TEMPERATURE = 0.3
 TEMPERATURE_WITH_DICE = 0.03
+CANDIDATES = 6
 OPENING_SHARE = 0.2  # of a game
 SHORTEST_OPENING = 6  # plies
 
@@ -90,7 +91,7 @@ class Varied(Wrapper):
         self.opening_plies = max(OPENING_SHARE * plies, SHORTEST_OPENING)
         self.nodes = max(nodes, int(2 * rules.facts.typical_moves))  # so that every move gets a value
         temperature = TEMPERATURE_WITH_DICE if has_dice or rules.players == 1 else TEMPERATURE
-        self.opener = Handicapped(search, Level(None, self.nodes, temperature))
+        self.opener = Handicapped(search, Level(None, self.nodes, temperature, CANDIDATES))
 
     def new_game(self, seed: int) -> None:
         self.opener.new_game(seed)

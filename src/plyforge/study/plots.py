@@ -85,7 +85,8 @@ def _courses(axes: Any, measures: Measures) -> None:
     for game in measures.games:
         if (winner := measures.winner(game)) is not None and game.hopes:
             points = [(100 * ply / game.plies, 100 * hopes[winner]) for ply, hopes in measures.hopes(game)]
-            courses.append(np.interp(grid, *zip(*points, strict=True)))
+            shares, expected = np.transpose(points)
+            courses.append(np.interp(grid, shares, expected))
     for course in courses[:TRACED_GAMES]:
         axes.plot(grid, course, color="C0", alpha=0.2, linewidth=1)
     if courses:

@@ -32,7 +32,9 @@ def _title_of(measures: Measures, game: StudyGame) -> str:
     winner = measures.winner(game)
     if measures.players == 1:
         return f"A result of {game.results[0]:,g}"
-    return "No sole winner" if winner is None else f"{measures.rules.player_names[winner]} wins"
+    if winner is None:
+        return "A draw" if measures.players == 2 else "A tie for first place"
+    return f"{measures.rules.player_names[winner]} wins"
 
 
 def _section(measures: Measures, label: str, frames: Frames) -> dict[str, Any]:
