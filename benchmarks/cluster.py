@@ -23,7 +23,7 @@ def match(game, games, **options):
 
 
 def learn(game, games, **options):
-    return pf.train(game, games=games, **options)
+    return pf.train(game, model="network", games=games, **options)
 
 
 # The job, and its number of games.

@@ -1,4 +1,4 @@
-"""Train each game for two minutes with every default, and play it against UCT and the hand-written evaluation.
+"""Train the flat network for two minutes in each game, and play it against UCT and the hand-written evaluation.
 
 Runs and matches are kept under --out, so the same command goes on where it stopped. It needs an idle machine.
 """
@@ -26,7 +26,7 @@ TARGETS = {"mcts": 0.7, "builtin": 0.5}
 def measure(name: str, arguments: argparse.Namespace) -> list[str]:
     game = GAMES[name]
     folder = arguments.out / name
-    run = pf.train(game, folder / "run", minutes=arguments.minutes)
+    run = pf.train(game, folder / "run", model="network", minutes=arguments.minutes)
     opponents = {"mcts": pf.player("mcts", time=SECONDS)}
     if pf.position(game).rules.has(hooks.EVALUATE):
         opponents["builtin"] = pf.player("alphabeta", time=SECONDS, eval="builtin")

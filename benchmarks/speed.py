@@ -69,12 +69,12 @@ def threads(source: str) -> tuple[float, float]:
 def workers_row(game: str, games: int) -> Row:
     def rate(workers: int) -> float:
         with tempfile.TemporaryDirectory() as folder:
-            run = pf.train(game, folder, games=games, workers=workers)
+            run = pf.train(game, folder, model="network", games=games, workers=workers)
             return run.metrics[-1]["positions"] / run.seconds
 
     def measure() -> tuple[float, float]:
         with tempfile.TemporaryDirectory() as folder:
-            pf.train(game, folder, games=1)  # compiles
+            pf.train(game, folder, model="network", games=1)  # compiles
         return rate(2), rate(1)
 
     return Row("positions/s", "one worker", measure, 1.8)

@@ -58,7 +58,7 @@ def contestant(row: Match, arguments: argparse.Namespace) -> Player:
     ours = pf.player(arguments.player, time=row.seconds)
     if row.game == common.CONNECT_FOUR and "eval" not in ours.settings:
         folder = arguments.out / f"connect-four-{arguments.minutes:g}-minutes"
-        pf.train(row.game, out=folder, minutes=arguments.minutes, seed=arguments.seed)
+        pf.train(row.game, out=folder, model="network", minutes=arguments.minutes, seed=arguments.seed)
         return pf.player(ours, eval=folder)
     return ours
 
