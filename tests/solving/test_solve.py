@@ -219,7 +219,9 @@ def test_a_search_asks_the_tables_below_its_root(kind, tmp_path):
 
 def test_a_fault_in_the_rules_is_told_with_its_line(tmp_path):
     """Random games seldom begin so."""
-    rare = "        if list(self.board[0]) == [1, 2, 1, 2] and self.board.sum() == 6:\n            self.board[9, 9] = 1\n"
+    rare = (
+        "        if list(self.board[0]) == [1, 2, 1, 2] and self.board.sum() == 6:\n            self.board[9, 9] = 1\n"
+    )
     game = variant(
         SMALL["tic_tac_toe"], tmp_path, {"        row, column = divmod": f"{rare}        row, column = divmod"}
     )

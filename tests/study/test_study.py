@@ -151,7 +151,7 @@ def test_a_clear_advantage_is_named_and_so_is_where_the_balance_turns():
     assert verdicts == ["Black has the advantage", "No seat was found to be favoured", "White has the advantage"]
     turning, fairest = comparison_of(variants, ["size"])
     assert (
-        turning.startswith("The balance turns between size=3 and size=5") and "No bias was found with size=4" in fairest
+        turning.startswith("The balance turns between size=3 and size=5") and "no bias was found with size=4" in fairest
     )
 
 

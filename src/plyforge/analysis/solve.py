@@ -84,7 +84,8 @@ class Solution:
         if not self.value:
             return "With best play the game is a draw."
         margin = f" by {abs(self.value):g}" if rules.facts.graded else ""
-        return f"With best play {rules.player_names[side if self.value > 0 else 1 - side]} wins{margin}{length}."
+        winner = rules.player_names[side if self.value > 0 else 1 - side]
+        return f"With best play it is a win for {winner}{margin}{length}."
 
     def __str__(self) -> str:
         move = f" {'A best' if self.exact else 'Its'} move is {self.move}." if self.move else ""
@@ -117,6 +118,7 @@ class _Solving:
         self.plan = _plan(problem.position)
         self.began = time.perf_counter()
         self.earlier_seconds = 0.0
+        self.earlier_positions = 0  # of the methods that gave up
         self.is_borrowed = False  # whether the file is another position's solution, and must stay as it is
 
     @property
@@ -139,6 +141,7 @@ class _Solving:
         method = self.next_method()
         method.restore(stored.solved, stored.work)
         self.earlier_seconds = stored.seconds
+        self.earlier_positions = stored.earlier_positions
         return method
 
     def work(self, method: Method, seconds: float) -> None:
@@ -166,11 +169,12 @@ class _Solving:
             if method.is_out_of_room:  # with counters there would be more positions still
                 self.plan = [step for step in self.plan if not issubclass(step[0], Retrograde)]
             if method.has_given_up and self.plan:
+                self.earlier_positions += method.positions
                 del method  # its memory is needed
                 method = self.next_method()
                 continue
             if self.out and not self.is_borrowed and not method.has_given_up:
-                write_solution(self.out, method, self.earlier_seconds + self.spent)
+                write_solution(self.out, method, self.earlier_seconds + self.spent, self.earlier_positions)
             if method.answer or method.has_given_up or self.control.stopped or self.spent >= self.seconds:
                 return method
 
@@ -211,7 +215,7 @@ class _Solving:
             exact=answer.exact,
             move=None if answer.code is None else start.name_of(answer.code),
             plies=answer.plies,
-            positions=method.positions,
+            positions=self.earlier_positions + method.positions,
             seconds=round(self.earlier_seconds + self.spent, 3),
             method=method.title,
             values=values if self.problem.all_moves else None,

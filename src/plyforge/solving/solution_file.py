@@ -26,13 +26,15 @@ class SolutionFile:
     method: str
     root: str  # the position that the method began from, as text
     seconds: float
+    earlier_positions: int  # of the methods that gave up
 
 
-def write_solution(path: Path, method: Method, seconds: float) -> None:
+def write_solution(path: Path, method: Method, seconds: float, earlier_positions: int) -> None:
     solved, work = method.state()
     tensors = solved.tensors() | {WORK + name: tensor for name, tensor in work.items()}
     notes = {"method": method.name, "root": method.problem.position.text, "seconds": round(seconds, 3)}
-    notes |= {"key_words": solved.key_words, "fingerprint": fingerprint_of(method.rules)}
+    notes |= {"earlier_positions": earlier_positions, "key_words": solved.key_words}
+    notes["fingerprint"] = fingerprint_of(method.rules)
     write_tensors(path, tensors, {"format": FORMAT, **method.rules.label}, {"solution": notes})
 
 
@@ -49,6 +51,6 @@ def read_solution(rules: Rules, path: Path) -> SolutionFile:
             )
         work = {name.removeprefix(WORK): tensors.pop(name) for name in list(tensors) if name.startswith(WORK)}
         solved = Solved(rules, notes["key_words"], tensors)
-        return SolutionFile(solved, work, notes["method"], notes["root"], notes["seconds"])
+        return SolutionFile(solved, work, notes["method"], notes["root"], notes["seconds"], notes["earlier_positions"])
     except (ValueError, KeyError, TypeError) as error:
         raise damaged(path, "table of solved positions", error) from None

@@ -89,7 +89,9 @@ def _skill(measures: Measures) -> Iterator[str]:
 
 
 def _course(measures: Measures) -> Iterator[str]:
-    if changes := measures.lead_changes:
+    if (changes := measures.lead_changes) and not changes.mean:
+        yield "By the player's own estimates, the lead never changed."
+    elif changes:
         times = amount(changes._replace(low=max(changes.low, 0)))
         yield f"By the player's own estimates, the lead changes {times} times a game."
     if (share := measures.decided_after) is not None:
@@ -103,12 +105,14 @@ def _moves(measures: Measures) -> Iterator[str]:
         worst = min(values.values())
         if measures.first_moves_are_proven:
             keeping = [move for move, value in values.items() if value == best]
-            which = "Every first move" if best == worst else f"Of the {len(values)} first moves, only {named(keeping)}"
-            yield f"{which} can keep that result."
+            if best == worst:
+                yield "With best play, every first move has the same result."
+            else:
+                yield f"Of the {len(values)} first moves, only {named(keeping)} can get the result of best play."
         elif measures.players > 1 and best - worst > NEARLY_BEST:
             strong = [move for move, value in values.items() if value >= best - NEARLY_BEST]
             after = measures.survey.first_moves["after"]
-            when = f" after {named(after)}" if after else ""
+            when = f" once chance has given {named(after)}" if after else ""
             yield (
                 f"The player rates {named(strong)} highest of the first moves{when}, with an expected score of up to "
                 f"{best:.0%}, and {list(values)[-1]} lowest, with {worst:.0%}. Those are its estimates, not results."
@@ -136,6 +140,9 @@ def label_of(measures: Measures, varied: Sequence[str]) -> str:
 
 def comparison_of(variants: Sequence[Measures], varied: Sequence[str]) -> Iterator[str]:
     """What only the variants together show."""
+    for each in variants if len(variants) > 1 else ():
+        if solution := each.survey.solution:
+            yield f"The variant with {label_of(each, varied)} is solved. {solution['verdict']}"
     rivals = [each for each in variants if each.players > 1]
     if len(rivals) < 2:
         return
@@ -162,9 +169,9 @@ def comparison_of(variants: Sequence[Measures], varied: Sequence[str]) -> Iterat
     fair = [each for each in rivals if all(score.low <= each.par <= score.high for score in each.seat_scores())]
     fairest = min(fair or rivals, key=bias)
     if not fair:
-        yield f"Every variant favours a seat. In these games the one with {label_of(fairest, varied)} did so least."
+        yield f"Every variant favoured a seat in the players' own games, and {label_of(fairest, varied)} did so least."
     elif len(fair) == len(rivals):
-        yield "No variant was found to favour a seat."
+        yield "In the players' own games, no variant was found to favour a seat."
     else:
         labels = "; ".join(label_of(each, varied) for each in sorted(fair, key=bias))
-        yield f"No bias was found with {labels}. Every other variant favours a seat."
+        yield f"In the players' own games, no bias was found with {labels}. Every other variant favoured a seat."
