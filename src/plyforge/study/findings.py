@@ -12,6 +12,7 @@ from plyforge.study.measures import Estimate, Measures, distinct
 MOST_NAMED = 6  # moves in one sentence
 NEARLY_BEST = 0.03
 SMALL_GAIN = 0.1  # above par
+DECISIVE_SEAT = 0.8
 USEFUL_MARGIN = 0.15  # a wider interval cannot call a game fair
 
 
@@ -81,6 +82,8 @@ def _skill(measures: Measures) -> Iterator[str]:
     else:
         yield f"It is not clear whether more thought still pays at the top: {found}."
     yield f"The gain is clear at {steps} of the {TOP} steps from random play to the strongest player."
+    if measures.players > 1 and max(score.low for score in measures.seat_scores()) > DECISIVE_SEAT:
+        yield "A seat that is so much better hides differences of skill, since it wins for the weaker player too."
     if luck := measures.luck:
         yield (
             f"The share of luck is {percent(luck)}: the strongest player fares against one that hardly looks ahead "
@@ -95,7 +98,8 @@ def _course(measures: Measures) -> Iterator[str]:
         times = amount(changes._replace(low=max(changes.low, 0)))
         yield f"By the player's own estimates, the lead changes {times} times a game."
     if (share := measures.decided_after) is not None:
-        yield f"Half of the games that are won look decided after {share:.0%} of their length."
+        when = f"after {share:.0%} of their length" if share else "from the first move"
+        yield f"Half of the games that are won look decided {when}."
 
 
 def _moves(measures: Measures) -> Iterator[str]:
