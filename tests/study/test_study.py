@@ -13,7 +13,7 @@ from support import EXAMPLES, HEX, position, short_runs, variant
 import plyforge as pf
 from plyforge.study import survey
 from plyforge.study.findings import comparison_of, findings_of
-from plyforge.study.games import TOP, StudyGame, round_of
+from plyforge.study.games import TOP, WITNESS, StudyGame, round_of
 from plyforge.study.measures import Measures
 
 MINUTES = 0.01
@@ -41,13 +41,13 @@ class Page(HTMLParser):
         self.words += data
 
 
-def made_up(game, results):
+def made_up(game, results, witnessed=None):
     """The measures of a survey in which every pairing has these results for player 0."""
     rules = position(game).rules
     games = [
         StudyGame(number, *pairing, number % 2, [result, -result], 9, False, str(number), [], [], [9, 45])
         for pairing in set(round_of(rules))
-        for number, result in enumerate(results)
+        for number, result in enumerate(witnessed if witnessed and pairing.weaker == WITNESS else results)
     ]
     training = {"search": "puct", "verdict": "stronger"}
     return Measures(survey.Survey(rules, {}, training, {"nodes": [0, 1, 4, 16, 64]}, {"values": {}}, games))
@@ -83,7 +83,7 @@ def test_a_stopped_study_goes_on_with_the_same_games(tmp_path):
     control = pf.Control()
 
     def stop_in_the_third_round(_share, words):
-        if words.endswith("playing game 50"):
+        if words.endswith("playing game 60"):
             control.stop()
 
     with pytest.raises(pf.StoppedError):
@@ -144,15 +144,26 @@ def test_a_fair_coin_is_seldom_called_biased(games):
     assert claims <= 10
 
 
+def test_a_moderate_bias_counts_only_if_uct_finds_it_too():
+    learned = [1] * 140 + [-1] * 60
+    assert "has the advantage" in findings_of(made_up(HEX, learned, [1] * 130 + [-1] * 70))[0]
+    assert "cannot tell" in findings_of(made_up(HEX, learned, [1, -1] * 100))[0]
+
+
 def test_a_clear_advantage_is_named_and_so_is_where_the_balance_turns():
     shares = {3: 90, 4: 52, 5: 20}
     variants = [made_up(f"{HEX}:size={size}", [1] * wins + [-1] * (100 - wins)) for size, wins in shares.items()]
     verdicts = [findings_of(each)[0].partition(",")[0].partition(":")[0] for each in variants]
-    assert verdicts == ["Black has the advantage", "No seat was found to be favoured", "White has the advantage"]
+    assert verdicts == [
+        "Black has the advantage",
+        "These games cannot tell whether it is fair",
+        "White has the advantage",
+    ]
     turning, fairest = comparison_of(variants, ["size"])
     assert (
         turning.startswith("The balance turns between size=3 and size=5") and "no bias was found with size=4" in fairest
     )
+    assert turning.endswith("roughly size=4.06.")
 
 
 def test_lead_changes_and_the_point_of_decision():

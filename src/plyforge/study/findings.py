@@ -52,6 +52,11 @@ def _balance(measures: Measures) -> Iterator[str]:
         is_known = all(max(each.high - measures.par, measures.par - each.low) < USEFUL_MARGIN for each in scores)
         verdict = "No seat was found to be favoured" if is_known else "These games cannot tell whether it is fair"
         yield f"{verdict}: {names[seat]} scores {percent(scores[seat])}{unit} {among}."
+        if not is_known and not measures.survey.treats_seats_alike:
+            yield (
+                "The player may have learned one seat better, which widens that interval. "
+                f"Between two plain UCT players {names[seat]} scores {percent(measures.witnessed[seat])}."
+            )
 
 
 def _shape(measures: Measures) -> Iterator[str]:
@@ -142,6 +147,17 @@ def label_of(measures: Measures, varied: Sequence[str]) -> str:
     return listed({name: values[name] for name in varied}).replace(",", ", ") or measures.rules.name
 
 
+def _value_of(measures: Measures, option: str) -> float:
+    return float(values_of(measures.rules.game)[option])
+
+
+def _crossing(variants: Sequence[Measures], option: str) -> float:
+    """Where a line through the first seat's scores passes a half. The first and the last lie on either side of it."""
+    points = [(_value_of(each, option), each.seat_scores()[0].mean - 0.5) for each in variants]
+    (left, lead), (right, next_lead) = next(pair for pair in itertools.pairwise(points) if pair[0][1] * pair[1][1] <= 0)
+    return left + (right - left) * lead / (lead - next_lead)
+
+
 def comparison_of(variants: Sequence[Measures], varied: Sequence[str]) -> Iterator[str]:
     """What only the variants together show."""
     for each in variants if len(variants) > 1 else ():
@@ -163,12 +179,14 @@ def comparison_of(variants: Sequence[Measures], varied: Sequence[str]) -> Iterat
 
     is_a_scale = len(varied) == 1 and type(values_of(rivals[0].rules.game)[varied[0]]) in (int, float)
     if is_a_scale and all(each.players == 2 for each in rivals):
-        in_order = sorted(rivals, key=lambda each: float(values_of(each.rules.game)[varied[0]]))
+        in_order = sorted(rivals, key=lambda each: _value_of(each, varied[0]))
         for one, other in itertools.pairwise(filter(leaning, in_order)):
             if leaning(one) != leaning(other):
                 yield (
                     f"The balance turns between {label_of(one, varied)} and {label_of(other, varied)}: "
-                    f"{one.rules.player_names[0]} scores {scored(one)}, and {scored(other)}."
+                    f"{one.rules.player_names[0]} scores {scored(one)}, and {scored(other)}. "
+                    f"The scores pass 50% at roughly {varied[0]}="
+                    f"{_crossing(in_order[in_order.index(one) : in_order.index(other) + 1], varied[0]):.3g}."
                 )
     fair = [each for each in rivals if all(score.low <= each.par <= score.high for score in each.seat_scores())]
     fairest = min(fair or rivals, key=bias)
@@ -177,5 +195,5 @@ def comparison_of(variants: Sequence[Measures], varied: Sequence[str]) -> Iterat
     elif len(fair) == len(rivals):
         yield "In the players' own games, no variant was found to favour a seat."
     else:
-        labels = "; ".join(label_of(each, varied) for each in sorted(fair, key=bias))
+        labels = " or with ".join(label_of(each, varied) for each in sorted(fair, key=bias))
         yield f"In the players' own games, no bias was found with {labels}. Every other variant favoured a seat."

@@ -26,6 +26,7 @@ from plyforge.search.agent import Agent, Analysis, Request, Wrapper
 RANDOM = 0
 NOVICE = 1
 TOP = 4
+WITNESS = 5  # plain UCT, which stands beside the ladder. It has learned nothing, so it plays every seat alike
 TOP_GAMES = 4  # of a round
 OTHER_GAMES = 2  # of a round, for each other rung and pairing
 
@@ -49,6 +50,8 @@ def round_of(rules: Rules) -> list[Pairing]:
     """The games that are played over and over, until the time is up."""
     pairings = [Pairing(rung, rung) for rung in range(TOP)]
     pairings += [Pairing(rung + 1, rung) for rung in range(TOP)]
+    if rules.players > 1:
+        pairings += [Pairing(WITNESS, WITNESS)] * 2
     if rules.facts.has_chance:
         pairings.append(Pairing(TOP, NOVICE))
     return [Pairing(TOP, TOP)] * TOP_GAMES + [pairing for pairing in pairings for _ in range(OTHER_GAMES)]
@@ -107,6 +110,7 @@ class StudyGames(Job[int, StudyGame]):
     rules: Rules
     strongest: Player
     nodes: list[int]  # by rung
+    playouts: int  # of the witness
     plies: float  # of a typical game
     has_dice: bool  # whether chance comes often, and not just now and then
     seed: int
@@ -114,13 +118,15 @@ class StudyGames(Job[int, StudyGame]):
     def seat_for(self, rung: int) -> Seat:
         if rung == RANDOM:
             return player("random").start(self.rules)
+        if rung == WITNESS:
+            return player("mcts", nodes=self.playouts).start(self.rules)
         seat = player(self.strongest, nodes=self.nodes[rung]).start(self.rules)
         if seat.model and seat.model.advice.get("search") != "mcts":  # whose playouts give variety enough
             seat.mover = Varied(seat.mover, self.rules, self.nodes[rung], self.plies, self.has_dice)
         return seat
 
     def worker(self, resources: contextlib.ExitStack, control: Control) -> Callable[[int], StudyGame]:
-        seats = [resources.enter_context(self.seat_for(rung)) for rung in range(TOP + 1)]
+        seats = [resources.enter_context(self.seat_for(rung)) for rung in range(WITNESS + 1)]
         return lambda number: self.play(seats, number, control)
 
     def play(self, seats: list[Seat], number: int, control: Control) -> StudyGame:

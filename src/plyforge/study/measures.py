@@ -13,12 +13,14 @@ from plyforge.arena.statistics import ERROR_RATE, share_interval
 from plyforge.game.game import first_place_shares
 from plyforge.game.position import Position
 from plyforge.game.turns import CHANCE
-from plyforge.study.games import NOVICE, RANDOM, TOP, Pairing, StudyGame
+from plyforge.study.games import NOVICE, RANDOM, TOP, WITNESS, Pairing, StudyGame
 from plyforge.study.survey import Survey
 
-# A player that has learned for minutes may happen to play one seat better than another, which no number of games
-# would average out. So much is added to the margin of a seat's score, as an independent error.
-LUCK_OF_TRAINING = 0.04
+# A player may happen to have learned one seat better than another, which no number of games would average out. So much
+# is added to the margin of a seat's score, as an independent error. It is twice the spread that short runs show in a
+# fair game. The smaller one is for a player whose seats share their weights, or whose bias the witness confirms.
+LUCK_OF_TRAINING = 0.22
+LEAST_LUCK_OF_TRAINING = 0.04
 CLEAR_LEAD = 0.1  # of the expected share of first place, over the last leader
 DECIDED = 0.8  # the winner's expected share, from where it never falls again
 MOST_REPLAYED = 60_000  # plies
@@ -82,10 +84,24 @@ class Measures:
         if self.players == 1:
             return [mean_estimate([game.results[0] for game in games])]
         error_rate = ERROR_RATE if self.players == 2 else ERROR_RATE / self.players
-        allowance = 0.0 if rung == RANDOM else LUCK_OF_TRAINING
-        count = len(games) if rung == RANDOM else distinct(games)
-        by_seat = zip(*(first_place_shares(game.results) for game in games), strict=True)
-        return [share_estimate(shares, count, error_rate, allowance) for shares in by_seat]
+        by_seat = list(zip(*(first_place_shares(game.results) for game in games), strict=True))
+        if rung in (RANDOM, WITNESS):
+            return [share_estimate(shares, len(games), error_rate) for shares in by_seat]
+        return [
+            share_estimate(shares, distinct(games), error_rate, self.allowance(seat, statistics.fmean(shares)))
+            for seat, shares in enumerate(by_seat)
+        ]
+
+    def allowance(self, seat: int, score: float) -> float:
+        if self.survey.treats_seats_alike:
+            return LEAST_LUCK_OF_TRAINING
+        witnessed = self.witnessed[seat]
+        is_confirmed = witnessed.low > self.par if score > self.par else witnessed.high < self.par
+        return LEAST_LUCK_OF_TRAINING if is_confirmed else LUCK_OF_TRAINING
+
+    @functools.cached_property
+    def witnessed(self) -> list[Estimate]:
+        return self.seat_scores(WITNESS)
 
     def winner(self, game: StudyGame) -> int | None:
         shares = first_place_shares(game.results)

@@ -17,7 +17,7 @@ from plyforge.game.options import listed, values_of
 from plyforge.study.boards import Frames, first_moves_picture, written_value
 from plyforge.study.findings import amount, findings_of, label_of, percent
 from plyforge.study.games import StudyGame
-from plyforge.study.measures import DECIDED, LUCK_OF_TRAINING, Measures
+from plyforge.study.measures import DECIDED, LEAST_LUCK_OF_TRAINING, LUCK_OF_TRAINING, Measures
 from plyforge.study.plots import comparison_plot, plots_of
 
 HERE = Path(__file__).parent
@@ -80,4 +80,5 @@ def page_of(variants: Sequence[Measures], varied: Sequence[str], comparison: Seq
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         decided=f"{DECIDED:.0%}",
         allowance=f"{100 * LUCK_OF_TRAINING:.0f}",
+        least_allowance=f"{100 * LEAST_LUCK_OF_TRAINING:.0f}",
     )

@@ -13,10 +13,12 @@ from typing import Any
 
 from plyforge.analysis.solve import solve
 from plyforge.arena.referee import Dice
+from plyforge.evaluation import load_model
 from plyforge.game.facts import random_game
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.game.turns import CHANCE
+from plyforge.geometry.finding import geometry_of
 from plyforge.jit.limits import Control, Progress
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.learner import Budget
@@ -41,7 +43,8 @@ SOLVING_MEGABYTES = 1000
 PLAYER_MEGABYTES = 32
 WANTED_GAMES = 200  # between the strongest; the time for a move is set to allow so many
 MOST_GAMES = 400
-ALL_GAMES_COST = 2.0  # times that of those games
+ALL_GAMES_COST = 2.5  # times that of those games
+WITNESS_SHARE = 0.5  # of their time for a move
 MOST_MOVE_SECONDS = 0.05
 STEP = 4.0  # times the nodes, from one rung to the next
 LEAST_STEP = 1.6  # where nodes are too dear for that
@@ -61,6 +64,7 @@ class Survey:
     ladder: dict[str, Any]
     first_moves: dict[str, Any]
     games: list[StudyGame]
+    treats_seats_alike: bool = False  # whether the player does so by its construction
 
 
 def first_decision(rules: Rules, seed: int) -> Position:
@@ -113,7 +117,9 @@ class Surveyor:
         first_moves = self.stage("first moves", lambda: self.value_first_moves(strongest))
         ladder = self.stage("ladder", lambda: self.build_ladder(strongest, training))
         self.stage("playing", lambda: self.play(strongest, ladder))
-        return Survey(self.rules, solution, training, ladder, first_moves, self.recorded_games())
+        is_local = load_model(self.rules, self.folder / RUN_FOLDER).kind == "local"
+        is_alike = training["search"] == "mcts" or (is_local and geometry_of(self.rules).exchange is not None)
+        return Survey(self.rules, solution, training, ladder, first_moves, self.recorded_games(), is_alike)
 
     def try_to_solve(self) -> dict[str, Any]:
         """Nothing, unless there is a proof."""
@@ -179,22 +185,24 @@ class Surveyor:
         states = [state for game in games for state, moves in game if moves]
         choices = [Position(rules, state) for state in states if rules.turn_of(state) != CHANCE]
         choices = [position for position in choices if not position.over]
-        rates = []
-        with strongest.start(rules) as seat:
-            seat.warm_up()
-            for position in choices[:: 1 + len(choices) // PROBED_MOVES]:
-                analysis = seat.think(position, Request(time=PROBE_SECONDS, always_search=True))
-                rates.append(max(analysis.nodes, 1) / analysis.seconds)
+        probed = choices[:: 1 + len(choices) // PROBED_MOVES]
         decisions = max(training["plies"] * len(choices) / max(len(states), 1), 1)
         thinking = self.playing_seconds() * worker_count(self.workers)
         move_seconds = min(thinking / (ALL_GAMES_COST * WANTED_GAMES * decisions), MOST_MOVE_SECONDS)
-        affordable = move_seconds * statistics.median(rates or [1])
+        affordable = move_seconds * self.nodes_a_second(strongest, probed)
         fewest = 2 * rules.facts.typical_moves if training["search"] == "minimax" else 2
         novice = round(max(affordable / STEP ** (TOP - 1), fewest))
         step = min(max((affordable / novice) ** (1 / (TOP - 1)), LEAST_STEP), STEP)
         nodes = [0, *(round(novice * step**rung) for rung in range(TOP))]
         has_dice = len(choices) < (1 - FREQUENT_CHANCE) * len(states)
-        return {"nodes": nodes, "plies": training["plies"], "has_dice": has_dice}
+        playouts = max(round(WITNESS_SHARE * move_seconds * self.nodes_a_second(player("mcts"), probed)), 1)
+        return {"nodes": nodes, "playouts": playouts, "plies": training["plies"], "has_dice": has_dice}
+
+    def nodes_a_second(self, who: Player, positions: list[Position]) -> float:
+        with who.start(self.rules) as seat:
+            seat.warm_up()
+            analyses = [seat.think(each, Request(time=PROBE_SECONDS, always_search=True)) for each in positions]
+        return statistics.median([max(each.nodes, 1) / each.seconds for each in analyses] or [1])
 
     def playing_seconds(self) -> float:
         return max(self.seconds - self.spent, PLAYING * self.seconds)
@@ -217,7 +225,7 @@ class Surveyor:
         round_size = len(round_of(self.rules))
         self.began -= rounds[-1]["seconds"] if rounds else 0
         sent = strongest if self.cluster is None else strongest.portable(self.rules)
-        job = StudyGames(self.rules, sent, ladder["nodes"], ladder["plies"], ladder["has_dice"], self.seed)
+        job = StudyGames(self.rules, sent, seed=self.seed, **ladder)
         numbers = range(len(rounds) * round_size, MOST_GAMES // TOP_GAMES * round_size)
         with start_workers(job, self.workers, self.cluster) as pool:
             games = []
