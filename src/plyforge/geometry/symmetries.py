@@ -29,6 +29,7 @@ MOST_IMAGES = 24  # moves that change no board leave several positions that may 
 MOST_EXCHANGES = 200  # ways to exchange the kinds, for each turn of the board
 MOST_UNPAIRED = 6  # kinds that are paired in every way
 SAME_RESULTS = 0.6  # after an exchange; komi spoils some, which does no harm since the mover is an input
+SAME_UNDER_HANDICAP = 0.3  # on a small board it spoils more, but always in favour of the same player
 
 
 def product(first: Matrix, second: Matrix) -> Matrix:
@@ -174,6 +175,7 @@ class _Mirror:
 
     def holds(self, start: bytes, mapping: Exchange, swaps: bool) -> bool:
         same_results = 0
+        leanings = set()  # whether the games that end otherwise favour player 0
         for game in self.games:
             try:
                 ends = self.mirrored_ends(game, start, mapping, swaps)
@@ -183,8 +185,12 @@ class _Mirror:
             if not ends:
                 return False
             score = self.score(game[-1])
-            same_results += (1 - score if swaps else score) in scores
-        return same_results >= len(self.games) * (SAME_RESULTS if swaps else 1)
+            is_same = (1 - score if swaps else score) in scores
+            same_results += is_same
+            if swaps and not is_same:
+                leanings.add(score + scores[0] > 1)
+        least = SAME_UNDER_HANDICAP if len(leanings) == 1 else SAME_RESULTS
+        return same_results >= len(self.games) * (least if swaps else 1)
 
     def symmetries(self) -> list[Matrix]:
         group = [IDENTITY]
