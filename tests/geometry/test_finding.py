@@ -98,3 +98,7 @@ def test_check_tells_what_was_found():
     assert "`board`, with 81 cells in use in 9 rows" in told
     assert "4 neighbours" in told and "8 symmetries" in told and "`ko` names a cell" in told
     assert "No field looks like a board" in str(pf.check(PIG, seconds=0.05))
+
+
+def test_a_large_komi_does_not_hide_the_exchange_of_colours():
+    assert geometry_of(load_rules(f"{GO}:size=7")).exchange
