@@ -58,7 +58,7 @@ def _usual_lead(rules: Rules) -> float:
     lines = (random_game(rules, random.Random(seed)) for seed in itertools.count())
     states = itertools.islice(itertools.chain.from_iterable(lines), PROBE_PLIES)
     decisions = [state for state, moves in states if moves and rules.turn_of(state) != CHANCE]
-    leads = [np.ptp(rules.for_each_player(hooks.EVALUATE, state)) for state in decisions]
+    leads = [float(np.ptp(rules.for_each_player(hooks.EVALUATE, state))) for state in decisions]
     return float(np.mean(leads or [0])) or 1.0
 
 
