@@ -42,7 +42,8 @@ def study(
         found = pf.study(
             game, out, minutes=minutes, vary=varied, seed=seed, workers=workers, cluster=cluster, progress=progress
         )
-    for variant in found.as_dicts() if json else ():
-        emit(json, variant, "")
-    if not json:
+    if json:
+        for variant in found.variants:
+            emit(json, variant, "")
+    else:
         say(found)

@@ -17,6 +17,7 @@ from plyforge.endgames.lookup import (
     NO_POSITION,
     Endgames,
     before_move,
+    distance,
     merit,
 )
 from plyforge.endgames.materials import Material
@@ -139,7 +140,7 @@ class Builder(Struct):
         inner_moves = self.first_edges[index + 1] - self.first_edges[index]
         self.hopes[index] = inner_moves + (best >= 0)
         self.best_exits[index] = best
-        self.furthest = max(self.furthest, best, -1 - best)
+        self.furthest = max(self.furthest, distance(best))
         return best if best > 0 or inner_moves == 0 else 0
 
     def turn_edges_round(self) -> None:

@@ -51,6 +51,12 @@ def before_move(value: int, restarts: bool) -> int:
 
 
 @inline
+def distance(value: int) -> int:
+    """The plies that a byte tells."""
+    return max(value, -1 - value)
+
+
+@inline
 def merit(value: int) -> int:
     """A quick win is best, and a quick loss is worst."""
     return 1000 - value if value > 0 else -1000 - value if value < 0 else 0
@@ -195,14 +201,14 @@ class Endgames(Tables):
         if idle_plies == EN_PASSANT:
             return self.byte_by_moves(state, False)
         value = 0 + self.values[self.place_of(sets, False)]
-        if idle_plies + max(value, -1 - value) <= self.idle_limit:
+        if idle_plies + distance(value) <= self.idle_limit:
             return value
         return NO_POSITION if self.counts_to_end else 0  # a capture on the way to mate may be in time
 
     @entry
     def result_of(self, state: State, plies_allowed: int) -> float:
         value = self.byte_of(state)
-        if value == NO_POSITION or max(value, -1 - value) > plies_allowed:
+        if value == NO_POSITION or distance(value) > plies_allowed:
             return GOES_ON
         return float(((value > 0) - (value < 0)) * self.rules.worth_sign(state.turn))
 
@@ -211,7 +217,7 @@ class Endgames(Tables):
         if result == GOES_ON:
             return Bounds()
         value = self.byte_of(position.state)  # type: ignore[arg-type]
-        return Bounds(result, result, max(value, -1 - value) if value else None)
+        return Bounds(result, result, distance(value) if value else None)
 
     def bounds_after_move(self, child: Position) -> Bounds:
         bounds = self.bounds(child)

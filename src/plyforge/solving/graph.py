@@ -61,6 +61,10 @@ class Graph(Struct):
     def edge_count(self) -> int:
         return int(self.first_edges[self.expanded])
 
+    def goes_on(self) -> np.ndarray:
+        """For each position, whether it has edges. All must have been expanded."""
+        return np.diff(self.first_edges[: self.count + 1]) > 0
+
     def _lengths(self, positions: int, edges: int, chances: int) -> dict[str, int]:
         # Compiled code may read a little past the end of a state.
         of_positions = {"states": (positions + 8) * self.rules.words, "first_edges": positions + 1}

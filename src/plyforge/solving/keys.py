@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 
 from plyforge.game.rules import Rules, State
+from plyforge.game.turns import CHANCE
 from plyforge.jit import Words, inline
 from plyforge.jit.primitives import multiply_high, signed, unsigned, view
 from plyforge.jit.random_numbers import derive_seed
@@ -37,7 +38,7 @@ def fingerprint_of(rules: Rules) -> str:
     state = rules.start
     for ply in range(FINGERPRINT_PLIES):
         moves = sorted(rules.legal(state))
-        luck = rules.probabilities(state, moves) if moves and state[0] >= rules.players else []
+        luck = rules.probabilities(state, moves) if moves and rules.turn_of(state) == CHANCE else []
         numbers = luck if moves else rules.final_numbers(state)
         is_drawn = bool(moves) and rules.drawn(state)  # type: ignore[arg-type]
         digest.update(state + repr((moves, [round(number, 9) for number in numbers], is_drawn)).encode())

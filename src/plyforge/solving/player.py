@@ -7,7 +7,7 @@ import time
 
 from plyforge.game.position import Position
 from plyforge.search.agent import Agent, Analysis, Line, Request, Wrapper
-from plyforge.solving.strategy import spent_positions
+from plyforge.solving.strategy import has_spent_others
 from plyforge.solving.tables import Bounds, Tables, best_play, bounds_by_move, line_of_result, reaches, settled_move
 
 SHOWN_PLIES = 4  # of a line; each takes a look at every move, in Python
@@ -48,7 +48,7 @@ class TablePlayer(Wrapper):
 
     def is_sure(self, position: Position, value: float | None) -> bool:
         """The tables know nothing of how the game came here, and an earlier repetition may spoil a win."""
-        return not value or (self.tables.heeds_counters and not set(spent_positions(position)) - {position})
+        return not value or (self.tables.heeds_counters and not has_spent_others(position))
 
     def line(self, position: Position, code: int, result: Bounds) -> Line:
         end = best_play(self.tables, position.play(code), SHOWN_PLIES - 1)

@@ -24,7 +24,7 @@ from plyforge.jit.limits import Control
 from plyforge.solving.graph import Graph
 from plyforge.solving.method import Answer, Method, Problem
 from plyforge.solving.solved import Solved
-from plyforge.solving.strategy import holds_in_play, spent_positions
+from plyforge.solving.strategy import has_spent_others, holds_in_play
 from plyforge.solving.tables import best_play, bounds_by_move, reaches, settled_move
 
 MOST_ERROR = 1e-8  # of the greatest result
@@ -93,7 +93,7 @@ class Retrograde(Method):
             self.values = graph.results[: graph.count].copy()
             self.plies = np.zeros(graph.count, np.int32)
             if rules.players == 1 and rules.repetitions and not graph.chance_count:  # it must get to an end
-                self.values[np.diff(graph.first_edges[: graph.count + 1]) > 0] = -math.inf
+                self.values[graph.goes_on()] = -math.inf
         new_values = self.values.copy()
         allowed = rules.max_plies - self.problem.position.ply - 1
         size = float(np.abs(graph.results[: graph.count]).max())
@@ -133,7 +133,7 @@ class Retrograde(Method):
         if not rules.facts.has_running_score:
             return {"lows": values, "highs": np.where(np.isfinite(values), values, most)}
         # Alone, a repetition ends the game with the score so far.
-        goes_on = np.diff(graph.first_edges[: graph.count + 1]) > 0
+        goes_on = graph.goes_on()
         scores = graph.results[: graph.count][goes_on]
         highs = np.where(goes_on, np.maximum(values, scores.max()), values)
         return {"lows": np.where(np.isfinite(values), values, scores.min()), "highs": highs}
@@ -165,7 +165,7 @@ class Retrograde(Method):
         if self.rules.facts.has_chance:  # no counter was left out, and a repetition would have shown in the bounds
             return True
         if self.rules.players == 1:
-            if not set(spent_positions(position)) - {position}:
+            if not has_spent_others(position):
                 return True
             end = best_play(self.table, position)
             return end.over and reaches(end.result, value)

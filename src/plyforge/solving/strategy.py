@@ -57,6 +57,11 @@ def spent_positions(position: Position) -> list[Position]:
     return [each for each, count in occurrences.items() if count >= repetitions - 1]
 
 
+def has_spent_others(position: Position) -> bool:
+    """The position itself does not count, since best play never returns to it."""
+    return any(each != position for each in spent_positions(position))
+
+
 def holds_in_play(solved: Solved, position: Position, value: float, limits: Limits, most_bytes: float) -> bool:
     """Whether the winner gets player 0's `value`, whatever the loser does. Draw rules cannot spoil a draw."""
     rules = position.rules
@@ -70,6 +75,6 @@ def holds_in_play(solved: Solved, position: Position, value: float, limits: Limi
     strategy.spent_count = len(spent)
     if not strategy.explore(most_bytes) or strategy.expanded < strategy.count:
         return False
-    has_ended = np.diff(strategy.first_edges[: strategy.count + 1]) == 0
+    has_ended = ~strategy.goes_on()
     results = strategy.results[: strategy.count][has_ended] * np.sign(value)
     return bool(has_ended.any()) and reaches(results.min(), abs(value))

@@ -42,9 +42,6 @@ class Study:
     findings: tuple[str, ...]  # of the variants beside one another
     variants: tuple[dict[str, Any], ...]  # as `--json` prints them
 
-    def as_dicts(self) -> list[dict[str, Any]]:
-        return list(self.variants)
-
     def __str__(self) -> str:
         parts = ["\n".join(self.findings)] if self.findings else []
         for variant in self.variants:
