@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from plyforge.analysis.trees import typed_tree as typed_tree
     from plyforge.arena.match import match as match
     from plyforge.arena.result import MatchResult as MatchResult
+    from plyforge.arena.spsa import Tuned as Tuned
+    from plyforge.arena.spsa import tune as tune
     from plyforge.arena.standings import Standing as Standing
     from plyforge.arena.standings import TournamentResult as TournamentResult
     from plyforge.arena.tournament import tournament as tournament
@@ -101,6 +103,7 @@ _HOMES = {
     "analysis.trees": "plot_errors search_tree typed_tree",
     "arena.match": "match",
     "arena.result": "MatchResult",
+    "arena.spsa": "Tuned tune",
     "arena.standings": "Standing TournamentResult",
     "arena.tournament": "tournament",
     "endgames.folder": "EndgameTables tables",

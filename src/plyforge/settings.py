@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from pydantic_core import SchemaValidator, ValidationError, core_schema
 
@@ -27,6 +27,30 @@ SCHEMAS: dict[type, Any] = {
 }
 ANY_TEXT: Declaration = core_schema.str_schema()  # which may be empty
 EXPECTED = {"int": "a whole number", "float": "a number", "bool": "true or false", "str": "text"}
+
+
+class Range(NamedTuple):
+    """Where a numeric setting may be tuned."""
+
+    start: float
+    low: float
+    high: float
+    is_whole: bool = False
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    def fitted(self, value: float) -> float:
+        """The nearest value that the setting can take, with no more digits than play could tell apart."""
+        digits = None if self.is_whole else 3 - math.floor(math.log10(self.width))
+        return min(max(round(value, digits), round(self.low, digits)), round(self.high, digits))
+
+
+def is_whole(declared: Declaration, *values: float) -> bool:
+    """Whether a setting takes whole numbers. One that takes text, such as an engine's, goes by the values given."""
+    kind = (SCHEMAS[declared] if isinstance(declared, type) else declared)["type"]
+    return kind == "int" or (kind != "float" and all(float(value).is_integer() for value in values))
 
 
 def positive(kind: type) -> Declaration:

@@ -18,6 +18,9 @@ from plyforge.players.resignation import ResignedError
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, ForfeitError
 
+HOPELESS = 0.04  # a chance of winning
+AGREEING_MOVES = 3  # of each player
+
 
 class AbandonedError(Exception):
     """The game was stopped from outside, and counts for nothing."""
@@ -59,10 +62,30 @@ def lost_by(loser: int, players: int, size: float) -> Any:
     return size * (2 * loser - 1)
 
 
+def _agreed_loser(analyses: list[list[Analysis]]) -> int | None:
+    """The side that both players have long given up on."""
+    chances = [[analysis.win_chance for analysis in each[-AGREEING_MOVES:]] for each in analyses]
+    if any(len(each) < AGREEING_MOVES or None in each for each in chances):
+        return None
+    for side in range(2):
+        hopes = [*chances[side], *(1 - (chance or 0) for chance in chances[1 - side])]
+        if all((hope or 0) < HOPELESS for hope in hopes):
+            return side
+    return None
+
+
 def play_game(
-    seats: Sequence[Seat], opening: Position, seed: int = 0, dice_seed: int = 0, control: Control | None = None
+    seats: Sequence[Seat],
+    opening: Position,
+    seed: int = 0,
+    dice_seed: int = 0,
+    control: Control | None = None,
+    adjudicates: bool = False,
 ) -> Played:
-    """`seats[0]` plays as player 0. Afterwards each seat may learn from the game."""
+    """`seats[0]` plays as player 0. Afterwards each seat may learn from the game.
+
+    With `adjudicates`, a game of two ends as soon as both players agree that it is decided.
+    """
     position = opening
     dice = Dice(dice_seed)
     seconds = [0.0] * len(seats)
@@ -87,6 +110,8 @@ def play_game(
                 raise AbandonedError
             analyses[side].append(analysis)
             position = position.play(analysis.code)
+            if adjudicates and side == 1 and not position.over and (loser := _agreed_loser(analyses)) is not None:
+                break
     except ForfeitError as error:
         if control and control.stopped:
             raise AbandonedError from None

@@ -14,6 +14,7 @@ MODULES = (
     "train",
     "match",
     "tournament",
+    "tune",
     "play",
     "serve",
     "uci",

@@ -20,7 +20,7 @@ F = TypeVar("F", bound=Callable[..., None])
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
-RESUMING = ("train", "match", "tournament", "reproduce", "solve", "tables", "study")
+RESUMING = ("train", "match", "tournament", "tune", "reproduce", "solve", "tables", "study")
 
 Game = Annotated[
     str,

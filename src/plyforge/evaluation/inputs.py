@@ -2,15 +2,18 @@
 
 By default a board has one plane of bits for each kind of cell, a bitboard is itself, and a number is a
 thermometer: as many bits as its size, so that near values look alike.
+
+A game may also write the bits for each side in turn, and name a key piece whose place puts each side into a bucket.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from plyforge.errors import GameError
+from plyforge.errors import GameError, PlyforgeError
 from plyforge.evaluation.term_inputs import TermWriter
 from plyforge.evaluation.terms import MOST_PLANES
 from plyforge.game import hooks
@@ -18,7 +21,7 @@ from plyforge.game.game import fields_of
 from plyforge.game.rules import Rules, State, number_at
 from plyforge.jit import Int8s, Ints, Struct, Words, entry, inline
 from plyforge.jit.kinds import layout_of
-from plyforge.jit.primitives import equal_mask, view
+from plyforge.jit.primitives import equal_mask, lowest_bit, view
 
 MOST_STEPS = 63
 MARGIN = 1.25  # good play goes further than the random games that a range was sampled from
@@ -28,6 +31,27 @@ FIXED_POINT = 16
 PLANE, BITBOARD, THERMOMETER8, THERMOMETER16, THERMOMETER32, THERMOMETER64 = range(6)
 THERMOMETERS = {1: THERMOMETER8, 2: THERMOMETER16, 4: THERMOMETER32, 8: THERMOMETER64}  # by a field's width
 HOW, SOURCE, PARAMETER, WIDTH, PLACE, COLUMNS = range(6)
+
+
+def describe_options(rules: Rules, sides: bool, buckets: bool) -> dict[str, Any]:
+    """What a model adds to the description of the game's own inputs, for two accumulators or for buckets."""
+    game = rules.game
+    options: dict[str, Any] = {}
+    if (sides or buckets) and "words" not in describe_inputs(rules):
+        raise PlyforgeError(f"The settings sides and buckets need `write_inputs`, which {rules.name} lacks.")
+    if sides:
+        if not rules.has(hooks.WRITE_SIDES):
+            raise PlyforgeError(f"sides=true needs `write_sides`, which {rules.name} lacks.")
+        options["sides"] = 2
+    if buckets:
+        words = hooks.INPUT_WORDS.of(game)
+        if not hooks.KEY_BUCKETS.of(game):
+            raise PlyforgeError(f"buckets=true needs `key_word` and `key_buckets`, which {rules.name} lacks.")
+        if hooks.KEY_WORD.of(game) not in range(words):
+            raise GameError(f"{rules.name}: key_word must be one of the words of its inputs, from 0 to {words - 1}.")
+        options["key_word"] = hooks.KEY_WORD.of(game)
+        options["key_buckets"] = [int(bucket) for bucket in hooks.KEY_BUCKETS.of(game)]
+    return options
 
 
 def describe_inputs(rules: Rules) -> dict[str, Any]:
@@ -73,11 +97,20 @@ class Encoder(Struct):
     has_writer: bool
     plan: Ints
     rows: int  # 0 if the game writes its own inputs
-    words: int
+    write: Callable[[State, Words], int]  # the game's own
+    sides: int  # 1, or 2 if the opponent's words follow the mover's
+    words: int  # for each side
     heads: int
+    buckets: int
+    key_word: int
+    key_buckets: Ints  # by the lowest bit of the key word; the last is for none
 
     def __init__(self, rules: Rules, description: dict[str, Any]) -> None:
         self.rules = rules
+        self.sides = 2 if "sides" in description else 1
+        self.key_word = description.get("key_word", 0)
+        self.key_buckets = np.array([*description.get("key_buckets", [0] * 64), 0], np.int64)
+        self.buckets = int(self.key_buckets.max()) + 1
         if "terms" in description:
             self.writer = writer = TermWriter(rules, description["terms"])
             self.has_writer = True
@@ -85,8 +118,11 @@ class Encoder(Struct):
             self.heads = 2
             return
         if "fields" not in description:
-            if description != describe_inputs(rules):
+            hook = hooks.WRITE_SIDES if self.sides == 2 else hooks.WRITE_INPUTS
+            # The model keeps its own buckets, whatever the game says of them later.
+            if not rules.has(hook) or not describe_inputs(rules).items() <= description.items():
                 raise ValueError("the game's network inputs have changed since the model was trained")
+            self.write = rules.routine(hook)
             self.words = description["words"]
             self.heads = description["heads"]
             return
@@ -128,10 +164,10 @@ class Encoder(Struct):
         """Write the bits, and return which head reads them."""
         if self.has_writer:
             return self.writer.write(self.writer, state, out)
-        for word in range(self.words):
+        for word in range(self.sides * self.words):
             out[word] = 0
         if self.rows == 0:
-            return min(max(self.rules.inputs(state, out), 0), self.heads - 1)
+            return min(max(self.write(state, out), 0), self.heads - 1)
         for index in range(self.rows):
             row = self.plan[index * COLUMNS :]
             how = row[HOW]
@@ -147,6 +183,11 @@ class Encoder(Struct):
                 bits = (1 << min(max(steps, 0), width)) - 1
             out[row[PLACE] >> 6] |= bits << (row[PLACE] & 63)
         return state.turn
+
+    @inline
+    def bucket_of(self, bits: Words) -> int:
+        """Given one side's words."""
+        return self.key_buckets[lowest_bit(bits[self.key_word])] if self.buckets > 1 else 0
 
     @entry
     def bits_of(self, state: State, out: Words) -> int:

@@ -5,6 +5,9 @@
 
 It is stored and trained as floats, and played in 16-bit integers. The hidden sums of the last position are
 kept for each player, so a new position costs only the rows whose bits differ.
+
+With inputs for each side there are two rows of hidden sums, or accumulators, which share their weights. The heads read
+the mover's and then the opponent's. With buckets by a key piece, each bucket has its own `weights`.
 """
 
 from __future__ import annotations
@@ -15,12 +18,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from plyforge.errors import PlyforgeError
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.inputs import Encoder, describe_inputs
 from plyforge.evaluation.learned import Learned, quantised, result_sizes
-from plyforge.evaluation.model import Tensors
+from plyforge.evaluation.model import Model, Tensors
 from plyforge.game.rules import Rules, State
-from plyforge.jit import Floats, Int16s, Ints, Words, aligned_zeros, entry
+from plyforge.jit import Floats, Int16s, Ints, Words, aligned_zeros, entry, inline
 from plyforge.jit.primitives import (
     clamp,
     high_products,
@@ -37,6 +41,7 @@ ONE = 512  # a hidden sum of 1.0; shifted left by 6 it fills an int16, and its s
 HEAD_ONE = 1024
 OUTPUT_UNIT = 1 / (2**14 * HEAD_ONE)
 WEIGHT_LIMIT = 4.0
+TURNS = 4  # a turn is 0, 1 or chance's 2, and the opponent's sums are kept under its lowest bit flipped
 
 
 class NetworkEvaluator(Evaluator):
@@ -47,7 +52,7 @@ class NetworkEvaluator(Evaluator):
     heads: Int16s
     head_bias: Floats
     bound: float  # if not 0, the value is bound * tanh(output)
-    sums: Int16s  # for each player, of the inputs in `known`
+    sums: Int16s  # for each player and bucket, of the inputs in `known`
     known: Words
     bits: Words
     added: Ints
@@ -55,13 +60,23 @@ class NetworkEvaluator(Evaluator):
 
     @entry
     def evaluate(self, state: State) -> float:
+        encoder = self.encoder
+        head = encoder.encode(state, self.bits)
+        output = 0
+        for side in range(encoder.sides):
+            reader = self.heads[(head * encoder.sides + side) * self.hidden :]
+            output += self.accumulate(state.turn ^ side, self.bits[side * encoder.words :], reader)
+        value = output * OUTPUT_UNIT + self.head_bias[head]
+        return self.bound * (1 - 2 / (1 + math.exp(2 * value))) if self.bound else value
+
+    @inline
+    def accumulate(self, player: int, bits: Words, reader: Int16s) -> int:
+        """Bring one side's sums up to date, and return what `reader` makes of them."""
         words = self.encoder.words
         hidden = self.hidden
-        side = state.turn
-        bits = self.bits
-        known = self.known[side * words :]
-        sums = self.sums[side * hidden :]
-        head = self.encoder.encode(state, bits)
+        bucket = self.encoder.bucket_of(bits)
+        known = self.known[(bucket * TURNS + player) * words :]
+        sums = self.sums[(bucket * TURNS + player) * hidden :]
 
         # Start from the last position, unless starting afresh takes fewer rows.
         saving = 0
@@ -96,8 +111,7 @@ class NetworkEvaluator(Evaluator):
                     removals = removals + 1 - is_set
 
         output = 0
-        weights = self.weights
-        reader = self.heads[head * hidden :]
+        weights = self.weights[bucket * 64 * words * hidden :]
         for first in range(0, hidden, TILE):
             tile = lanes(start[first:], TILE)
             for index in range(additions):
@@ -107,8 +121,7 @@ class NetworkEvaluator(Evaluator):
             store(sums[first:], tile)
             active = clamp(tile, 0, ONE - 1) << 6
             output += total(pair_products(high_products(active, active), lanes(reader[first:], TILE)))
-        value = output * OUTPUT_UNIT + self.head_bias[head]
-        return self.bound * (1 - 2 / (1 + math.exp(2 * value))) if self.bound else value
+        return output
 
 
 class Network(Learned):
@@ -126,10 +139,11 @@ class Network(Learned):
         inputs = inputs or describe_inputs(rules)
         encoder = Encoder(rules, inputs)
         generator = np.random.default_rng(seed)
+        width = encoder.sides * hidden
         tensors = {
-            "weights": generator.uniform(-0.07, 0.07, (64 * encoder.words, hidden)),
+            "weights": np.tile(generator.uniform(-0.07, 0.07, (64 * encoder.words, hidden)), (encoder.buckets, 1)),
             "bias": np.full(hidden, 0.25),
-            "heads": generator.uniform(-1, 1, (encoder.heads, hidden)) / math.sqrt(hidden),
+            "heads": generator.uniform(-1, 1, (encoder.heads, width)) / math.sqrt(width),
             "head_bias": np.zeros(encoder.heads),
         }
         settings = {"inputs": inputs, **result_sizes(rules)}
@@ -139,12 +153,36 @@ class Network(Learned):
     def restore(cls, rules: Rules, tensors: Tensors, settings: dict[str, Any]) -> Self:
         network = cls(rules, tensors, settings)
         hidden = network.hidden
-        inputs = 64 * network.encoder.words
+        inputs = 64 * network.encoder.words * network.encoder.buckets
+        width = network.encoder.sides * hidden
         heads = network.encoder.heads
-        shapes = {"weights": (inputs, hidden), "bias": (hidden,), "heads": (heads, hidden), "head_bias": (heads,)}
+        shapes = {"weights": (inputs, hidden), "bias": (hidden,), "heads": (heads, width), "head_bias": (heads,)}
         if not hidden or hidden % TILE or shapes != {name: tensor.shape for name, tensor in tensors.items()}:
             raise ValueError("its layers do not fit the game's inputs")
         return network
+
+    def taught_by(self, teacher: Model) -> Self:
+        """This network with the teacher's weights. What it has beyond the teacher's layers is silent at first."""
+        if not isinstance(teacher, Network) or not self._can_grow_from(teacher):
+            raise PlyforgeError(
+                "The teacher must be a network with the same inputs, and no more hidden units, sides or buckets."
+            )
+        encoder = self.encoder
+        units = teacher.hidden
+        taught = teacher.tensors()
+        tensors = {name: tensor.copy() for name, tensor in self._tensors.items()}
+        tensors["weights"][:, :units] = np.tile(taught["weights"], (encoder.buckets // teacher.encoder.buckets, 1))
+        tensors["bias"][:units] = taught["bias"]
+        heads = tensors["heads"].reshape(encoder.heads, encoder.sides, self.hidden)
+        heads[:] = 0
+        heads[:, : teacher.encoder.sides, :units] = taught["heads"].reshape(encoder.heads, -1, units)
+        tensors["head_bias"][:] = taught["head_bias"]
+        return type(self)(self.rules, tensors, teacher.settings() | {"inputs": self._settings["inputs"]}, encoder)
+
+    def _can_grow_from(self, teacher: Network) -> bool:
+        return (
+            teacher.hidden <= self.hidden and teacher.settings()["inputs"].items() <= self._settings["inputs"].items()
+        )
 
     def with_tensors(self, tensors: Tensors) -> Self:
         return type(self)(self.rules, tensors, self._settings, self.encoder)
@@ -157,15 +195,16 @@ class Network(Learned):
 
     def evaluator(self) -> Evaluator:
         words = self.encoder.words
+        kept = TURNS * self.encoder.buckets
         evaluator: Any = NetworkEvaluator(
             rules=self.rules,
             at_chance=True,
             encoder=self.encoder,
             hidden=self.hidden,
             bound=self.bound,
-            sums=aligned_zeros((3, self.hidden), np.int16),
-            known=aligned_zeros((3, words), np.uint64),
-            bits=aligned_zeros(words, np.uint64),
+            sums=aligned_zeros((kept, self.hidden), np.int16),
+            known=aligned_zeros((kept, words), np.uint64),
+            bits=aligned_zeros(self.encoder.sides * words, np.uint64),
             added=np.zeros(64 * words + 1, np.int64),
             removed=np.zeros(64 * words + 1, np.int64),
             **self._integers,

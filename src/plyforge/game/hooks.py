@@ -87,12 +87,27 @@ VERSION = Setting(
 )
 RUNTIME_CHECKS = Setting("runtime_checks", True, "Whether compiled code tests indices and ranges.", inherited=False)
 COMPILED = Setting("compiled", True, "If it is False itself, and not a field or a method, the class runs as Python.")
+ARRIVAL_BITS = Setting(
+    "arrival_bits",
+    -1,
+    "The bits of a move's code that tell what arrives where. Searches learn together of moves that agree in them.",
+    lambda value: isinstance(value, int) and -(2**63) <= value < 2**63,
+    "a mask of bits",
+)
 EVALUATION_SCALE = Setting("evaluation_scale", None, "The estimate at odds of e to 1. Unless stated, it is fitted.")
 TERM_NAMES = Setting("term_names", (), "The names of what `write_terms` writes.")
 MATERIAL_NAMES = Setting("material_names", (), "The names of what `write_material` writes.")
 INPUT_WORDS = Setting("input_words", 0, "How many 64-bit words `write_inputs` fills.")
 INPUT_HEADS = Setting("input_heads", 1, "How many output heads the network has.")
 INPUT_FAMILIES = Setting("input_families", None, "For each input bit a number, shared by those that learn together.")
+KEY_WORD = Setting("key_word", 0, "The word of the inputs that has a bit for the key piece, such as the king.")
+KEY_BUCKETS = Setting(
+    "key_buckets",
+    (),
+    "For each bit of the key word, which set of weights the network then uses.",
+    lambda buckets: len(buckets) in (0, 64) and all(bucket in range(64) for bucket in buckets),
+    "64 numbers from 0 to 63",
+)
 PATTERN_SHAPES = Setting("pattern_shapes", None, "The cells that pattern tables read.")
 PATTERN_WIDTH = Setting("pattern_width", None, "The cells in a row of a flat board or a bitboard.")
 PATTERN_STAGES = Setting("pattern_stages", 1, "How many sets of pattern tables there are.")
@@ -355,6 +370,17 @@ WRITE_INPUTS = Hook(
     calls=_unfinished,
     check=_returns_below(INPUT_HEADS.of, "write_inputs must return a head's number, below `input_heads`"),
     on_first_use=True,
+)
+WRITE_SIDES = Hook(
+    "write_sides",
+    "out",
+    int,
+    "Does what `write_inputs` does, and then fills as many words again as the opponent sees the position.",
+    buffer=Buffer(Words, lambda game: 2 * INPUT_WORDS.of(game)),
+    needs=INPUT_WORDS,
+    calls=_where_judged,
+    check=_returns_below(INPUT_HEADS.of, "write_sides must return a head's number, below `input_heads`"),
+    verified_on_loading=False,
 )
 WRITE_TD_GAMMON_INPUTS = Hook(
     "write_td_gammon_inputs",

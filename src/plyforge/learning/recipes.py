@@ -9,7 +9,7 @@ from typing import Any
 from plyforge.errors import PlyforgeError, unknown
 from plyforge.game.rules import Rules
 from plyforge.learning.learner import AUTOMATIC, Budget, Recipe, learner_class
-from plyforge.settings import checked
+from plyforge.settings import ANY_TEXT, checked
 from plyforge.storage.folder import RECIPE_FILE, read_recipe
 
 
@@ -52,7 +52,7 @@ def recipe_for(
     for key, value in {**kept, **changes}.items():
         if key not in settings:
             raise unknown(f"setting of {method}:", key, settings)
-        settings[key] = checked(key, value, type(defaults[key]))
+        settings[key] = checked(key, value, ANY_TEXT if defaults[key] == "" else type(defaults[key]))
 
     if earlier:
         chosen = earlier.get("chosen", [])

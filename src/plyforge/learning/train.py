@@ -31,6 +31,7 @@ from plyforge.storage.files import FilePath, paths_of, write_atomically
 from plyforge.storage.folder import RESULT_FILE, claimed, write_json
 
 CHECKPOINT_SECONDS = 20.0
+CHECKPOINT_SHARE = 0.02  # of the time, at most: a large replay buffer is saved less often
 LATEST_HALFWAY = 0.7  # of the budget
 MOST_POINTS = 40  # on the curve, about
 MEASURING_SHARE = 0.1  # of the learning time, which the curve's matches take on top of it
@@ -127,7 +128,8 @@ class _Training:
         self.history.gain = self.history.standing = None
         if not self.history.metrics:
             self.add_point(with_match=True)
-        saved = began = time.perf_counter()
+        began = time.perf_counter()
+        next_save = began + CHECKPOINT_SECONDS
         with contextlib.closing(learner.learn(budget)) as steps:
             for _ in steps:
                 budget.spent += time.perf_counter() - began
@@ -137,9 +139,9 @@ class _Training:
                 self.keep_halfway_model()
                 if budget.spent >= self.next_point:
                     self.add_point(with_match=budget.spent >= self.next_match)
-                if time.perf_counter() - saved >= CHECKPOINT_SECONDS:
-                    saved = time.perf_counter()
+                if (now := time.perf_counter()) >= next_save:
                     self.save()
+                    next_save = now + max(CHECKPOINT_SECONDS, (time.perf_counter() - now) / CHECKPOINT_SHARE)
                 began = time.perf_counter()
             else:
                 budget.spent += time.perf_counter() - began

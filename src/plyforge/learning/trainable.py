@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from plyforge.errors import PlyforgeError
+from plyforge.evaluation import load_model
+from plyforge.evaluation.inputs import describe_inputs, describe_options
 from plyforge.evaluation.local.model import LocalNetwork
 from plyforge.evaluation.network import TILE, Network
 from plyforge.evaluation.patterns import Patterns
@@ -85,6 +87,16 @@ def starting_polynomial(rules: Rules, model: str, start: str) -> Polynomial:
     return polynomial
 
 
+def starting_network(rules: Rules, recipe: Recipe) -> Network:
+    settings = recipe.settings
+    if settings["hidden"] % TILE:
+        raise PlyforgeError(f"The setting hidden must be a multiple of {TILE}, not {settings['hidden']}.")
+    inputs = describe_term_inputs(rules) if settings.get("inputs") == "terms" else describe_inputs(rules)
+    inputs |= describe_options(rules, settings.get("sides", False), settings.get("buckets", False))
+    network = Network.untrained(rules, settings["hidden"], derive_seed("weights", recipe.seed), inputs)
+    return network.taught_by(load_model(rules, settings["teacher"])) if settings.get("teacher") else network
+
+
 def new_fitter(rules: Rules, recipe: Recipe) -> Fitter:
     """A fitter that holds the untrained model. Both are compiled now, so that learning is not charged for it."""
     settings = recipe.settings
@@ -93,12 +105,8 @@ def new_fitter(rules: Rules, recipe: Recipe) -> Fitter:
     check_limits(settings, LIMITS)
     check_choices(settings, CHOICES)
     if recipe.model == "network":
-        if settings["hidden"] % TILE:
-            raise PlyforgeError(f"The setting hidden must be a multiple of {TILE}, not {settings['hidden']}.")
-        inputs = describe_term_inputs(rules) if settings.get("inputs") == "terms" else None
-        network = Network.untrained(rules, settings["hidden"], derive_seed("weights", recipe.seed), inputs)
         kind = FactorisedFitter if settings.get("families") else NetworkFitter
-        fitter = kind(network, settings["decay"], *seed)
+        fitter = kind(starting_network(rules, recipe), settings["decay"], *seed)
     elif recipe.model == "local":
         fitter = LocalFitter(
             LocalNetwork.untrained(rules, derive_seed("weights", recipe.seed)), settings["decay"], *seed

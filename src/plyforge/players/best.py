@@ -17,7 +17,7 @@ from plyforge.search.mcts import MonteCarlo
 from plyforge.search.paranoid import Paranoid
 from plyforge.search.puct.agent import Puct
 from plyforge.search.unaided import Unaided
-from plyforge.settings import Declaration, between, one_of
+from plyforge.settings import Declaration, Range, between, one_of
 
 
 def usual_search(model: Model) -> str:
@@ -50,6 +50,10 @@ class Best(Wrapper):
     @staticmethod
     def default_eval(rules: Rules) -> str | None:
         return "shipped" if shipped_file(rules) else None
+
+    @staticmethod
+    def tunable(rules: Rules) -> dict[str, Range]:
+        return {} if rules.facts.has_chance else PvsPlayer.tunable(rules)
 
     def __init__(self, rules: Rules, model: Model, level: int = TOP_LEVEL, **options: Any) -> None:
         search = _search(rules, model, **{"search": usual_search(model)} | model.advice | options)

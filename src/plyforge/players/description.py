@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -73,6 +74,23 @@ def from_file(path: Path) -> Description:
     return kind, settings
 
 
+def as_toml(kind: str, settings: Mapping[str, Any]) -> str:
+    """A player file that reads back from any folder."""
+    lines = []
+    for key, value in {"kind": kind, **settings}.items():
+        if not isinstance(value, str | int | float):
+            raise PlyforgeError(f"The player's {key} is an object, which no file can hold. Give the path of its file.")
+        names_file = key in FILE_KEYS and _file_in(str(value)).exists()
+        written = str(Path(str(value)).expanduser().absolute()) if names_file else value
+        lines.append(f"{json.dumps(key, ensure_ascii=False)} = {json.dumps(written, ensure_ascii=False)}\n")
+    return "".join(lines)
+
+
+def _file_in(name: str) -> Path:
+    """Without the class that may follow a Python file."""
+    return Path(re.sub(r"(?<=\.py):\w+$", "", name)).expanduser()
+
+
 def _beside(file: Path, name: str) -> str:
     """A file named in a player file is looked for beside it first."""
-    return str(file.parent / name) if (file.parent / re.sub(r"(?<=\.py):\w+$", "", name)).exists() else name
+    return str(file.parent / name) if (file.parent / _file_in(name)).exists() and name[:1] != "~" else name

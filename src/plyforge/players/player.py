@@ -83,19 +83,25 @@ def _written(value: Any) -> str:
     return getattr(value, "__name__", type(value).__name__) if hasattr(value, "choose") else as_text(value)
 
 
-def _checked(kind: str, settings: list[tuple[str, Any]]) -> dict[str, Any]:
+def declaration_of(kind: str, written: str) -> Declaration:
     known = {**COMMON, **agent_class(kind).options}
+    prefix, dot, _ = written.partition(".")
+    if (name := prefix.lower() + dot) not in known:
+        raise unknown(f"key of {kind}", written, (f"{key}NAME" if key.endswith(".") else key for key in known))
+    return known[name]
+
+
+def _checked(kind: str, settings: list[tuple[str, Any]]) -> dict[str, Any]:
+    agent_class(kind)  # an unknown kind is refused even without settings
     values = {}
     for written, value in settings:
+        declared = declaration_of(kind, written)
         prefix, dot, ending = written.partition(".")
-        name = prefix.lower() + dot
-        if name not in known:
-            raise unknown(f"key of {kind}", written, (f"{key}NAME" if key.endswith(".") else key for key in known))
-        key = name + ending
+        key = prefix.lower() + dot + ending
         if isinstance(value, Model):
             values[key] = value
         elif value is not None:
-            values[key] = checked(key, value, ANY_TEXT if dot else known[name])
+            values[key] = checked(key, value, ANY_TEXT if dot and declared is not float else declared)
     return values
 
 

@@ -12,7 +12,7 @@ from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.game.turns import MOST_PLAYERS
 from plyforge.jit.limits import Control, Limits
-from plyforge.settings import Declaration
+from plyforge.settings import Declaration, Range
 
 ALL_MOVES = 1 << 30
 ANY_NUMBER = range(1, MOST_PLAYERS + 1)  # of players
@@ -140,6 +140,11 @@ class Agent:
     def default_eval(rules: Rules) -> str | None:
         """The evaluator for a player that names none; None stands for `builtin`, else `zero`."""
         return None
+
+    @staticmethod
+    def tunable(rules: Rules) -> dict[str, Range]:
+        """The settings that `tune` takes unless it is told others."""
+        return {}
 
     def think(self, position: Position, request: Request) -> Analysis:
         """Choose a move. The position is a decision in a game that is not over."""

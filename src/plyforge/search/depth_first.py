@@ -275,12 +275,13 @@ class DepthFirst(Struct, Agent):
         return 0.0
 
     def quiesce(self, ply: int, side: int, alpha: float, beta: float, top: int) -> float:
-        return quiescence_search(self, ply, side, alpha, beta, top)
+        stand_pat = -INFINITY if self.rules.must_respond(self.state(ply)) else self.estimate(ply, side)
+        return quiescence_search(self, ply, side, stand_pat, alpha, beta, top)[0]
 
     @inline
-    def skips_noisy(self, ply: int, move: int, hint: int, best: float) -> bool:
-        """Whether quiescence search leaves the move out. An exact search leaves out none."""
-        return False
+    def noisy_ceiling(self, ply: int, move: int, hint: int, best: float, alpha: float) -> float:
+        """If quiescence search leaves the move out, the most that it is taken to be worth. Otherwise infinity."""
+        return INFINITY
 
     @inline
     def wants_line(self, alpha: float, beta: float) -> bool:

@@ -17,7 +17,9 @@ class LazySmp(Wrapper):
     def __init__(self, inner: Agent, search: PrincipalVariation, threads: int) -> None:
         super().__init__(inner)
         self.search = search
-        self.helpers = [PrincipalVariation(search.rules, search.model) for _ in range(threads - 1)]
+        self.helpers = [
+            PrincipalVariation(search.rules, search.model, tuning=search.tuning) for _ in range(threads - 1)
+        ]
         for helper in self.helpers:
             helper.table = search.table
             helper.probcut_margins = search.probcut_margins

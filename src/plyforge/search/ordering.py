@@ -10,23 +10,30 @@ import numpy as np
 from plyforge.game import hooks
 from plyforge.game.hooks import TACTICAL
 from plyforge.game.rules import Rules, State
-from plyforge.jit import Int32s, Ints, Struct, inline
+from plyforge.jit import Int8s, Int16s, Ints, Struct, inline
 from plyforge.jit.primitives import signed, unsigned
 from plyforge.search.path import MAX_PLY
+from plyforge.search.tuning import Tuning
 
 NO_MOVE = -1
 MOST_SORTED = 48  # of thousands of moves, only so many are picked in order
 
 HISTORY_BITS = 13
 HISTORY_LIMIT_BITS = 14  # a count stays within 2 ** this
-CONTINUATION_BITS = 17
+CONTINUATION_BITS = 19
 CONTINUATION_ROW_BITS = 9  # the moves that follow one move lie this close together, in few cache lines
+CONTINUED_PLIES = 4  # how far back the earliest of the moves lies
 HINT_WEIGHT = 32  # a hint of 500 counts as much as the best history
+TACTICAL_HINT_WEIGHT = 512  # and so does a tactical one of 32, which in chess is four pawns
+BONUS_PLIES = 9  # a deeper search teaches no more
+LARGEST_BONUS = 4096
+LARGEST_SURPRISE = 1500
 
 TABLE_RANK = 1 << 60
-TACTICAL_RANK = 1 << 30
-KILLER_RANK = 1 << 20
-BAD_TACTICAL_RANK = -(1 << 20)
+TACTICAL_RANK = 1 << 50
+KILLER_RANK = 1 << 40
+BAD_TACTICAL_RANK = -(1 << 50)
+UNSEARCHED_RANK = -TABLE_RANK  # of a move that was pruned
 LOSING_EXCHANGE = -0.5  # pawns
 
 
@@ -62,7 +69,7 @@ def move_hash(move: int, side: int, bits: int) -> int:
 
 
 @inline
-def update_history(counts: Int32s, index: int, bonus: int) -> None:
+def update_history(counts: Int16s, index: int, bonus: int) -> None:
     """Move a count by `bonus`, less and less as it nears the limit."""
     counts[index] += bonus - (counts[index] * abs(bonus) >> HISTORY_LIMIT_BITS)
 
@@ -70,11 +77,11 @@ def update_history(counts: Int32s, index: int, bonus: int) -> None:
 class HistoryOrdering(Struct):
     """The table's move, tactical moves, the ply's killer, and then the rest by history (Schaeffer, 1989) and hints."""
 
-    history: Int32s
+    history: Int16s
     killers: Ints  # by ply
 
     def __init__(self) -> None:
-        self.history = np.zeros(1 << HISTORY_BITS, np.int32)
+        self.history = np.zeros(1 << HISTORY_BITS, np.int16)
         self.killers = np.full(MAX_PLY + 2, NO_MOVE, np.int64)
 
     def clear(self) -> None:
@@ -107,54 +114,87 @@ class HistoryOrdering(Struct):
 @inline
 def is_quiet(rank: int) -> bool:
     """Whether `ContinuationOrdering` took the move for neither a good nor a bad tactical one."""
-    return BAD_TACTICAL_RANK // 2 < rank < TACTICAL_RANK
+    return abs(rank) <= KILLER_RANK
 
 
 class ContinuationOrdering(Struct):
     """Good tactical moves, the killer, quiet moves, and last the tactical moves that lose material.
 
-    A quiet move is ranked by the sum of its histories: alone, and as the continuation of each of the last two moves.
-    A further history is one more term in `history_of` and in `credit`.
+    A quiet move is ranked by the sum of its histories: alone, and as the continuation of the moves one, two and four
+    plies earlier. A tactical move is ranked by its hint and its capture history.
     """
 
     rules: Rules
+    tuning: Tuning
     weighs_exchanges: bool
-    history: Int32s
-    continuations: Int32s
+    arrival_bits: int
+    history: Int16s
+    captures: Int16s
+    continuations: Int16s
     killers: Ints  # by ply
-    played: Ints  # by ply, from -2: the moves of the line that is being searched
 
-    def __init__(self, rules: Rules) -> None:
+    # By ply, from -CONTINUED_PLIES: the moves of the line that is being searched.
+    played: Ints
+    rows: Ints  # where their continuations lie
+    played_quietly: Int8s
+
+    def __init__(self, rules: Rules, tuning: Tuning) -> None:
         self.rules = rules
+        self.tuning = tuning
         self.weighs_exchanges = rules.has(hooks.EXCHANGE_VALUE)
-        self.history = np.zeros(1 << HISTORY_BITS, np.int32)
-        self.continuations = np.zeros(1 << CONTINUATION_BITS, np.int32)
+        self.arrival_bits = hooks.ARRIVAL_BITS.of(rules.game)
+        self.history = np.zeros(1 << HISTORY_BITS, np.int16)
+        self.captures = np.zeros(1 << HISTORY_BITS, np.int16)
+        self.continuations = np.zeros(1 << CONTINUATION_BITS, np.int16)
         self.killers = np.full(MAX_PLY + 2, NO_MOVE, np.int64)
-        self.played = np.zeros(MAX_PLY + 4, np.int64)[2:]
+        plies = CONTINUED_PLIES + MAX_PLY + 2
+        self.played = np.zeros(plies, np.int64)[CONTINUED_PLIES:]
+        self.rows = np.zeros(plies, np.int64)[CONTINUED_PLIES:]
+        self.played_quietly = np.zeros(plies, np.int8)[CONTINUED_PLIES:]
 
     def clear(self) -> None:
-        self.history[:] = 0
-        self.continuations[:] = 0
+        for counts in self.history, self.captures, self.continuations, self.played, self.rows, self.played_quietly:
+            counts[:] = 0
         self.killers[:] = NO_MOVE
-        self.played[:] = 0
 
     @inline
-    def continuation(self, earlier_move: int, slot: int) -> int:
-        return move_hash(earlier_move, 0, CONTINUATION_BITS) ^ slot >> HISTORY_BITS - CONTINUATION_ROW_BITS
+    def play(self, ply: int, move: int, quietly: bool) -> None:
+        """The search is about to follow the move."""
+        self.played[ply] = move
+        self.rows[ply] = move_hash(move & self.arrival_bits, 0, CONTINUATION_BITS)
+        self.played_quietly[ply] = quietly
+
+    @inline
+    def last_moves(self, ply: int) -> int:
+        """A key for the two moves that led to the position."""
+        return self.rows[ply - 1] << CONTINUATION_BITS | self.rows[ply - 2]
+
+    @inline
+    def column(self, side: int, move: int) -> int:
+        return move_hash(move & self.arrival_bits, side, CONTINUATION_ROW_BITS)
 
     @inline
     def history_of(self, ply: int, side: int, move: int) -> int:
-        slot = move_hash(move, side, HISTORY_BITS)
-        after_theirs = self.continuations[self.continuation(self.played[ply - 1], slot)]
-        after_ours = self.continuations[self.continuation(~self.played[ply - 2], slot)]
-        return self.history[slot] + after_theirs + after_ours
+        column = self.column(side, move)
+        after_theirs = self.continuations[self.rows[ply - 1] ^ column]
+        after_ours = self.continuations[self.rows[ply - 2] ^ column]
+        after_our_earlier = self.continuations[self.rows[ply - 4] ^ column]
+        return self.history[move_hash(move, side, HISTORY_BITS)] + after_theirs + after_ours + (after_our_earlier >> 1)
 
     @inline
-    def credit(self, ply: int, side: int, move: int, bonus: int) -> None:
+    def capture_history(self, side: int, move: int) -> int:
+        return int(self.captures[move_hash(move, side, HISTORY_BITS)])
+
+    def credit(self, ply: int, side: int, move: int, quiet: bool, bonus: int) -> None:
         slot = move_hash(move, side, HISTORY_BITS)
+        if not quiet:
+            update_history(self.captures, slot, bonus)
+            return
+        column = self.column(side, move)
         update_history(self.history, slot, bonus)
-        update_history(self.continuations, self.continuation(self.played[ply - 1], slot), bonus)
-        update_history(self.continuations, self.continuation(~self.played[ply - 2], slot), bonus)
+        update_history(self.continuations, self.rows[ply - 1] ^ column, bonus)
+        update_history(self.continuations, self.rows[ply - 2] ^ column, bonus)
+        update_history(self.continuations, self.rows[ply - 4] ^ column, bonus >> 1)
 
     def generate(self, state: State, ply: int, table_move: int, moves: Ints, ranks: Ints) -> int:
         """Write the moves and their ranks, with the table's move in front, and return their number."""
@@ -169,7 +209,8 @@ class ContinuationOrdering(Struct):
             found = index if move == table_move else found
             if hint >= TACTICAL:
                 loses = self.weighs_exchanges and rules.exchange(state, move) < LOSING_EXCHANGE
-                ranks[index] = (BAD_TACTICAL_RANK if loses else TACTICAL_RANK) + hint
+                rank = TACTICAL_HINT_WEIGHT * hint + self.capture_history(side, move)
+                ranks[index] = rank + (BAD_TACTICAL_RANK if loses else TACTICAL_RANK)
             elif move == self.killers[ply] and not hint:
                 ranks[index] = KILLER_RANK
             else:
@@ -178,13 +219,25 @@ class ContinuationOrdering(Struct):
         ranks[0], ranks[found] = ranks[found], ranks[0]
         return count
 
+    @inline
+    def bonus_at(self, depth: int, for_each_ply: float) -> int:
+        return min(int(for_each_ply * (min(depth, BONUS_PLIES) - 0.4)), LARGEST_BONUS)
+
     def reward(self, ply: int, side: int, depth: int, moves: Ints, ranks: Ints, index: int) -> None:
-        """The move at `index` caused a cut-off, and those before it did not."""
-        if not is_quiet(ranks[index]):
-            return
-        self.killers[ply] = moves[index]
-        bonus = min(150 * depth - 50, 1600)
-        self.credit(ply, side, moves[index], bonus)
+        """The move at `index` was the best, and better than those before it."""
+        quiet = is_quiet(ranks[index])
+        if quiet:
+            self.killers[ply] = moves[index]
+        self.credit(ply, side, moves[index], quiet, self.bonus_at(depth, self.tuning.history_bonus))
+        malus = self.bonus_at(depth, self.tuning.history_malus)
         for earlier in range(index):
-            if is_quiet(ranks[earlier]):
-                self.credit(ply, side, moves[earlier], -bonus)
+            was_quiet = is_quiet(ranks[earlier])
+            if ranks[earlier] != UNSEARCHED_RANK and (quiet or not was_quiet):
+                self.credit(ply, side, moves[earlier], was_quiet, -malus)
+
+    @inline
+    def note_surprise(self, ply: int, side: int, gain: float) -> None:
+        """The move at this ply has raised its player's static estimate by so much."""
+        if self.played_quietly[ply]:
+            bonus = min(max(gain * self.tuning.history_surprise, -LARGEST_SURPRISE), LARGEST_SURPRISE)
+            update_history(self.history, move_hash(self.played[ply], side, HISTORY_BITS), int(bonus))

@@ -21,78 +21,90 @@ from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Int8s, Ints, entry, inline
 from plyforge.jit.limits import Control
 from plyforge.search.agent import Request
+from plyforge.search.corrections import Corrections
 from plyforge.search.deepening import MAX_DEPTH, every_depth
 from plyforge.search.depth_first import DepthFirst
-from plyforge.search.ordering import KILLER_RANK, NO_MOVE, TACTICAL_RANK, ContinuationOrdering, is_quiet
+from plyforge.search.move_pruning import MovePruning
+from plyforge.search.ordering import (
+    KILLER_RANK,
+    NO_MOVE,
+    TACTICAL_RANK,
+    UNSEARCHED_RANK,
+    ContinuationOrdering,
+    is_quiet,
+)
 from plyforge.search.path import GOES_ON, MAX_PLY
 from plyforge.search.probcut import shallow_depth
 from plyforge.search.proofs import ESTIMATED, PROVEN
+from plyforge.search.quiescence import quiescence_search
 from plyforge.search.scores import DECISIVE, INFINITY, moved_away
-from plyforge.search.table import DEFAULT_MEGABYTES, LOWER, NO_BOUND, PROVEN_DEPTH, UPPER, Table, bound_of, flags_at
+from plyforge.search.table import (
+    DEFAULT_MEGABYTES,
+    LOWER,
+    NO_BOUND,
+    PROVEN_DEPTH,
+    UPPER,
+    WAS_ON_MAIN_LINE,
+    Table,
+    bound_of,
+    flags_at,
+)
+from plyforge.search.tuning import Tuning, tuning_of
 
 UNITS_PER_LOGIT = 174.0  # the usual scale of centipawns: 400 of them are odds of 10 to 1
 MOST_UNITS = 30_000.0
 UNKNOWN = -40_000.0  # stands for no score, such as the estimate of a position whose mover must respond
 
-# Margins are in units, and depths in plies. They start from values that are usual in chess engines.
-ASPIRATION = 20.0
+# The depths, in plies, at which each device is used. `tuning` has the margins.
 ASPIRATION_DEPTH = 4
-WIDEST_ASPIRATION = 400.0
-REVERSE_FUTILITY = 75.0
-REVERSE_FUTILITY_DEPTH = 8
+REVERSE_FUTILITY_DEPTH = 9
+RAZORING_DEPTH = 4
 NULL_MOVE_DEPTH = 2
-NULL_MOVE_UNITS_PER_PLY = 200
 UNKNOWN_NODE_DEPTH = 4  # from here, a node without a move in the table is searched a ply less deep
-SINGULAR_DEPTH = 7
+SINGULAR_DEPTH = 6
 SINGULAR_SHORTFALL = 3  # the table's score may come from a search that was so much shallower
-FUTILITY_BASE = 120.0
-FUTILITY = 90.0
-FUTILITY_DEPTH = 7
-BAD_HISTORY_PER_PLY = -4000
-BAD_HISTORY_DEPTH = 4
-PROMISING_RANK = 4000
 QUICKER_WIN_DEPTH = 4
 
-# The material, in pawns for each ply of depth, that a move may lose and still be searched.
-QUIET_EXCHANGE = -0.6
-TACTICAL_EXCHANGE = -1.0
-CHECK_EXCHANGE = -2.0
-EXCHANGE_DEPTH = 8
-
-# Late-move reductions, by depth and by the move's place in the order.
-REDUCTIONS = np.array([[0.75 + math.log(d or 1) * math.log(n or 1) / 2.3 for n in range(64)] for d in range(64)])
-REDUCTION_DEPTH = 3
+WIDEST_ASPIRATION = 400.0
+LOGARITHMS = np.log(np.maximum(np.arange(64), 1))
 HISTORY_PER_PLY = 10_000
-CAUTIOUS_REDUCTIONS = 0.7  # their weight in a game that has not opted into pruning
+MANY_REFUTED = 3
 
 
 class PrincipalVariation(DepthFirst):
     table: Table
+    tuning: Tuning
     ordering: ContinuationOrdering
+    corrections: Corrections
+    pruning: MovePruning
     units_per_value: float  # of the evaluator
     prunes: bool
-    weighs_exchanges: bool
-    reduction_weight: float
     probcut_margins: Floats  # by depth; zero where there is no ProbCut
     last_score: float  # of the last whole iteration
+    root_depth: int
 
     # By ply.
-    estimates: Floats  # from -2
+    estimates: Floats  # from -2, with their corrections
     expects_cut: Int8s
+    cut_offs: Ints  # at that ply, since the search entered the grandparent
     excluded: Ints  # the move that a test for a singular extension leaves out
 
-    def __init__(self, rules: Rules, model: Model, hash: float = DEFAULT_MEGABYTES) -> None:
+    def __init__(
+        self, rules: Rules, model: Model, hash: float = DEFAULT_MEGABYTES, tuning: Tuning | None = None
+    ) -> None:
         super().__init__(rules, model)
         self.path.inner_repetitions = 2
         self.table = Table(hash)
-        self.ordering = ContinuationOrdering(rules)
-        self.units_per_value = UNITS_PER_LOGIT / model.scale
         self.prunes = rules.has(hooks.NULL_MOVE)
-        self.weighs_exchanges = rules.has(hooks.EXCHANGE_VALUE)
-        self.reduction_weight = 1.0 if self.prunes else CAUTIOUS_REDUCTIONS
+        self.tuning = tuning or tuning_of(self.prunes, {})
+        self.ordering = ContinuationOrdering(rules, self.tuning)
+        self.corrections = Corrections(rules, self.tuning.correction)
+        self.pruning = MovePruning(rules, self.path, self.tuning)
+        self.units_per_value = UNITS_PER_LOGIT / model.scale
         self.probcut_margins = np.zeros(MAX_PLY)
         self.estimates = np.zeros(MAX_PLY + 4)[2:]
         self.expects_cut = np.zeros(MAX_PLY + 2, np.int8)
+        self.cut_offs = np.zeros(MAX_PLY + 3, np.int64)
         self.excluded = np.full(MAX_PLY + 2, NO_MOVE, np.int64)
 
     # In Python
@@ -101,6 +113,8 @@ class PrincipalVariation(DepthFirst):
         super().new_game(seed)
         self.table.forget()
         self.ordering.clear()
+        self.corrections.clear()
+        self.cut_offs[:] = 0
         self.estimates[:] = 0
         self.expects_cut[:] = 0
         self.last_score = 0
@@ -139,36 +153,46 @@ class PrincipalVariation(DepthFirst):
     @entry
     def iterate(self, depth: int) -> int:
         """Search in a narrow window around the last score, and widen it until the score falls inside."""
+        root = self.root
+        self.root_depth = depth
         self.estimates[0] = UNKNOWN if self.rules.must_respond(self.state(0)) else self.root_estimate()
-        narrow = depth >= ASPIRATION_DEPTH and self.root.wanted == 1 and abs(self.last_score) < DECISIVE
-        width = ASPIRATION if narrow else INFINITY
+        narrow = depth >= ASPIRATION_DEPTH and root.wanted == 1 and abs(self.last_score) < DECISIVE
+        width = float(int(self.tuning.aspiration)) if narrow else INFINITY
         alpha = self.last_score - width
         beta = self.last_score + width
+        fails_high = 0
+        if self.prunes:
+            root.sort_by_effort()
         while True:
-            searched = self.search_root(depth, alpha, beta)
-            score = self.root.moves[0].score
-            if searched < self.root.count:
-                return searched if score > alpha else 0
+            self.cut_offs[1] = self.cut_offs[2] = 0
+            # A move that keeps failing high is good enough already, so its score is sought less deep.
+            searched = self.search_root(depth - min(fails_high, 3) * self.prunes, alpha, beta)
+            score = root.moves[0].score
+            if searched < root.count:
+                return min(max(searched if score > alpha else 0, fails_high > 0), root.count - 1)
             if alpha < score < beta:
                 self.last_score = score
                 return searched
             width = 2 * width if width < WIDEST_ASPIRATION and abs(score) < DECISIVE else INFINITY
             if score <= alpha:
                 alpha = score - width
+                fails_high = 0
             else:
                 beta = score + width
+                fails_high = fails_high + 1 if abs(score) < DECISIVE else 0
 
     def visit_root_move(self, index: int, side: int, depth: int, alpha: float, beta: float) -> float:
         move = self.root.moves[index].move
-        self.ordering.played[0] = move
+        self.ordering.play(0, move, False)
         if index < self.root.wanted:
+            self.expects_cut[1] = False
             return self.visit(0, move, side, depth - 1, alpha, beta, 0)
-        return self.scout(0, move, side, depth - 1, self.usual_reduction(depth, index) - 1, alpha, beta, 0)
+        return self.scout(0, move, side, depth - 1, int(self.usual_reduction(depth, index)) - 1, alpha, beta, 0)
 
     @entry
     def score_move(self, ply: int, move: int, depth: int, top: int) -> float:
         """The score of one move from a position on the path, for a caller that shares the path and the move stack."""
-        self.ordering.played[ply] = move
+        self.ordering.play(ply, move, False)
         return self.visit(ply, move, self.state(ply).turn, depth, -INFINITY, INFINITY, top)
 
     # The tree
@@ -178,6 +202,7 @@ class PrincipalVariation(DepthFirst):
         if depth <= 0 or ply >= MAX_PLY:
             return self.leaf(ply, side, alpha, beta, top)
         rules = self.rules
+        ordering = self.ordering
         state = self.state(ply)
         can_move = rules.can_move(state, self.moves[top:])
         result = self.path.ending(ply, can_move)
@@ -193,6 +218,7 @@ class PrincipalVariation(DepthFirst):
         known = moved_away(slot.score, ply)
         known_depth = slot.depth
         bound = slot.bound
+        static = slot.estimate
         hit = self.table.holds(slot, key, table_move) and excluded == NO_MOVE
         if not hit:
             table_move = NO_MOVE
@@ -200,17 +226,21 @@ class PrincipalVariation(DepthFirst):
         if not on_main_line and known_depth >= depth and bound & (LOWER if known >= beta else UPPER):
             self.flags = flags_at(known_depth)
             return known
+        was_on_main_line = on_main_line or bound & WAS_ON_MAIN_LINE != 0
 
         # 3. Find the static estimate, and whether it has risen since this side's last move.
         forced = rules.must_respond(state)
-        estimate = self.estimates[ply] if excluded != NO_MOVE else slot.estimate
-        if excluded == NO_MOVE and not hit:
-            estimate = UNKNOWN if forced else self.estimate(ply, side)
-        self.estimates[ply] = estimate
-        self.ordering.killers[ply + 1] = NO_MOVE
+        if excluded == NO_MOVE:
+            if not hit:
+                static = UNKNOWN if forced else self.estimate(ply, side)
+                self.table.store(key, NO_MOVE, 0.0, static, 0, NO_BOUND)
+            self.note_estimate(ply, side, static)
+        estimate = self.estimates[ply]
         improving = not forced and estimate > self.estimates[ply - 2]
+        ordering.killers[ply + 1] = NO_MOVE
+        self.cut_offs[ply + 2] = 0
 
-        # 4. Prune the whole position, by reverse futility, a null move or ProbCut.
+        # 4. Prune the whole position, by reverse futility, razoring, a null move or ProbCut.
         if not on_main_line and not forced and excluded == NO_MOVE and abs(beta) < DECISIVE:
             knows_better = bound & (LOWER if known > estimate else UPPER) and abs(known) < DECISIVE
             value = self.prune_position(ply, side, depth, beta, known if knows_better else estimate, improving, top)
@@ -221,11 +251,16 @@ class PrincipalVariation(DepthFirst):
         # 5. Reduce a position of which nothing is known, and extend the table's move if it is singular.
         extension = 0
         if self.prunes and table_move == NO_MOVE:
-            if depth >= UNKNOWN_NODE_DEPTH and excluded == NO_MOVE:
+            if depth >= UNKNOWN_NODE_DEPTH and excluded == NO_MOVE and (on_main_line or self.expects_cut[ply]):
                 depth -= 1
-        elif self.prunes and depth >= SINGULAR_DEPTH:
+        elif self.prunes and depth >= SINGULAR_DEPTH and ply < 2 * self.root_depth:
             if bound & LOWER and known_depth >= depth - SINGULAR_SHORTFALL and abs(known) < DECISIVE:
-                extension = self.singular_extension(ply, side, depth, table_move, known, beta, top)
+                bar = known - int(self.tuning.singular * depth)
+                others = self.search_without(ply, side, (depth - 1) // 2, table_move, bar, top)
+                if max(bar, beta) <= others < DECISIVE and not on_main_line:  # another move cuts too
+                    self.flags = ESTIMATED
+                    return others
+                extension = self.singular_extension(ply, bar - others, known >= beta, on_main_line)
         if self.limits.stopped:
             return 0.0
 
@@ -234,42 +269,44 @@ class PrincipalVariation(DepthFirst):
         ranks = self.priorities[top:]
         count = 1
         if table_move == NO_MOVE:
-            count = self.ordering.generate(state, ply, table_move, moves, ranks)
+            count = ordering.generate(state, ply, table_move, moves, ranks)
         else:
             moves[0] = table_move
             self.rank(ply, top, 1)
             ranks[0] = TACTICAL_RANK if ranks[0] >= TACTICAL else 0
-        quiet_limit = (3 + depth * depth) // (2 - improving)
+        quiet_limit = self.pruning.quiet_limit(depth, improving)
+        node_reduction = self.node_reduction(ply, improving, forced, on_main_line + was_on_main_line)
         self.lines.clear(ply)
 
         best = -INFINITY
-        best_move = table_move
+        best_index = -1
         flags = PROVEN
         index = 0
         while index < count:
             move = table_move if index == 0 and table_move != NO_MOVE else self.pick(top, index, count)
-            if move == excluded:
-                index += 1
-                continue
             rank = ranks[index]
             floor = max(alpha, best)
-            reduction = self.usual_reduction(depth, index + 1)
+            reduction = self.usual_reduction(depth, index + 1) - self.relief(side, move, rank)
             seeks_quicker_win = floor >= DECISIVE and depth <= QUICKER_WIN_DEPTH  # which may begin with any move
 
             # 7. Prune late quiet moves, futile moves, and moves that lose material.
-            if self.prunes and not forced and best > -DECISIVE and not seeks_quicker_win:
+            is_left_out = move == excluded
+            if self.prunes and not forced and best > -DECISIVE and not seeks_quicker_win and not is_left_out:
                 if index >= quiet_limit and rank < KILLER_RANK:
                     quiet_limit = count
-                    count = self.drop_quiet_moves(ply, top, index, count)
+                    count = self.pruning.drop_quiet_moves(ply, moves, ranks, index, count)
                     flags |= ESTIMATED
                     continue
-                if self.is_hopeless(ply, index, depth, max(depth - 1 - reduction, 0), floor, top):
-                    index += 1
-                    flags |= ESTIMATED
-                    continue
+                reduced = min(max(depth - 1 - int(reduction), 0), depth)
+                is_left_out = self.pruning.is_hopeless(ply, move, rank, depth, reduced, floor - estimate)
+            if is_left_out:
+                ranks[index] = UNSEARCHED_RANK
+                flags |= ESTIMATED
+                index += 1
+                continue
 
             # 8. Search the first move with the full window. The only answer to a threat is extended.
-            self.ordering.played[ply] = move
+            ordering.play(ply, move, is_quiet(rank))
             if best == -INFINITY:
                 if forced and count == 1 and (table_move == NO_MOVE or rules.count(state, moves[1:]) == 1):
                     extension = 1
@@ -278,14 +315,9 @@ class PrincipalVariation(DepthFirst):
 
             # 9. Search a later move with a null window, and less deep the less it promises.
             else:
-                if depth < REDUCTION_DEPTH or seeks_quicker_win or rank >= TACTICAL_RANK or index < 1 + on_main_line:
-                    reduction = 0
-                elif self.prunes:
-                    reduction += self.expects_cut[ply] + (not improving) - on_main_line - forced
-                    reduction -= 1 if rank == KILLER_RANK or not is_quiet(rank) else int(rank / HISTORY_PER_PLY)
-                else:
-                    reduction -= on_main_line
-                value = self.scout(ply, move, side, depth - 1, reduction, floor, beta, top + count)
+                reduction += node_reduction + (self.cut_offs[ply + 1] > MANY_REFUTED) * self.tuning.reduction_refuted
+                plies = 0 if seeks_quicker_win or index < 1 + on_main_line else int(reduction)
+                value = self.scout(ply, move, side, depth - 1, plies, floor, beta, top + count)
             if self.limits.stopped:
                 return 0.0
 
@@ -294,23 +326,32 @@ class PrincipalVariation(DepthFirst):
             if value > best:
                 best = value
                 if value >= beta:
-                    best_move = move
+                    best_index = index
                     flags = self.flags  # one refutation is proof enough
-                    self.ordering.reward(ply, side, depth, moves, ranks, index)
+                    self.cut_offs[ply] += 1
                     break
                 if value > alpha:
-                    best_move = move
+                    best_index = index
                     self.lines.adopt(ply, move)
             if index == 0 and table_move != NO_MOVE:
-                count = self.ordering.generate(state, ply, table_move, moves, ranks)
+                count = ordering.generate(state, ply, table_move, moves, ranks)
             index += 1
 
-        # 11. Remember the result, unless a move was left out.
+        # 11. Learn which moves are good, and how far the estimate was out.
         self.flags = flags
+        if best_index >= 0:
+            ordering.reward(ply, side, depth, moves, ranks, best_index)
         if excluded != NO_MOVE:
             return max(best, alpha - MOST_UNITS)
         bound = bound_of(best, alpha, beta)
-        self.table.remember(key, ply, best_move, best, estimate, min(depth, PROVEN_DEPTH - 1), bound, flags)
+        was_quiet = best_index < 0 or is_quiet(ranks[best_index])
+        if was_quiet and not forced and abs(best) < DECISIVE and bound & (LOWER if best > estimate else UPPER):
+            self.corrections.learn(state, ordering.last_moves(ply), best - estimate, depth)
+
+        # 12. Remember the result.
+        best_move = moves[best_index] if best_index >= 0 else table_move
+        bound |= WAS_ON_MAIN_LINE * was_on_main_line
+        self.table.remember(key, ply, best_move, best, static, min(depth, PROVEN_DEPTH - 1), bound, flags)
         return best
 
     @inline
@@ -322,6 +363,7 @@ class PrincipalVariation(DepthFirst):
         self.expects_cut[ply + 1] = reduced < depth or not self.expects_cut[ply]
         value = self.visit(ply, move, side, reduced, alpha, alpha + 1, top)
         if value > alpha and reduced < depth and not self.limits.stopped:
+            depth += self.prunes and ply > 0 and alpha + self.tuning.deeper + depth < value < DECISIVE
             self.expects_cut[ply + 1] = not self.expects_cut[ply]
             value = self.visit(ply, move, side, depth, alpha, alpha + 1, top)
         if alpha < value < beta and not self.limits.stopped:
@@ -337,32 +379,103 @@ class PrincipalVariation(DepthFirst):
         return child
 
     @inline
+    def wants_line(self, alpha: float, beta: float) -> bool:
+        return beta - alpha > 1
+
+    # Estimates
+
+    @inline
     def estimate(self, ply: int, side: int) -> float:
         self.flags = ESTIMATED
         units = min(max(self.evaluator.value(self.state(ply)) * self.units_per_value, -MOST_UNITS), MOST_UNITS)
         return float(int(units))
 
     @inline
-    def wants_line(self, alpha: float, beta: float) -> bool:
-        return beta - alpha > 1
+    def corrected(self, ply: int, static: float) -> float:
+        if static == UNKNOWN:
+            return UNKNOWN
+        return static + self.corrections.of(self.state(ply), self.ordering.last_moves(ply))
+
+    @inline
+    def note_estimate(self, ply: int, side: int, static: float) -> None:
+        estimate = self.estimates[ply] = self.corrected(ply, static)
+        earlier = self.estimates[ply - 1]
+        if self.prunes and estimate != UNKNOWN and earlier != UNKNOWN and self.state(ply - 1).turn != side:
+            self.ordering.note_surprise(ply - 1, 1 - side, -estimate - earlier)
+
+    # Quiescence search
+
+    def quiesce(self, ply: int, side: int, alpha: float, beta: float, top: int) -> float:
+        key = self.path.keys[ply]
+        slot = self.table.find(key)
+        known = moved_away(slot.score, ply)
+        known_depth = slot.depth
+        bound = slot.bound
+        static = slot.estimate
+        hit = self.table.holds(slot, key, slot.move)
+        if not hit:
+            bound = NO_BOUND
+            static = UNKNOWN if self.rules.must_respond(self.state(ply)) else self.estimate(ply, side)
+        elif beta - alpha <= 1 and bound & (LOWER if known >= beta else UPPER):
+            self.flags = flags_at(known_depth)
+            return known
+
+        stand_pat = self.estimates[ply] = self.corrected(ply, static)
+        if static == UNKNOWN:
+            stand_pat = -INFINITY
+        elif bound & (LOWER if known > stand_pat else UPPER) and abs(known) < DECISIVE:
+            stand_pat = known
+        best, move = quiescence_search(self, ply, side, stand_pat, alpha, beta, top)
+        if not self.limits.stopped and (not hit or known_depth == 0):
+            self.table.remember(key, ply, move, best, static, 0, LOWER if best >= beta else UPPER, self.flags)
+        return best
+
+    @inline
+    def noisy_ceiling(self, ply: int, move: int, hint: int, best: float, alpha: float) -> float:
+        if best <= -DECISIVE:
+            return INFINITY
+        estimate = self.estimates[ply]
+        is_trusted = self.prunes and estimate != UNKNOWN and alpha < DECISIVE
+        return self.pruning.noisy_ceiling(ply, move, hint, estimate if is_trusted else INFINITY, alpha)
 
     # Extensions and reductions
 
     @inline
-    def usual_reduction(self, depth: int, place: int) -> int:
-        return int(REDUCTIONS[min(depth, 63), min(place, 63)] * self.reduction_weight)
+    def usual_reduction(self, depth: int, place: int) -> float:
+        tuning = self.tuning
+        return float(tuning.reduction_base + LOGARITHMS[min(depth, 63)] * LOGARITHMS[min(place, 63)] * tuning.reduction)
 
-    def singular_extension(
-        self, ply: int, side: int, depth: int, move: int, known: float, beta: float, top: int
-    ) -> int:
-        """The plies to add for the table's move if no other comes near it. They are negative if another cuts too."""
-        bar = known - 2 * depth
+    @inline
+    def relief(self, side: int, move: int, rank: int) -> float:
+        """How much less than usual a move is reduced."""
+        weight = self.tuning.reduction_history
+        if not is_quiet(rank):
+            return self.tuning.reduction_tactical + weight * self.ordering.capture_history(side, move) / HISTORY_PER_PLY
+        return weight if rank == KILLER_RANK else weight * rank / HISTORY_PER_PLY
+
+    @inline
+    def node_reduction(self, ply: int, improving: bool, forced: bool, main_lines: int) -> float:
+        """How much more than usual all moves of the position are reduced."""
+        tuning = self.tuning
+        more = (
+            self.expects_cut[ply] * tuning.reduction_cut + (not improving and not forced) * tuning.reduction_worsening
+        )
+        return float(more - main_lines * tuning.reduction_main_line / 2)
+
+    @inline
+    def search_without(self, ply: int, side: int, depth: int, move: int, bar: float, top: int) -> float:
+        """A bound on the position's other moves, which tells whether any reaches the bar."""
         self.excluded[ply] = move
-        others = self.search(ply, side, (depth - 1) // 2, bar - 1, bar, top)
+        others = self.search(ply, side, depth, bar - 1, bar, top)
         self.excluded[ply] = NO_MOVE
-        if others < bar:
-            return 1
-        return -2 if bar >= beta else -1 if known >= beta else 0
+        return others
+
+    @inline
+    def singular_extension(self, ply: int, lead: float, cuts: bool, on_main_line: bool) -> int:
+        """The plies to add for the table's move. They are negative if it has no lead over the others."""
+        if lead > 0:
+            return 2 if lead > self.tuning.very_singular and not on_main_line else 1
+        return -2 if cuts or self.expects_cut[ply] else 0
 
     # Forward pruning
 
@@ -370,12 +483,16 @@ class PrincipalVariation(DepthFirst):
         self, ply: int, side: int, depth: int, beta: float, guess: float, improving: bool, top: int
     ) -> float:
         """A bound that makes searching the moves needless, or UNKNOWN. The window is null."""
+        tuning = self.tuning
         if self.prunes:
-            if depth <= REVERSE_FUTILITY_DEPTH and guess - REVERSE_FUTILITY * (depth - improving) >= beta:
-                return (guess + beta) // 2
+            if depth <= REVERSE_FUTILITY_DEPTH and guess - tuning.reverse_futility * (depth - improving) >= beta:
+                return float(math.floor((guess + beta) / 2))
+            if depth <= RAZORING_DEPTH and guess + tuning.razoring * depth < beta:
+                value = self.leaf(ply, side, beta - 1, beta, top)
+                return value if value < beta else UNKNOWN
             if depth >= NULL_MOVE_DEPTH and guess >= beta and self.ordering.played[ply - 1] != NO_MOVE:
-                reduction = 4 + depth // 4 + min(int(guess - beta) // NULL_MOVE_UNITS_PER_PLY, 3)
-                return self.try_null_move(ply, depth - reduction, beta, top)
+                reduction = tuning.null_move + depth / 3 + min((guess - beta) / tuning.null_move_units, 4)
+                return self.try_null_move(ply, depth - int(reduction), beta, top)
         elif margin := self.probcut_margins[depth]:
             high = beta + margin
             if guess >= beta and self.search(ply, side, shallow_depth(depth), high - 1, high, top) >= high:
@@ -392,50 +509,10 @@ class PrincipalVariation(DepthFirst):
             return UNKNOWN
         keys = self.path.keys
         keys[ply + 1] = self.rules.key(child)
-        self.ordering.played[ply] = NO_MOVE
+        self.ordering.play(ply, NO_MOVE, False)
         self.expects_cut[ply + 1] = not self.expects_cut[ply]
         key = keys[ply]
         keys[ply] = 0  # a return to this position by way of a pass is no repetition
         value = -self.search(ply + 1, child.turn, depth, -beta, 1 - beta, top)
         keys[ply] = key
         return UNKNOWN if value < beta else value if value < DECISIVE else beta
-
-    @inline
-    def forces_a_reply(self, ply: int, move: int) -> bool:
-        self.rules.make(self.state(ply), move, self.state(ply + 1))
-        return self.rules.must_respond(self.state(ply + 1))
-
-    def drop_quiet_moves(self, ply: int, top: int, index: int, count: int) -> int:
-        """Of the moves from `index` on, keep only sacrifices and promising checks. Return the new count."""
-        kept = top + index
-        for late in range(top + index, top + count):
-            move = self.moves[late]
-            rank = self.priorities[late]
-            self.moves[kept] = move
-            self.priorities[kept] = rank
-            kept += not is_quiet(rank) or (rank > PROMISING_RANK and self.forces_a_reply(ply, move))
-        return kept - top
-
-    def is_hopeless(self, ply: int, index: int, depth: int, reduced: int, alpha: float, top: int) -> bool:
-        """Whether a game that opts into pruning may skip the move, which would be searched to the depth `reduced`."""
-        move = self.moves[top + index]
-        rank = self.priorities[top + index]
-        least_exchange = TACTICAL_EXCHANGE * depth
-        if is_quiet(rank):
-            futile = reduced <= FUTILITY_DEPTH and self.estimates[ply] + FUTILITY_BASE + FUTILITY * reduced <= alpha
-            has_bad_history = depth <= BAD_HISTORY_DEPTH and rank < BAD_HISTORY_PER_PLY * depth
-            if not futile and not has_bad_history:
-                least_exchange = QUIET_EXCHANGE * max(reduced, 1)
-            elif self.forces_a_reply(ply, move):
-                least_exchange = CHECK_EXCHANGE * depth
-            else:
-                return True
-        if not self.weighs_exchanges or depth > EXCHANGE_DEPTH or rank >= KILLER_RANK:
-            return False
-        return self.rules.exchange(self.state(ply), move) < least_exchange
-
-    @inline
-    def skips_noisy(self, ply: int, move: int, hint: int, best: float) -> bool:
-        if not self.weighs_exchanges or best <= -DECISIVE:
-            return False
-        return hint < TACTICAL or self.rules.exchange(self.state(ply), move) < 0

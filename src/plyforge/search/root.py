@@ -56,6 +56,17 @@ class Root(Struct):
         """The score that a move must beat to be among those that are wanted."""
         return max(alpha, self.moves[self.wanted - 1].score) if index >= self.wanted else alpha
 
+    def sort_by_effort(self) -> None:
+        """After the moves that are wanted, put those first that have been hardest to refute."""
+        rising = self.spare
+        for last in range(self.wanted + 1, self.count):
+            copy_record(rising, self.moves[last])
+            index = last
+            while index > self.wanted and self.moves[index - 1].nodes < rising.nodes:
+                copy_record(self.moves[index], self.moves[index - 1])
+                index -= 1
+            copy_record(self.moves[index], rising)
+
     def promote(self, index: int, line: Ints) -> None:
         """Store the line of a move that has earned a place among the best, and move it up to that place."""
         stored = self.line(index)

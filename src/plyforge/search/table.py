@@ -14,6 +14,7 @@ NO_BOUND = 0
 LOWER = 1
 UPPER = 2
 EXACT = LOWER | UPPER
+WAS_ON_MAIN_LINE = 4  # a further bit beside them, for a search that wants it
 
 PROVEN_DEPTH = 127  # stands for the depth of a score that holds at every depth
 DEFAULT_MEGABYTES = 64

@@ -25,6 +25,7 @@ from plyforge.games.chess.attacks import (
 )
 from plyforge.games.chess.board import (
     BISHOP,
+    KING,
     KNIGHT,
     LIGHT_SQUARES,
     QUEEN,
@@ -41,6 +42,8 @@ from plyforge.jit.primitives import lowest_bit, popcount, reverse_bits, swap_byt
 
 PLANES = 12
 MOBILITY, PAWNS, ATTACK, STRUCTURE, WORDS = range(PLANES, PLANES + 10, 2)
+# The king is at home, castled, on the second rank, or further up. It is never on files a to d.
+KING_BUCKETS = (0, 0, 0, 0, 0, 0, 1, 1) + (2,) * 8 + (3,) * 48
 HEADS = 4
 PIECES_PER_HEAD = 8
 NO_FAMILY = -1
@@ -175,6 +178,15 @@ def _structure(game: ChessState, is_enemy: bool) -> tuple[int, int]:
     return unsigned(passers | files_of(isolated(pawns)) & RANK_1 | files_of(doubled(pawns)) << 56), unsigned(word)
 
 
+@inline
+def _mirror(out: Any, first: int) -> None:
+    """The words that are boards, of the side whose words begin at `first`."""
+    for plane in range(first, first + PLANES):
+        out[plane] = _mirrored(out[plane])
+    for word in range(first + PAWNS, first + PAWNS + 2):
+        out[word] = _mirrored(out[word])
+
+
 def write_inputs(game: ChessState, out: Any) -> int:
     kinds = planes(game)
     own = game.own
@@ -197,11 +209,21 @@ def write_inputs(game: ChessState, out: Any) -> int:
     out[PAWNS + 1], out[STRUCTURE + 1] = _structure(game, True)
 
     if own_king(game) & 7 < 4:
-        for plane in range(PLANES):
-            out[plane] = _mirrored(out[plane])
-        out[PAWNS] = _mirrored(out[PAWNS])
-        out[PAWNS + 1] = _mirrored(out[PAWNS + 1])
+        _mirror(out, 0)
     return (popcount(own | enemy) - 1) // PIECES_PER_HEAD
+
+
+def write_sides(game: ChessState, out: Any) -> int:
+    """The opponent sees the same facts with the sides exchanged, so nothing is worked out twice."""
+    head = write_inputs(game, out)
+    for piece in range(6):
+        out[WORDS + piece] = swap_bytes(out[6 + piece])
+        out[WORDS + 6 + piece] = swap_bytes(out[piece])
+    for word in range(PLANES, WORDS):
+        out[WORDS + word] = out[word ^ 1]
+    if lowest_bit(out[WORDS + KING]) & 7 < 4:
+        _mirror(out, WORDS)
+    return head
 
 
 def _families() -> tuple[int, ...]:

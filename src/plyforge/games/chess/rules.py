@@ -14,6 +14,7 @@ from plyforge.games.chess import drawing, evaluation, exchange, fen, generation,
 from plyforge.games.chess.attacks import beside, in_check
 from plyforge.games.chess.board import (
     GREATEST_COUNTER,
+    KING,
     KING_HOME,
     KINGSIDE,
     KINGSIDE_ROOK,
@@ -21,6 +22,7 @@ from plyforge.games.chess.board import (
     PAWN,
     QUEENSIDE,
     QUEENSIDE_ROOK,
+    TARGET_SHIFT,
     UPSIDE_DOWN,
     ChessState,
     arriving_piece,
@@ -47,12 +49,15 @@ class Chess(ChessState):
     runtime_checks = False
     max_result = 1
     max_moves = 15 * 27 + 8  # no position that `fen` admits has more than fifteen free queens and a king
+    arrival_bits = -1 << TARGET_SHIFT
     evaluation_scale = 1.7  # pawns
     term_names = terms.TERM_NAMES
     material_names = term_names[:5]
     input_words = inputs.WORDS
     input_heads = inputs.HEADS
     input_families = inputs.FAMILIES
+    key_word = KING
+    key_buckets = inputs.KING_BUCKETS
 
     def setup(self) -> None:
         fen.read(self, fen.START)
@@ -153,6 +158,9 @@ class Chess(ChessState):
 
     def write_inputs(self, out: Any) -> int:
         return inputs.write_inputs(self, out)
+
+    def write_sides(self, out: Any) -> int:
+        return inputs.write_sides(self, out)
 
     # Notation
 

@@ -34,6 +34,7 @@ from plyforge.settings import check_limits
 BUFFER_BYTES = 160 << 20  # the most that a replay buffer's states take by default
 FIRST_FIT_POSITIONS = 2000  # fitting begins after so many positions...
 FIRST_FIT_GAMES = 20  # ...or so many games
+TAUGHT_POSITIONS = 1_000_000  # what a teacher's weights count as, so that the schedules skip their first steps
 TASK_SECONDS = 0.5  # at most, if the budget is one of time
 TASK_BYTES = 8 << 20  # of states, at most
 REMOTE_FACTOR = 20  # a task for a cluster is so much larger
@@ -84,7 +85,9 @@ class ReplayLearner(Learner):
                 f"{rules.name} is over before its first move, so there is nothing to learn. Check `moves`."
             )
         self.fitter = new_fitter(rules, recipe)
-        self.job = _Work(self.actor_class(), self.fitter.playing_model(), dataclasses.replace(recipe, sources=()))
+        # Workers are sent their weights, and may be on machines that lack the files.
+        portable = dataclasses.replace(recipe, sources=(), settings={**recipe.settings, "teacher": ""})
+        self.job = _Work(self.actor_class(), self.fitter.playing_model(), portable)
         actor = self.job.actor_class(self.job.untrained, self.settings)
         program_of(type(actor))
         self.task_nodes = actor.task_nodes
@@ -124,15 +127,14 @@ class ReplayLearner(Learner):
         """Up to `count` tasks to follow those that are `ahead`."""
         tasks: list[Task] = []
         model = None
+        positions = self.buffer.added + (TAUGHT_POSITIONS if self.settings.get("teacher") else 0)
         for number in range(self.tasks, self.tasks + count):
             promised = self.games + sum(task.games for task in self.ahead + tasks)
             games = budget.at_most(self.games_per_task(budget, is_remote), promised)
             if games <= 0:
                 break
             model = model or self.fitter.playing_model()
-            tasks.append(
-                Task(model, derive_seed(self.recipe.seed, number), games, self.buffer.added, budget.seconds_left)
-            )
+            tasks.append(Task(model, derive_seed(self.recipe.seed, number), games, positions, budget.seconds_left))
         return tasks
 
     def learn(self, budget: Budget) -> Generator[None, None, None]:

@@ -2,6 +2,8 @@
 
 An input's weights are its own plus those of a shared feature, which the settings call its family. An input that is
 seldom seen then looks like the others of its kind, rather than like nothing. The model keeps only the sums.
+
+With buckets there is one more level: an input shares a feature with itself in the other buckets, and that has the family.
 """
 
 from __future__ import annotations
@@ -18,25 +20,36 @@ from plyforge.learning.fitting.network import NetworkFitter
 class FactorisedFitter(NetworkFitter):
     """The shared features' rows follow the layers. Between steps, an input's row holds the sum."""
 
-    own_at: Ints  # for each input that has a shared feature
+    own_at: Ints  # for each row that has a shared feature; that feature's own entry, if any, comes later
     shared_at: Ints
     members: int
 
     def __init__(self, network: Network, decay: float, *seed: object) -> None:
-        features = network.encoder.factors()
-        super().__init__(network, decay, *seed, extra=(features.max() + 1) * network.hidden + TILE)
-        members = np.flatnonzero(features >= 0)
+        families = network.encoder.factors()
+        buckets = network.encoder.buckets
+        hidden = network.hidden
+        family_count = families.max() + 1
+        common_count = len(families) if buckets > 1 else 0
+        super().__init__(network, decay, *seed, extra=(family_count + common_count) * hidden + TILE)
         first = self.ends[-1] + -self.ends[-1] % TILE
-        self.members = len(members)
-        self.own_at = members * self.hidden
-        self.shared_at = first + features[members] * self.hidden
+        members = np.flatnonzero(families >= 0)
+        self.own_at = members * hidden
+        self.shared_at = first + families[members] * hidden
+        if buckets > 1:
+            common_at = first + (family_count + np.arange(common_count)) * hidden
+            self.own_at = np.concatenate([np.arange(buckets * common_count) * hidden, common_at[members]])
+            self.shared_at = np.concatenate([np.tile(common_at, buckets), self.shared_at])
+            # What the buckets agree on is held in common, or weight decay would wear it away in the rare ones.
+            common = network.tensors()["weights"].reshape(buckets, -1).mean(axis=0)
+            self.parameters[common_at[0] : common_at[0] + common.size] = common
+        self.members = len(self.own_at)
 
     @entry
     def step(self, rate: float, samples: int) -> None:
         for index in range(self.members):
             self.separate(self.own_at[index], self.shared_at[index])
         super().step(rate, samples)
-        for index in range(self.members):
+        for index in range(self.members - 1, -1, -1):
             self.combine(self.own_at[index], self.shared_at[index])
 
     @inline

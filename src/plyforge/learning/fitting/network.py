@@ -8,7 +8,7 @@ from plyforge.evaluation.inputs import Encoder
 from plyforge.evaluation.model import Model
 from plyforge.evaluation.network import WEIGHT_LIMIT, Network
 from plyforge.game.rules import State
-from plyforge.jit import Float32s, Ints, Words, aligned_zeros, entry
+from plyforge.jit import Float32s, Ints, Words, aligned_zeros, entry, inline
 from plyforge.jit.primitives import clamp, lanes, lowest_bit, store, total, where_inside
 from plyforge.learning.fitting.fitter import TILE, Fitter
 
@@ -26,8 +26,8 @@ class NetworkFitter(Fitter):
 
     # Of the last `forward`.
     bits: Words
-    rows: Ints  # where the bias and each active input's weights begin
-    row_count: int
+    rows: Ints  # for each side in turn, where the bias and each active input's weights begin
+    row_ends: Ints  # 0, and then where each side's rows end
     head: int
     sums: Float32s
 
@@ -40,9 +40,11 @@ class NetworkFitter(Fitter):
         self.limit = WEIGHT_LIMIT
         self.ends = np.cumsum([layer.size for layer in layers]).tolist()
         self.bias_at, self.heads_at, self.head_bias_at, _ = self.ends
-        self.bits = np.zeros(self.encoder.words, np.uint64)
-        self.rows = np.zeros(64 * self.encoder.words + 1, np.int64)
-        self.sums = aligned_zeros(self.hidden, np.float32)
+        sides = self.encoder.sides
+        self.bits = np.zeros(sides * self.encoder.words, np.uint64)
+        self.rows = np.zeros(sides * (64 * self.encoder.words + 1), np.int64)
+        self.row_ends = np.zeros(sides + 1, np.int64)
+        self.sums = aligned_zeros(sides * self.hidden, np.float32)
 
     def model(self) -> Model:
         return self.network()
@@ -53,44 +55,62 @@ class NetworkFitter(Fitter):
         layers = {name: part.reshape(like[name].shape) for name, part in zip(LAYERS, parts, strict=False)}
         return self.template.with_tensors(layers)
 
+    @inline
+    def list_rows(self, side: int) -> None:
+        words = self.encoder.words
+        rows = self.rows
+        side_bits = self.bits[side * words :]
+        first_word = self.encoder.bucket_of(side_bits) * words
+        count = self.row_ends[side]
+        rows[count] = self.bias_at
+        count += 1
+        for word in range(words):
+            bits = side_bits[word]
+            while bits:
+                rows[count] = (64 * (first_word + word) + lowest_bit(bits)) * self.hidden
+                bits &= bits - 1
+                count += 1
+        self.row_ends[side + 1] = count
+
     @entry
     def forward(self, state: State) -> float:
         hidden = self.hidden
+        sides = self.encoder.sides
         rows = self.rows
         parameters = self.parameters
-        count = 1
         self.head = self.encoder.encode(state, self.bits)
-        rows[0] = self.bias_at
-        for word in range(self.encoder.words):
-            bits = self.bits[word]
-            while bits:
-                rows[count] = (64 * word + lowest_bit(bits)) * hidden
-                bits &= bits - 1
-                count += 1
-        self.row_count = count
         output = 0.0 + parameters[self.head_bias_at + self.head]
-        head_weights = parameters[self.heads_at + self.head * hidden :]
-        for first in range(0, hidden, TILE):
-            tile = lanes(parameters[rows[0] + first :], TILE)
-            for index in range(1, count):
-                tile += lanes(parameters[rows[index] + first :], TILE)
-            store(self.sums[first:], tile)
-            active = clamp(tile, 0.0, 1.0)
-            output += total(active * active * lanes(head_weights[first:], TILE))
+        for side in range(sides):
+            self.list_rows(side)
+            start = self.row_ends[side]
+            end = self.row_ends[side + 1]
+            head_weights = parameters[self.heads_at + (self.head * sides + side) * hidden :]
+            for first in range(0, hidden, TILE):
+                tile = lanes(parameters[rows[start] + first :], TILE)
+                for index in range(start + 1, end):
+                    tile += lanes(parameters[rows[index] + first :], TILE)
+                store(self.sums[side * hidden + first :], tile)
+                active = clamp(tile, 0.0, 1.0)
+                output += total(active * active * lanes(head_weights[first:], TILE))
         return output
 
     @entry
     def backward(self, slope: float) -> None:
+        hidden = self.hidden
+        sides = self.encoder.sides
         gradient = self.gradient
         rows = self.rows
-        head_at = self.heads_at + self.head * self.hidden
         gradient[self.head_bias_at + self.head] += slope
-        for first in range(0, self.hidden, TILE):
-            sums = lanes(self.sums[first:], TILE)
-            at = head_at + first
-            active = clamp(sums, 0.0, 1.0)
-            store(gradient[at:], lanes(gradient[at:], TILE) + active * active * slope)
-            change = where_inside(sums, 0.0, 1.0, sums * lanes(self.parameters[at:], TILE) * (2 * slope))
-            for index in range(self.row_count):
-                row = gradient[rows[index] + first :]
-                store(row, lanes(row, TILE) + change)
+        for side in range(sides):
+            start = self.row_ends[side]
+            end = self.row_ends[side + 1]
+            head_at = self.heads_at + (self.head * sides + side) * hidden
+            for first in range(0, hidden, TILE):
+                sums = lanes(self.sums[side * hidden + first :], TILE)
+                at = head_at + first
+                active = clamp(sums, 0.0, 1.0)
+                store(gradient[at:], lanes(gradient[at:], TILE) + active * active * slope)
+                change = where_inside(sums, 0.0, 1.0, sums * lanes(self.parameters[at:], TILE) * (2 * slope))
+                for index in range(start, end):
+                    row = gradient[rows[index] + first :]
+                    store(row, lanes(row, TILE) + change)

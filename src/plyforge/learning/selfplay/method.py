@@ -89,14 +89,16 @@ class SelfPlay(ReplayLearner):
             "batch": 256,
             "rate": 0.001,
             "decay": 0.1,
-            "families": hooks.INPUT_FAMILIES.is_stated(rules.game),
         }
         if facts.has_chance:
             settings |= {"style": "greedy", "exploration": 0.03, "trace": 0.5, "opening": 0, "decay": 0.01}
         elif facts.cycles or rules.has_quiescence or facts.typical_plies > LONGEST_DESCENT:
             settings |= {"style": "search", "exploration": 0.05, "ring": 500_000, "reuse": 6.0, "decay": 0.03}
-        if model != "network":
-            del settings["hidden"], settings["families"]
+        if model == "network":
+            settings["families"] = hooks.INPUT_FAMILIES.is_stated(rules.game)
+            settings |= {"sides": False, "buckets": False, "teacher": ""}
+        else:
+            del settings["hidden"]
             settings |= model_defaults(rules, model)
         if model == "local":
             settings |= {"style": "gumbel", "nodes": 16, "candidates": 8, "exploration": 0.0}

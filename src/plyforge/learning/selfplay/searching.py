@@ -25,6 +25,9 @@ OVERRUN = 20  # an iteration may take so many times the nodes of a move before i
 TABLE_NODES = 4096
 UNITS_PER_OUTPUT = 2 * UNITS_PER_LOGIT  # tanh(output) spans twice what a chance does
 RESIGNING_VALUE = 0.98
+LOPSIDED_VALUE = 0.85  # beyond it a deeper search teaches little...
+LOPSIDED_SAVING = 4  # ...so a move has so many times fewer nodes
+FEWEST_NODES = 20
 
 
 class SearchActor(ReplayActor):
@@ -64,11 +67,14 @@ class SearchActor(ReplayActor):
         search = self.search
         limits = search.limits
         began = limits.nodes
+        nodes = self.nodes
+        if abs(self.last_value) > LOPSIDED_VALUE:
+            nodes = max(nodes // LOPSIDED_SAVING, min(nodes, FEWEST_NODES))
         limits.max_nodes = limits.next_poll = began + OVERRUN * self.nodes
         search.table.next_search()
         search.set_root(count)
         depth = 0
-        while depth < MAX_DEPTH and limits.nodes - began < self.nodes and search.iterate(depth + 1) == count:
+        while depth < MAX_DEPTH and limits.nodes - began < nodes and search.iterate(depth + 1) == count:
             depth += 1
             if abs(search.last_score) >= DECISIVE or not search.root.moves[0].flags & ESTIMATED:
                 break

@@ -1,0 +1,121 @@
+"""The numbers that shape principal variation search. A player changes one with `tuning.NAME=VALUE`.
+
+Margins are in the search's units, which are about centipawns. Depths and reductions are in plies.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from plyforge.errors import unknown
+from plyforge.jit import Struct
+from plyforge.settings import Range, between, checked
+
+PREFIX = "tuning."
+
+
+class Number(NamedTuple):
+    pruning: float  # the default for a game that has opted into pruning, by giving `null_move`
+    cautious: float | None  # for any other game; None if it plays no part there
+    low: float  # the range that `tune` tries
+    high: float
+
+
+# They began at values that are usual in chess engines. `plyforge tune` moved those of the first column in chess.
+NUMBERS = {
+    "aspiration": Number(12, 20, 4, 40),
+    "correction": Number(25, 0, 0, 60),
+    # Move ordering
+    "history_bonus": Number(200, 150, 50, 500),
+    "history_malus": Number(250, 150, 50, 500),
+    "history_surprise": Number(20, 0, 0, 50),
+    # Pruning of positions
+    "reverse_futility": Number(45, None, 15, 100),
+    "razoring": Number(130, None, 40, 300),
+    "null_move": Number(4, None, 2, 6),
+    "null_move_units": Number(100, None, 40, 250),
+    # Pruning of moves
+    "late_moves": Number(1, None, 0.4, 1.8),
+    "futility_base": Number(70, None, 10, 160),
+    "futility": Number(55, None, 15, 120),
+    "bad_history": Number(3500, None, 1000, 8000),
+    "quiet_exchange": Number(0.25, None, 0.05, 0.7),
+    "tactical_exchange": Number(0.9, None, 0.3, 1.6),
+    "noisy_base": Number(60, None, 0, 160),
+    "noisy_pawn": Number(90, None, 30, 200),
+    # Extensions
+    "singular": Number(0.6, None, 0.1, 2),
+    "very_singular": Number(10, None, 0, 40),
+    "deeper": Number(25, 25, 5, 80),
+    # Late-move reductions
+    "reduction_base": Number(0.8, 0.5, 0, 1.6),
+    "reduction": Number(0.42, 0.3, 0.15, 0.7),
+    "reduction_cut": Number(1.5, 0, 0, 2.5),
+    "reduction_worsening": Number(0.7, 0, 0, 1.5),
+    "reduction_main_line": Number(1, 1, 0, 2),
+    "reduction_tactical": Number(1, 100, 0, 2.5),
+    "reduction_history": Number(1, 0, 0, 2.5),
+    "reduction_refuted": Number(0.7, 0, 0, 1.5),
+}
+
+
+class Tuning(Struct):
+    aspiration: float  # half the first window's width
+    correction: float  # the most that one table of the correction history adds to an estimate
+
+    history_bonus: float  # for each ply of depth, to the best move
+    history_malus: float  # and from the moves that were tried before it
+    history_surprise: float  # for each unit by which a quiet move changes the static estimate
+
+    reverse_futility: float  # for each ply
+    razoring: float  # for each ply
+    null_move: float  # the least reduction
+    null_move_units: float  # above beta, for each further ply
+
+    late_moves: float  # scales the number of quiet moves that are searched
+    futility_base: float
+    futility: float  # for each ply
+    bad_history: float  # for each ply
+    quiet_exchange: float  # the pawns that a quiet move may lose, for each squared ply
+    tactical_exchange: float  # those that a tactical move may lose, for each ply
+    noisy_base: float  # the most that a noisy move is taken to gain in quiescence search...
+    noisy_pawn: float  # ...and for each pawn that it wins
+
+    singular: float  # for each ply: how far all other moves must fall short of the table's
+    very_singular: float  # how much farther, for a second ply of extension
+    deeper: float  # a reduced move that beats the best by so much is searched again a ply deeper
+
+    reduction_base: float
+    reduction: float  # times the logarithms of the depth and of the move's place
+    reduction_cut: float  # more where a cut-off is expected
+    reduction_worsening: float  # more if the estimate has not risen
+    reduction_main_line: float  # less on the main line, and again less wherever it has once been
+    reduction_tactical: float  # less for a tactical move
+    reduction_history: float  # less for each 10,000 of history
+    reduction_refuted: float  # more once several moves have been refuted
+
+
+def defaults_for(prunes: bool) -> dict[str, float]:
+    """The numbers that play a part."""
+    found = {name: number.pruning if prunes else number.cautious for name, number in NUMBERS.items()}
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def ranges_for(prunes: bool) -> dict[str, Range]:
+    """By a player's key. A default outside its range switches the device off, and stays so."""
+    starts = defaults_for(prunes)
+    ranges = {PREFIX + name: Range(start, NUMBERS[name].low, NUMBERS[name].high) for name, start in starts.items()}
+    return {key: span for key, span in ranges.items() if span.low <= span.start <= span.high}
+
+
+def tuning_of(prunes: bool, changes: Mapping[str, Any]) -> Tuning:
+    """`changes` are a player's keys, with their prefix."""
+    values = defaults_for(prunes)
+    for key, value in changes.items():
+        name = key.removeprefix(PREFIX).lower()
+        if name not in NUMBERS:
+            raise unknown("key of pvs", key, (PREFIX + each for each in NUMBERS))
+        least = 1 if name in ("aspiration", "null_move_units") else 0
+        values[name] = checked(key, value, between(float, least, 1e6))
+    return Tuning(**values)
