@@ -24,6 +24,7 @@ class Evaluator(Struct):
     write_logits: Callable[[Evaluator, State, Ints, int, Float32s], None]
 
     # With three or more players it gives the worth of each, from -1 to 1, and `compute` gives the viewer's.
+    # A network of chances gives instead, for each result but the best, twice player 0's chance of more, less 1.
     compute_all: Callable[[Evaluator, State, Floats], None]
 
     @inline

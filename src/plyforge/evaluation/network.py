@@ -8,12 +8,16 @@ kept for each player, so a new position costs only the rows whose bits differ.
 
 With inputs for each side there are two rows of hidden sums, or accumulators, which share their weights. The heads read
 the mover's and then the opponent's. With buckets by a key piece, each bucket has its own `weights`.
+
+A network of chances has an output for each of the game's results but the best. Its tanh is twice the chance of doing
+better than that result, less 1. In backgammon these are the usual five outcomes.
 """
 
 from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +27,7 @@ from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.inputs import Encoder, describe_inputs
 from plyforge.evaluation.learned import Learned, quantised, result_sizes
 from plyforge.evaluation.model import Model, Tensors
+from plyforge.game import hooks
 from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Int16s, Ints, Words, aligned_zeros, entry, inline
 from plyforge.jit.primitives import (
@@ -42,6 +47,13 @@ HEAD_ONE = 1024
 OUTPUT_UNIT = 1 / (2**14 * HEAD_ONE)
 WEIGHT_LIMIT = 4.0
 TURNS = 4  # a turn is 0, 1 or chance's 2, and the opponent's sums are kept under its lowest bit flipped
+
+
+@inline
+def read_tile(sums: Any, reader: Int16s) -> int:
+    active = clamp(sums, 0, ONE - 1) << 6
+    read: int = total(pair_products(high_products(active, active), lanes(reader, TILE)))
+    return read
 
 
 class NetworkEvaluator(Evaluator):
@@ -119,9 +131,57 @@ class NetworkEvaluator(Evaluator):
             for index in range(removals):
                 tile -= lanes(weights[removed[index] + first :], TILE)
             store(sums[first:], tile)
-            active = clamp(tile, 0, ONE - 1) << 6
-            output += total(pair_products(high_products(active, active), lanes(reader[first:], TILE)))
+            output += read_tile(tile, reader[first:])
         return output
+
+
+class ChancesEvaluator(NetworkEvaluator):
+    """Each head has a row for each output."""
+
+    outputs: int
+    results: Floats  # the least first
+    chances: Floats  # of the last position's viewer
+    has_own_value: bool
+    own_value: Callable[[State, Floats], float]  # the game's, from the chances
+
+    @inline
+    def find_chances(self, state: State) -> None:
+        encoder = self.encoder
+        hidden = self.hidden
+        chances = self.chances
+        first_row = encoder.encode(state, self.bits) * self.outputs
+        for output in range(self.outputs):
+            chances[output] = self.head_bias[first_row + output]
+        for side in range(encoder.sides):
+            bits = self.bits[side * encoder.words :]
+            readers = self.heads[(first_row * encoder.sides + side) * hidden :]
+            chances[0] += self.accumulate(state.turn ^ side, bits, readers) * OUTPUT_UNIT
+            sums = self.sums[(encoder.bucket_of(bits) * TURNS + (state.turn ^ side)) * hidden :]
+            for output in range(1, self.outputs):
+                reader = readers[output * encoder.sides * hidden :]
+                read = 0
+                for first in range(0, hidden, TILE):
+                    read += read_tile(lanes(sums[first:], TILE), reader[first:])
+                chances[output] += read * OUTPUT_UNIT
+        for output in range(self.outputs):
+            chances[output] = 1 / (1 + math.exp(-2 * chances[output]))
+
+    @entry
+    def evaluate(self, state: State) -> float:
+        self.find_chances(state)
+        if self.has_own_value:
+            return self.own_value(state, self.chances)
+        value = self.results[0]
+        for output in range(self.outputs):
+            value += self.chances[output] * (self.results[output + 1] - self.results[output])
+        return value
+
+    @entry
+    def write_all(self, state: State, out: Floats) -> None:
+        self.find_chances(state)
+        is_second = self.rules.viewer(state) == 1
+        for output in range(self.outputs):
+            out[output] = 1 - 2 * self.chances[self.outputs - 1 - output] if is_second else 2 * self.chances[output] - 1
 
 
 class Network(Learned):
@@ -133,20 +193,26 @@ class Network(Learned):
         super().__init__(rules, tensors, settings)
         self.encoder = encoder or Encoder(rules, settings["inputs"])
         self.hidden = len(tensors["bias"])
+        self.results: list[float] = settings.get("results", [])
+        self.outputs = max(len(self.results) - 1, 1)
 
     @classmethod
-    def untrained(cls, rules: Rules, hidden: int, seed: int, inputs: dict[str, Any] | None = None) -> Self:
+    def untrained(
+        cls, rules: Rules, hidden: int, seed: int, inputs: dict[str, Any] | None = None, results: Sequence[float] = ()
+    ) -> Self:
+        """With `results`, a network of chances."""
         inputs = inputs or describe_inputs(rules)
         encoder = Encoder(rules, inputs)
         generator = np.random.default_rng(seed)
         width = encoder.sides * hidden
+        rows = encoder.heads * max(len(results) - 1, 1)
         tensors = {
             "weights": np.tile(generator.uniform(-0.07, 0.07, (64 * encoder.words, hidden)), (encoder.buckets, 1)),
             "bias": np.full(hidden, 0.25),
-            "heads": generator.uniform(-1, 1, (encoder.heads, width)) / math.sqrt(width),
-            "head_bias": np.zeros(encoder.heads),
+            "heads": generator.uniform(-1, 1, (rows, width)) / math.sqrt(width),
+            "head_bias": np.zeros(rows),
         }
-        settings = {"inputs": inputs, **result_sizes(rules)}
+        settings = {"inputs": inputs, **result_sizes(rules)} | ({"results": list(results)} if results else {})
         return cls(rules, {name: tensor.astype(np.float32) for name, tensor in tensors.items()}, settings)
 
     @classmethod
@@ -155,7 +221,7 @@ class Network(Learned):
         hidden = network.hidden
         inputs = 64 * network.encoder.words * network.encoder.buckets
         width = network.encoder.sides * hidden
-        heads = network.encoder.heads
+        heads = network.encoder.heads * network.outputs
         shapes = {"weights": (inputs, hidden), "bias": (hidden,), "heads": (heads, width), "head_bias": (heads,)}
         if not hidden or hidden % TILE or shapes != {name: tensor.shape for name, tensor in tensors.items()}:
             raise ValueError("its layers do not fit the game's inputs")
@@ -165,7 +231,7 @@ class Network(Learned):
         """This network with the teacher's weights. What it has beyond the teacher's layers is silent at first."""
         if not isinstance(teacher, Network) or not self._can_grow_from(teacher):
             raise PlyforgeError(
-                "The teacher must be a network with the same inputs, and no more hidden units, sides or buckets."
+                "The teacher must be a network with the same inputs and outputs, and no more hidden units, sides or buckets."
             )
         encoder = self.encoder
         units = teacher.hidden
@@ -173,16 +239,15 @@ class Network(Learned):
         tensors = {name: tensor.copy() for name, tensor in self._tensors.items()}
         tensors["weights"][:, :units] = np.tile(taught["weights"], (encoder.buckets // teacher.encoder.buckets, 1))
         tensors["bias"][:units] = taught["bias"]
-        heads = tensors["heads"].reshape(encoder.heads, encoder.sides, self.hidden)
+        heads = tensors["heads"].reshape(-1, encoder.sides, self.hidden)
         heads[:] = 0
-        heads[:, : teacher.encoder.sides, :units] = taught["heads"].reshape(encoder.heads, -1, units)
+        heads[:, : teacher.encoder.sides, :units] = taught["heads"].reshape(len(heads), -1, units)
         tensors["head_bias"][:] = taught["head_bias"]
         return type(self)(self.rules, tensors, teacher.settings() | {"inputs": self._settings["inputs"]}, encoder)
 
     def _can_grow_from(self, teacher: Network) -> bool:
-        return (
-            teacher.hidden <= self.hidden and teacher.settings()["inputs"].items() <= self._settings["inputs"].items()
-        )
+        has_its_inputs = teacher.settings()["inputs"].items() <= self._settings["inputs"].items()
+        return has_its_inputs and teacher.hidden <= self.hidden and teacher.results == self.results
 
     def with_tensors(self, tensors: Tensors) -> Self:
         return type(self)(self.rules, tensors, self._settings, self.encoder)
@@ -196,7 +261,7 @@ class Network(Learned):
     def evaluator(self) -> Evaluator:
         words = self.encoder.words
         kept = TURNS * self.encoder.buckets
-        evaluator: Any = NetworkEvaluator(
+        evaluator: Any = (ChancesEvaluator if self.results else NetworkEvaluator)(
             rules=self.rules,
             at_chance=True,
             encoder=self.encoder,
@@ -211,4 +276,12 @@ class Network(Learned):
         )
         evaluator.sums[:] = evaluator.bias
         evaluator.compute = evaluator.evaluate
+        if self.results:
+            evaluator.outputs = self.outputs
+            evaluator.results = np.array(self.results, np.float64)
+            evaluator.chances = np.zeros(self.outputs)
+            evaluator.compute_all = evaluator.write_all
+            if hooks.VALUE_FROM_CHANCES.is_called(self.rules.game):
+                evaluator.has_own_value = True
+                evaluator.own_value = self.rules.routine(hooks.VALUE_FROM_CHANCES)
         return evaluator

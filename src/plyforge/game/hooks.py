@@ -22,7 +22,7 @@ from plyforge.game.contract import Answers, Buffer, Cycle, Hook, Setting, Trial
 from plyforge.game.game import Game, fields_of
 from plyforge.game.move_codes import default_name, move_of
 from plyforge.game.turns import CHANCE, MOST_PLAYERS, players_of
-from plyforge.jit import Float32s, Ints, Words
+from plyforge.jit import Float32s, Floats, Ints, Words
 
 Calls = list[tuple[Any, ...]]
 
@@ -100,6 +100,17 @@ MATERIAL_NAMES = Setting("material_names", (), "The names of what `write_materia
 INPUT_WORDS = Setting("input_words", 0, "How many 64-bit words `write_inputs` fills.")
 INPUT_HEADS = Setting("input_heads", 1, "How many output heads the network has.")
 INPUT_FAMILIES = Setting("input_families", None, "For each input bit a number, shared by those that learn together.")
+POSSIBLE_RESULTS = Setting(
+    "possible_results",
+    (),
+    "In a game of chance, every result that a player can get, least first. A network then learns the chance of each.",
+    lambda results: isinstance(results, tuple | list) and list(results) == sorted({-each for each in results}),
+    "numbers in rising order, each with its negative",
+    inherited=False,
+)
+JUDGED_AS = Setting(
+    "judged_as", None, "A simpler game with the same inputs, whose networks serve through `value_from_chances`."
+)
 KEY_WORD = Setting("key_word", 0, "The word of the inputs that has a bit for the key piece, such as the king.")
 KEY_BUCKETS = Setting(
     "key_buckets",
@@ -380,6 +391,33 @@ WRITE_SIDES = Hook(
     needs=INPUT_WORDS,
     calls=_where_judged,
     check=_returns_below(INPUT_HEADS.of, "write_sides must return a head's number, below `input_heads`"),
+    verified_on_loading=False,
+)
+VALUE_FROM_CHANCES = Hook(
+    "value_from_chances",
+    "chances",
+    float,
+    "The estimate, given for each of the simpler game's results but the best the chance of doing better.",
+    buffer=Buffer(Floats, lambda game: len(POSSIBLE_RESULTS.of(JUDGED_AS.of(game))) - 1),
+    needs=JUDGED_AS,
+    verified_on_loading=False,
+)
+TYPICAL_STAKE = Hook(
+    "typical_stake",
+    "",
+    float,
+    "About how much hangs on the play from here. Without it, the size of a typical result.",
+    needs=JUDGED_AS,
+    calls=_at_decisions,
+    verified_on_loading=False,
+)
+IS_SIDE_DECISION = Hook(
+    "is_side_decision",
+    "",
+    bool,
+    "Whether the mover decides something that leaves the board as it is, and so takes none of a search's depth.",
+    needs=JUDGED_AS,
+    calls=_at_decisions,
     verified_on_loading=False,
 )
 WRITE_TD_GAMMON_INPUTS = Hook(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.errors import PlyforgeError, unknown
+from plyforge.game import hooks
 from plyforge.game.rules import Rules
 from plyforge.learning.learner import AUTOMATIC, Budget, Recipe, learner_class
 from plyforge.settings import ANY_TEXT, checked
@@ -33,6 +34,9 @@ def recipe_for(
     kind = learner_class(method)
     if not kind.models_for(rules):
         rules.require_two(f"The method {method}", "Use selfplay.")
+    if simpler := hooks.JUDGED_AS.of(rules.game):
+        name = hooks.GAME_NAME.of(simpler) or simpler.__name__
+        raise PlyforgeError(f"{rules.name} plays by the networks of {name}. Train {name}, and give that run as eval.")
     earlier = _earlier(rules, folder, method)
     first_defaults = {key: value for key, value in earlier.items() if key not in earlier.get("chosen", ())}
     usual_model = first_defaults.get("model") or kind.model_for(rules, budget, () if model else changes)
@@ -47,6 +51,8 @@ def recipe_for(
         raise PlyforgeError(f"The method {method} reads no games from files. Leave them out, or use book, fit or rote.")
 
     defaults = kind.defaults(rules, model)
+    if earlier:
+        first_defaults = {**kind.former_settings, **first_defaults}
     kept = {key: first_defaults[key] for key in defaults if key in first_defaults}
     settings = dict(defaults)
     for key, value in {**kept, **changes}.items():

@@ -93,7 +93,10 @@ def starting_network(rules: Rules, recipe: Recipe) -> Network:
         raise PlyforgeError(f"The setting hidden must be a multiple of {TILE}, not {settings['hidden']}.")
     inputs = describe_term_inputs(rules) if settings.get("inputs") == "terms" else describe_inputs(rules)
     inputs |= describe_options(rules, settings.get("sides", False), settings.get("buckets", False))
-    network = Network.untrained(rules, settings["hidden"], derive_seed("weights", recipe.seed), inputs)
+    results = hooks.POSSIBLE_RESULTS.of(rules.game) if settings.get("chances") else ()
+    if settings.get("chances") and not (results and rules.facts.has_chance):
+        raise PlyforgeError(f"chances=true needs a game of chance with `possible_results`, which {rules.name} is not.")
+    network = Network.untrained(rules, settings["hidden"], derive_seed("weights", recipe.seed), inputs, results)
     return network.taught_by(load_model(rules, settings["teacher"])) if settings.get("teacher") else network
 
 

@@ -45,6 +45,7 @@ class Backgammon(BackgammonState):
     game_name = "backgammon"
     runtime_checks = False
     max_result = 3
+    possible_results = (-3, -2, -1, 1, 2, 3)
     max_moves = MOST_PLAYS
     spaces_in_moves = True
     player_names = ("X", "O")

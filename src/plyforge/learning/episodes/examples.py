@@ -21,19 +21,21 @@ class Examples(Struct):
     rules: Rules
     states: Words
     targets: Float32s  # for each state's viewer
-    worths: Float32s  # with three or more players, the targets of all
+    worths: Float32s  # where there are several: the targets of all players, or player 0's for a network of chances
+    worth_count: int
     count: int
     capacity: int
 
-    def __init__(self, rules: Rules, row_bytes: int | None = None) -> None:
+    def __init__(self, rules: Rules, row_bytes: int | None = None, worth_count: int = 0) -> None:
         self.rules = rules
+        self.worth_count = worth_count or rules.worth_count
         self.capacity = max(MOST_BYTES // (row_bytes or rules.size), 64)
         self.states = rules.new_states(self.capacity + 1)
         self.targets = np.zeros(self.capacity, np.float32)
-        self.worths = np.zeros((self.capacity, rules.worth_count), np.float32)
+        self.worths = np.zeros((self.capacity, self.worth_count), np.float32)
 
     def columns(self) -> Tensors:
-        for_all = {"worths": self.worths} if self.rules.players > 2 else {}
+        for_all = {"worths": self.worths} if self.worth_count > 1 else {}
         return {"states": self.states, "targets": self.targets} | for_all
 
     def take(self) -> Tensors:
@@ -57,7 +59,7 @@ class Examples(Struct):
         if example != NOT_KEPT:
             rules = self.rules
             viewer = rules.viewer(rules.at(self.states, example))
-            if rules.players > 2:
-                self.worths[example * rules.players + seat] = target
+            if self.worth_count > 1:
+                self.worths[example * self.worth_count + seat] = target
             if seat == rules.worth_index(viewer):
                 self.targets[example] = target * rules.worth_sign(viewer)

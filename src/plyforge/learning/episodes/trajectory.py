@@ -37,7 +37,7 @@ class Trajectory(Struct):
         self.examples = examples
         self.looks_ahead = looks_ahead
         self.steps = Vector(Step, examples.rules.max_plies + 2)
-        self.worths = np.zeros((examples.rules.max_plies + 2, examples.rules.worth_count))
+        self.worths = np.zeros((examples.rules.max_plies + 2, examples.worth_count))
 
     @inline
     def add(self, example: int, value: float, trace: float) -> None:
@@ -51,7 +51,7 @@ class Trajectory(Struct):
 
     @inline
     def add_worths(self, example: int, worths: Floats, trace: float) -> None:
-        count = self.examples.rules.worth_count
+        count = self.examples.worth_count
         for seat in range(count):
             self.worths[self.length * count + seat] = worths[seat]
         self.add(example, 0.0, trace)
@@ -68,7 +68,7 @@ class Trajectory(Struct):
 
     def label_worths(self, final_worths: Floats) -> None:
         """The same for each of the worths."""
-        count = self.examples.rules.worth_count
+        count = self.examples.worth_count
         for seat in range(count):
             for index in range(self.length):
                 self.steps[index].value = self.worths[index * count + seat]

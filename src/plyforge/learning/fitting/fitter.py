@@ -21,6 +21,11 @@ EPSILON = 1e-8
 FLOOR = 1e-12  # added to each gradient, so that idle weights never decay into slow subnormal numbers
 
 
+@inline
+def quick_tanh(output: float) -> float:
+    return 1 - 2 / (1 + math.exp(2 * output))
+
+
 class Fitter(Struct):
     """`forward` then `backward` add one position's gradient, and `step` applies what has been added."""
 
@@ -117,6 +122,15 @@ class Fitter(Struct):
         self.rules.reflect(copy, self.random.below(self.symmetries))
         return copy
 
+    @inline
+    def learn(self, state: State, target: float, index: int) -> float:
+        """Add the gradient of the example with this index, and return its squared error."""
+        value = quick_tanh(self.forward(state))
+        error = value - target
+        self.learn_more(index)
+        self.backward(error * (1 - value * value) if self.squared else error)
+        return error * error
+
     @entry
     def fit(self, states: Words, targets: Float32s, count: int, batches: int, batch: int, rate: float) -> float:
         """Learn from `batches` minibatches of the first `count` examples, and return the sum of the squared errors."""
@@ -130,12 +144,7 @@ class Fitter(Struct):
                 prefetch(states[next_index * self.rules.words :])
                 prefetch(states[(next_index + 1) * self.rules.words - 1 :])
                 prefetch(targets[next_index:])
-                output = self.forward(self.augmented(self.rules.at(states, index)))
-                value = 1 - 2 / (1 + math.exp(2 * output))  # tanh, but quicker
-                error = value - targets[index]
-                self.learn_more(index)
-                self.backward(error * (1 - value * value) if self.squared else error)
-                squared_error += error * error
+                squared_error += self.learn(self.augmented(self.rules.at(states, index)), targets[index], index)
             self.step(rate, batch)
         return squared_error
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from plyforge.evaluation.inputs import Encoder
-from plyforge.evaluation.model import Model
+from plyforge.evaluation.model import Model, Tensors
 from plyforge.evaluation.network import WEIGHT_LIMIT, Network
 from plyforge.game.rules import State
-from plyforge.jit import Float32s, Ints, Words, aligned_zeros, entry, inline
+from plyforge.jit import Float32s, Floats, Ints, Words, aligned_zeros, entry, inline
 from plyforge.jit.primitives import clamp, lanes, lowest_bit, store, total, where_inside
-from plyforge.learning.fitting.fitter import TILE, Fitter
+from plyforge.learning.fitting.fitter import TILE, Fitter, quick_tanh
 
 LAYERS = ("weights", "bias", "heads", "head_bias")
 
@@ -20,9 +20,12 @@ class NetworkFitter(Fitter):
 
     encoder: Encoder
     hidden: int
+    output_count: int
     bias_at: int
     heads_at: int
     head_bias_at: int
+
+    worths: Float32s  # the examples' targets for a network of chances, which are player 0's
 
     # Of the last `forward`.
     bits: Words
@@ -30,6 +33,8 @@ class NetworkFitter(Fitter):
     row_ends: Ints  # 0, and then where each side's rows end
     head: int
     sums: Float32s
+    values: Floats  # by output
+    slopes: Floats
 
     def __init__(self, network: Network, decay: float, *seed: object, extra: int = 0) -> None:
         layers = [network.tensors()[name].ravel() for name in LAYERS]
@@ -40,6 +45,8 @@ class NetworkFitter(Fitter):
         self.limit = WEIGHT_LIMIT
         self.ends = np.cumsum([layer.size for layer in layers]).tolist()
         self.bias_at, self.heads_at, self.head_bias_at, _ = self.ends
+        self.output_count = network.outputs
+        self.values, self.slopes = np.zeros((2, network.outputs))
         sides = self.encoder.sides
         self.bits = np.zeros(sides * self.encoder.words, np.uint64)
         self.rows = np.zeros(sides * (64 * self.encoder.words + 1), np.int64)
@@ -72,45 +79,78 @@ class NetworkFitter(Fitter):
                 count += 1
         self.row_ends[side + 1] = count
 
+    @inline
+    def head_at(self, output: int, side: int) -> int:
+        return self.heads_at + ((self.head * self.output_count + output) * self.encoder.sides + side) * self.hidden
+
     @entry
     def forward(self, state: State) -> float:
         hidden = self.hidden
-        sides = self.encoder.sides
         rows = self.rows
         parameters = self.parameters
+        values = self.values
         self.head = self.encoder.encode(state, self.bits)
-        output = 0.0 + parameters[self.head_bias_at + self.head]
-        for side in range(sides):
+        for output in range(self.output_count):
+            values[output] = parameters[self.head_bias_at + self.head * self.output_count + output]
+        for side in range(self.encoder.sides):
             self.list_rows(side)
             start = self.row_ends[side]
             end = self.row_ends[side + 1]
-            head_weights = parameters[self.heads_at + (self.head * sides + side) * hidden :]
             for first in range(0, hidden, TILE):
                 tile = lanes(parameters[rows[start] + first :], TILE)
                 for index in range(start + 1, end):
                     tile += lanes(parameters[rows[index] + first :], TILE)
                 store(self.sums[side * hidden + first :], tile)
                 active = clamp(tile, 0.0, 1.0)
-                output += total(active * active * lanes(head_weights[first:], TILE))
-        return output
+                for output in range(self.output_count):
+                    values[output] += total(
+                        active * active * lanes(parameters[self.head_at(output, side) + first :], TILE)
+                    )
+        return self.values[0] + 0.0
 
     @entry
     def backward(self, slope: float) -> None:
+        """The slopes of any further outputs are in `slopes`."""
         hidden = self.hidden
-        sides = self.encoder.sides
         gradient = self.gradient
         rows = self.rows
-        gradient[self.head_bias_at + self.head] += slope
-        for side in range(sides):
+        slopes = self.slopes
+        slopes[0] = slope
+        for output in range(self.output_count):
+            gradient[self.head_bias_at + self.head * self.output_count + output] += slopes[output]
+        for side in range(self.encoder.sides):
             start = self.row_ends[side]
             end = self.row_ends[side + 1]
-            head_at = self.heads_at + (self.head * sides + side) * hidden
             for first in range(0, hidden, TILE):
                 sums = lanes(self.sums[side * hidden + first :], TILE)
-                at = head_at + first
                 active = clamp(sums, 0.0, 1.0)
-                store(gradient[at:], lanes(gradient[at:], TILE) + active * active * slope)
-                change = where_inside(sums, 0.0, 1.0, sums * lanes(self.parameters[at:], TILE) * (2 * slope))
+                change = sums * 0.0
+                for output in range(self.output_count):
+                    at = self.head_at(output, side) + first
+                    store(gradient[at:], lanes(gradient[at:], TILE) + active * active * slopes[output])
+                    change += sums * lanes(self.parameters[at:], TILE) * (2 * slopes[output])
+                change = where_inside(sums, 0.0, 1.0, change)
                 for index in range(start, end):
                     row = gradient[rows[index] + first :]
                     store(row, lanes(row, TILE) + change)
+
+    def fit_to(self, examples: Tensors, batches: int, batch: int, rate: float) -> float:
+        if self.output_count > 1:
+            self.worths = examples["worths"]
+        return super().fit_to(examples, batches, batch, rate)
+
+    @inline
+    def learn(self, state: State, target: float, index: int) -> float:
+        count = self.output_count
+        if count == 1:
+            return super().learn(state, target, index)
+        self.forward(state)
+        worths = self.worths[index * count :]
+        is_second = self.rules.viewer(state) == 1
+        squared_error = 0.0
+        for output in range(count):
+            error = quick_tanh(self.values[output]) - (-worths[count - 1 - output] if is_second else worths[output])
+            self.slopes[output] = error
+            squared_error += error * error
+        self.backward(self.slopes[0])
+        return squared_error

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation.network import TILE
@@ -17,6 +17,7 @@ from plyforge.learning.episodes.policy_examples import KEPT_MOVES
 from plyforge.learning.episodes.replay_learner import ActorClass, ReplayLearner, default_capacity
 from plyforge.learning.learner import AUTOMATIC, Budget, Learner, Recipe
 from plyforge.learning.selfplay.afterstates import AfterstateLearner
+from plyforge.learning.selfplay.chances import ChancesActor
 from plyforge.learning.selfplay.descent import DescentActor
 from plyforge.learning.selfplay.greedy import GreedyActor
 from plyforge.learning.selfplay.gumbel import GumbelActor
@@ -38,6 +39,7 @@ RETURNS_IN_A_GAME = 4  # the local network's lambda-returns look about a quarter
 
 class SelfPlay(ReplayLearner):
     models = (AUTOMATIC, *ReplayLearner.models)
+    former_settings: ClassVar[Mapping[str, Any]] = {"chances": False}
 
     @classmethod
     def models_for(cls, rules: Rules) -> tuple[str, ...]:
@@ -97,6 +99,7 @@ class SelfPlay(ReplayLearner):
         if model == "network":
             settings["families"] = hooks.INPUT_FAMILIES.is_stated(rules.game)
             settings |= {"sides": False, "buckets": False, "teacher": ""}
+            settings["chances"] = facts.has_chance and bool(hooks.POSSIBLE_RESULTS.of(rules.game))
         else:
             del settings["hidden"]
             settings |= model_defaults(rules, model)
@@ -125,4 +128,4 @@ class SelfPlay(ReplayLearner):
             raise PlyforgeError("Games with chance learn with style=greedy, and others with style=descent or search.")
         if style == "greedy" and self.recipe.model != "network":
             return PositionActor  # such a model may have no value before the dice, so a search must look past them
-        return STYLES[style]
+        return ChancesActor if self.settings.get("chances") else STYLES[style]
