@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 
+from plyforge.analysis.cube import with_cube
 from plyforge.game.position import Position
 from plyforge.games import GameLike
 from plyforge.games.positions import position
@@ -25,7 +26,8 @@ def analyse(
     """The player's move, value and best line. The best `lines` moves, or `all_moves`, get true values."""
     analysed = position(start)
     with make_player(player).start(analysed.rules) as seat:
-        return seat.think(analysed, request_of(seat, ALL_MOVES if all_moves else lines, control))
+        request = request_of(seat, ALL_MOVES if all_moves else lines, control)
+        return with_cube(seat, request, seat.think(analysed, request))
 
 
 def request_of(seat: Seat, lines: int, control: Control | None = None) -> Request:

@@ -18,6 +18,18 @@ def _number(value: float | None, form: str = "+.3f") -> str:
     return f"{value:+d}" if isinstance(value, int) and "%" not in form else format(value, form)
 
 
+def _cube_text(cube: dict[str, Any]) -> str:
+    choices = {"No double": "no_double", "Double, take": "take", "Double, drop": "drop"}
+    parts = [table(("Cube", "Equity"), ((name, _number(cube[key])) for name, key in choices.items()))]
+    parts.append(f"Proper action: {cube['action']}.")
+    if "outcomes" in cube:
+        wording = (
+            "The player on roll wins {:.1%} (gammon {:.1%}, backgammon {:.1%}), and loses a gammon {:.1%} ({:.1%})."
+        )
+        parts.append(wording.format(*cube["outcomes"].values()))
+    return "\n".join(parts)
+
+
 def _described(analysis: "pf.Analysis", terms: dict[str, float] | None) -> str:
     rows = []
     for line in analysis.lines:
@@ -26,6 +38,8 @@ def _described(analysis: "pf.Analysis", terms: dict[str, float] | None) -> str:
         rows.append((names[0], value, _number(line.win_chance, ".0%"), ", ".join(names[1:])))
     work = f"Depth {analysis.depth}, {analysis.nodes:,} nodes in {analysis.seconds:.3f} s"
     parts = [table(("Move", "Value", "Chance", "Then"), rows, left=4), f"{work}: {analysis.reason or 'done'}."]
+    if analysis.cube:
+        parts += ["", _cube_text(analysis.cube)]
     if terms:
         shares = sorted(((name, share) for name, share in terms.items() if share), key=lambda item: -abs(item[1]))
         parts += ["", table(("Term", "Share"), ((name, f"{share:+.4f}") for name, share in shares))]
@@ -90,6 +104,7 @@ def analyse(
     json: Json = False,
 ) -> None:
     """Find the best move in a position, or the worst moves of games."""
+    from plyforge.analysis.cube import with_cube
     from plyforge.search.agent import ALL_MOVES
 
     analyst = pf.player(player, seed=seed)
@@ -112,6 +127,6 @@ def analyse(
             analysis, searched = traced(seat.agent, start, request, tree_nodes, str(analyst))
             searched.save(tree)
         else:
-            analysis = seat.think(start, request)
+            analysis = with_cube(seat, request, seat.think(start, request))
     content = analysis.as_dict() | _values(analysis, all_moves) | ({"terms": terms} if terms is not None else {})
     emit(json, content, _described(analysis, terms if explain else None))

@@ -12,7 +12,7 @@ from plyforge.evaluation.advice import ADVICE_FILE, read_advice
 from plyforge.evaluation.builtin import UNLEARNED
 from plyforge.evaluation.evaluator import Evaluator
 from plyforge.evaluation.model import Model
-from plyforge.evaluation.model_file import MODEL_FILE, read_model
+from plyforge.evaluation.model_file import MODEL_FILE, models_game, read_model
 from plyforge.game import hooks
 from plyforge.game.rules import Rules
 
@@ -23,7 +23,7 @@ SHIPPED = Path(__file__).parent / "shipped"
 
 def shipped_file(rules: Rules) -> Path | None:
     """The model that comes with a built-in game."""
-    path = SHIPPED / f"{rules.name}.safetensors"
+    path = SHIPPED / f"{models_game(rules).name}.safetensors"
     return path if rules.game.__module__.startswith("plyforge.") and path.is_file() else None
 
 

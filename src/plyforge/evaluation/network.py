@@ -28,6 +28,7 @@ from plyforge.evaluation.inputs import Encoder, describe_inputs
 from plyforge.evaluation.learned import Learned, quantised, result_sizes
 from plyforge.evaluation.model import Model, Tensors
 from plyforge.game import hooks
+from plyforge.game.position import Position
 from plyforge.game.rules import Rules, State
 from plyforge.jit import Floats, Int16s, Ints, Words, aligned_zeros, entry, inline
 from plyforge.jit.primitives import (
@@ -251,6 +252,16 @@ class Network(Learned):
 
     def with_tensors(self, tensors: Tensors) -> Self:
         return type(self)(self.rules, tensors, self._settings, self.encoder)
+
+    def win_chance(self, value: float) -> float:
+        """A game that is only won or lost, such as a match, has the chance in its value."""
+        return (1 + value) / 2 if self.results and not self.rules.facts.graded else super().win_chance(value)
+
+    def chances_in(self, position: Position) -> list[float]:
+        """Of a network of chances: for each result but the best, the chance of more, for the side of its inputs."""
+        evaluator: Any = self.evaluator()
+        evaluator.compute(evaluator, self.rules.record(position.state))
+        return list(evaluator.chances.tolist())
 
     @functools.cached_property
     def _integers(self) -> dict[str, np.ndarray]:

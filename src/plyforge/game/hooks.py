@@ -411,13 +411,13 @@ TYPICAL_STAKE = Hook(
     calls=_at_decisions,
     verified_on_loading=False,
 )
-IS_SIDE_DECISION = Hook(
-    "is_side_decision",
-    "",
-    bool,
-    "Whether the mover decides something that leaves the board as it is, and so takes none of a search's depth.",
+DEPTH_FROM_HERE = Hook(
+    "depth_from_here",
+    "depth",
+    int,
+    "How deep `best` searches a position for which it has so many decisions left. It is asked only if there are any.",
     needs=JUDGED_AS,
-    calls=_at_decisions,
+    calls=lambda trial: [(1,)] if trial.moves else [],
     verified_on_loading=False,
 )
 WRITE_TD_GAMMON_INPUTS = Hook(

@@ -85,6 +85,8 @@ class Portable:
         self.cls = cls
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if remake := vars(self.cls).get("__remake__"):  # a variant of a built-in game, which a function has made
+            return tuple(remake)
         if not _is_loose(self.cls):
             return _same, (self.cls,)
         key = _source_files(self.cls), self.cls.__name__, tuple(changed(options_of(self.cls)).items())

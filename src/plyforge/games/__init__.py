@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from plyforge.errors import PlyforgeError
 from plyforge.game import pickling as pickling  # teaches pickle how to send rules
+from plyforge.game import variants
 from plyforge.game.game import Game
 from plyforge.game.loading import compile_game
-from plyforge.game.options import split_options
+from plyforge.game.options import changed, options_of, split_options
 from plyforge.game.rules import Rules
-from plyforge.game.variants import game_from_function, game_in_file, variant_of
+from plyforge.game.variants import game_from_function, game_in_file
 from plyforge.resolver import Registry, split_class_path
 from plyforge.storage.files import FilePath
 
@@ -30,6 +31,21 @@ _GAMES = Registry[Game](
 )
 
 GameLike: TypeAlias = FilePath | type[Game] | Rules
+
+
+def built_in_name(game: type) -> str | None:
+    """The built-in game that the class is, or is a variant of."""
+    name = vars(game).get("game_name")
+    return name if name in BUILT_IN and game.__module__.startswith(f"{__name__}.{name}.") else None
+
+
+def variant_of(game: type[Game], given: Mapping[str, Any]) -> type[Game]:
+    """The class with some of its options changed."""
+    if given and built_in_name(game) == "backgammon":
+        from plyforge.games.backgammon.cube_rules import variant
+
+        return variant(changed(options_of(game)) | dict(given))
+    return variants.variant_of(game, given)
 
 
 def game(source: GameLike | Callable[..., type[Game]], /, **options: Any) -> type[Game]:

@@ -19,7 +19,7 @@ from typing import Any, TypeAlias
 
 from plyforge.errors import PlyforgeError
 from plyforge.game.rules import Rules
-from plyforge.games import BUILT_IN, GameLike, load_rules
+from plyforge.games import GameLike, built_in_name, load_rules
 from plyforge.records import plain
 from plyforge.records.record import Record, Skipped
 from plyforge.records.source import DamagedFileError, suffix_of
@@ -31,10 +31,10 @@ log = logging.getLogger("plyforge")
 
 
 def _formats(rules: Rules, path: Path | None = None) -> ModuleType:
-    built_in = rules.name in BUILT_IN and rules.game.__module__ == f"plyforge.games.{rules.name}.rules"
-    if not built_in or (path and suffix_of(path) == plain.SUFFIX):
+    name = built_in_name(rules.game)
+    if not name or (path and suffix_of(path) == plain.SUFFIX):
         return plain
-    return import_module(f"plyforge.games.{rules.name}.records")
+    return import_module(f"plyforge.games.{name}.records")
 
 
 def record_suffix(rules: Rules) -> str:

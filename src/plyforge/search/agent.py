@@ -83,6 +83,7 @@ class Analysis:
     nodes: int = 0
     seconds: float = 0.0
     reason: str = ""  # why the search ended, or where the move came from
+    cube: dict[str, Any] | None = field(default=None, compare=False)  # from `analyse`, at a cube decision in backgammon
 
     @property
     def code(self) -> int:
@@ -118,7 +119,8 @@ class Analysis:
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         names = "move", "value", "exact", "depth", "nodes", "seconds", "pv", "win_chance", "reason"
-        return {"position": self.position.text} | {name: getattr(self, name) for name in names}
+        found = {"position": self.position.text} | {name: getattr(self, name) for name in names}
+        return found | ({"cube": self.cube} if self.cube else {})
 
     def __str__(self) -> str:
         value = "" if self.value is None else f" ({self.value:+.4g}{', exact' if self.exact else ''})"

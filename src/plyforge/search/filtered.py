@@ -6,13 +6,18 @@ evaluator picks the move to follow, or two if they are close.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import dataclasses
+import functools
+import math
+from collections.abc import Callable, Iterable
 
 from plyforge.evaluation import Model
-from plyforge.game.rules import Rules
+from plyforge.game import hooks
+from plyforge.game.position import Position
+from plyforge.game.rules import Rules, State
 from plyforge.game.turns import CHANCE
 from plyforge.jit import entry
-from plyforge.search.agent import Request
+from plyforge.search.agent import Line, Request
 from plyforge.search.deepening import every_depth
 from plyforge.search.minimax import Expectiminimax
 from plyforge.search.proofs import ESTIMATED, PROVEN
@@ -22,16 +27,36 @@ from plyforge.search.scores import INFINITY
 ROOT_MOVES = 8
 ROOT_MARGIN = 0.12  # of a typical result
 CLOSE = 0.01  # of a typical result
+LEAD_UNIT = 1.3  # typical stakes; by it, a player who can just cash a backgammon game wins three in four
 HOPEFUL = 0.8  # of the time that a depth is expected to take
 
 
 class Filtered(Expectiminimax):
-    typical_result: float
+    typical_result: float  # from the root
     candidates: int  # how many of the root's moves are still searched
+    has_own_depths: bool
+    depth_from_here: Callable[[State, int], int]
 
     def __init__(self, rules: Rules, model: Model) -> None:
         super().__init__(rules, model)
         self.typical_result = rules.facts.typical_result
+        if hooks.DEPTH_FROM_HERE.is_called(rules.game):
+            self.has_own_depths = True
+            self.depth_from_here = rules.routine(hooks.DEPTH_FROM_HERE)
+
+    def prepare(self, position: Position, request: Request) -> None:
+        super().prepare(position, request)
+        if hooks.TYPICAL_STAKE.is_called(self.rules.game):
+            self.typical_result = self.rules.routine(hooks.TYPICAL_STAKE)(position.state)
+
+    def best_lines(self, count: int, complete: bool) -> tuple[Line, ...]:
+        """Where the stakes have risen, the same value means a smaller lead."""
+        lines = super().best_lines(count, complete)
+        if not hooks.TYPICAL_STAKE.is_called(self.rules.game) or not self.rules.facts.graded:
+            return lines
+        leads = ((line.estimate or 0) / (self.typical_result * LEAD_UNIT) for line in lines)
+        chances = (functools.partial(float, (1 + math.tanh(lead)) / 2) for lead in leads)
+        return tuple(dataclasses.replace(line, chance=chance) for line, chance in zip(lines, chances, strict=True))
 
     def depths(self, request: Request) -> Iterable[int]:
         return every_depth(request)
@@ -49,6 +74,8 @@ class Filtered(Expectiminimax):
         for index in range(min(self.root.count, 2)):
             entry = self.root.moves[index]
             child = self.make(0, entry.move)
+            if self.has_own_depths and child.turn != CHANCE and self.rules.moves(child, self.moves):
+                child = self.make(1, self.moves[0])  # past a decision that takes no depth
             nodes += entry.nodes * (self.rules.count(child, self.moves) if child.turn == CHANCE else 1)
         return nodes
 
@@ -83,6 +110,11 @@ class Filtered(Expectiminimax):
         for index in range(wanted, count):
             root.moves[0].flags |= root.moves[index].flags
         return count
+
+    def search(self, ply: int, side: int, depth: int, alpha: float, beta: float, top: int) -> float:
+        if self.has_own_depths and depth > 0:
+            depth = self.depth_from_here(self.state(ply), depth)
+        return super().search(ply, side, depth, alpha, beta, top)
 
     def decide(self, ply: int, side: int, depth: int, top: int, count: int) -> float:
         if depth <= 1 or count == 1:

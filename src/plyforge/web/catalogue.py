@@ -19,8 +19,7 @@ from plyforge.game.pictures import picture_of
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules, player_names
 from plyforge.game.turns import CHANCE
-from plyforge.game.variants import variant_of
-from plyforge.games import BUILT_IN, GameLike, load_rules
+from plyforge.games import BUILT_IN, GameLike, load_rules, variant_of
 from plyforge.games import game as game_class
 from plyforge.games.positions import position, turn_of
 from plyforge.web import limits

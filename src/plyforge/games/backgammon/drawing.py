@@ -33,8 +33,8 @@ def _point_x(point: int) -> float:
     return EDGE / 2 + POINT * (column + 0.5 + (column >= 6))
 
 
-def _draw_board(picture: Picture, near: int) -> None:
-    picture.frame(TRAY_X + POINT / 2 + EDGE / 2, HEIGHT, "#4a3122")
+def _draw_board(picture: Picture, near: int, footer: float) -> None:
+    picture.frame(TRAY_X + POINT / 2 + EDGE / 2, HEIGHT + footer, "#4a3122")
     for left in (EDGE / 2, EDGE / 2 + HALF + POINT):
         picture.shape("rect", x=left, y=EDGE, width=HALF, height=HEIGHT - 2 * EDGE, fill=FELT)
     for point in range(1, BAR):
@@ -89,13 +89,14 @@ def _draw_dice(picture: Picture, roll: int, part: Part, near: int) -> None:
             picture.shape("circle", **pip, fill=COLOURS[1 - part.side], opacity=opacity)
 
 
-def draw(game: BackgammonState, picture: Picture) -> None:
+def draw(game: BackgammonState, picture: Picture, footer: float = 0) -> None:
+    """`footer` is room to leave below the board."""
     picture.facing = True
     picture.colours = COLOURS
     part = part_played(game, picture.taken)
     near = int(picture.flipped)
     assert part is not None
-    _draw_board(picture, near)
+    _draw_board(picture, near, footer)
     _draw_checkers(picture, part.side, part.own, near)
     _draw_checkers(picture, 1 - part.side, part.other, near)
     _draw_dice(picture, game.roll, part, near)

@@ -13,8 +13,7 @@ from collections.abc import Iterator
 from plyforge.game.game import blank, pack
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
-from plyforge.games.backgammon.board import BAR
-from plyforge.games.backgammon.position_id import set_position
+from plyforge.games.backgammon import position_id
 from plyforge.games.backgammon.rules import Backgammon
 
 FORMAT_TAG = "Plyforge"
@@ -24,6 +23,7 @@ CUBE = "Cube"
 POINTS = "Points"
 SCORE = "Score"
 MATCH_LENGTH = "MatchLength"
+JACOBY = "Jacoby"
 CUBE_ACTION = r"(?:(?:re)?doubles?|beavers?|raccoons?)(?: *=> *\d{1,9})?|takes?|accepts?|drops?|pass(?:es)?|rejects?"
 REFUSALS = ("drop", "pass", "reject")
 NOTE_PIECE = 48  # characters; even escaped, they fit in the 1,023 bytes of a line that GNU Backgammon reads
@@ -73,17 +73,12 @@ def parse_note(comment: str) -> tuple[str, str, str | None] | None:
 
 
 def board_letters(position: Position) -> str:
-    """eXtreme Gammon's board, by player 0's places: `A` is one of its checkers, `b` two of player 1's."""
-    own, other = position.game.checkers.tolist()
-    counts = ((own[place] * (place > 0), other[BAR - place] * (place < BAR)) for place in range(BAR + 1))
-    return "".join(chr(64 + upper) if upper else chr(96 + lower) if lower else "-" for upper, lower in counts)
+    return position_id.board_letters(position.game)
 
 
 def from_board_letters(rules: Rules, letters: str, on_roll: int) -> Position:
     if not re.fullmatch("[-a-o][-a-oA-O]{24}[-A-O]", letters):
         raise ValueError("`Set Pos` needs a board of 26 letters and dashes")
-    own = {place: ord(letter) - 64 for place, letter in enumerate(letters) if letter.isupper()}
-    other = {BAR - place: ord(letter) - 96 for place, letter in enumerate(letters) if letter.islower()}
     game = blank(Backgammon)
-    set_position(game, [own, other], on_roll, 0)
+    position_id.set_position(game, position_id.sides_of(letters), on_roll, 0)
     return Position(rules, pack(game))

@@ -1,6 +1,7 @@
 """Writes games as one `.mat` session, in the dialect that GNU Backgammon exports.
 
-It is a money session whatever the games came from: other programs stop reading when a match is won.
+Cubeless games make a money session whatever they came from: other programs stop reading when a match is won. A match
+that was played as one has a header of its own.
 """
 
 from __future__ import annotations
@@ -12,7 +13,9 @@ from collections.abc import Iterator
 from plyforge.game.position import Position
 from plyforge.game.turns import CHANCE
 from plyforge.games.backgammon import mat_format
-from plyforge.games.backgammon.mat_format import CUBE, MATCH_LENGTH, POINTS, SCORE, note_lines
+from plyforge.games.backgammon.cube_records import RESULT, START, without_cube
+from plyforge.games.backgammon.cube_state import CubeState
+from plyforge.games.backgammon.mat_format import CUBE, JACOBY, MATCH_LENGTH, POINTS, SCORE, note_lines
 from plyforge.games.backgammon.notation import enemy_points, steps_of
 from plyforge.records.record import Record
 
@@ -58,34 +61,50 @@ def _plain_name(name: str, seat: int) -> str:
     return " ".join(words)[:LONGEST_NAME].strip() or f"Player {seat}"
 
 
+def _score_keys(record: Record) -> list[str]:
+    """A score follows its player from seat to seat, unless both have one name."""
+    names = [_plain_name(name, seat) for seat, name in enumerate(record.players)]
+    return names if names[0] != names[1] else ["seat:0", "seat:1"]
+
+
 class MatchWriter:
     """Gives the text of each game in turn, and the file's header with the first."""
 
     def __init__(self) -> None:
         self.games = 0
+        self.length = 0
         self.header: dict[str, str] = {}
         self.scores: Counter[str] = Counter()
 
     def __call__(self, record: Record) -> str:
+        if not isinstance(game := record.end.line()[0].game, CubeState):
+            return self._text(record)
+        if game.length:
+            self.games = 0
+            self.length = game.length
+            self.header = {}
+            self.scores = Counter(dict(zip(_score_keys(record), game.score.tolist(), strict=True)))
+        return "".join(map(self._text, without_cube(record)))
+
+    def _text(self, record: Record) -> str:
         lines = [] if self.games else list(self._header_lines(record))
         self.games += 1
         return "\n".join([*lines, *self._game_lines(record), "", ""])
 
     def _header_lines(self, record: Record) -> Iterator[str]:
         for name, value in record.tags.items():
-            ours = name in (CUBE, POINTS, SCORE, MATCH_LENGTH, mat_format.FORMAT_TAG)
+            ours = name in (CUBE, POINTS, SCORE, MATCH_LENGTH, START, RESULT, mat_format.FORMAT_TAG)
             if not ours and _HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value):
                 self.header[name] = value
-        for name, value in ({"Jacoby": "Off"} | self.header | {mat_format.FORMAT_TAG: str(mat_format.FORMAT)}).items():
+        for name, value in ({JACOBY: "Off"} | self.header | {mat_format.FORMAT_TAG: str(mat_format.FORMAT)}).items():
             yield f'; [{name} "{value}"]'
-        yield from ("", " 0 point match", "")
+        yield from ("", f" {self.length} point match", "")
 
     def _game_lines(self, record: Record) -> Iterator[str]:
         line = record.end.line()
         cube = mat_format.cube_actions(record.tags.get(CUBE, ""))
         names = [_plain_name(name, seat) for seat, name in enumerate(record.players)]
-        # A score follows its player from seat to seat, unless both have one name.
-        keys = names if names[0] != names[1] else ["seat:0", "seat:1"]
+        keys = _score_keys(record)
         left, right = (
             f"{name}{f',{rating}' if rating and 100 <= rating < 10_000 else ''} : {self.scores[key]}"
             for name, rating, key in zip(names, record.ratings, keys, strict=True)
@@ -111,7 +130,8 @@ class MatchWriter:
             if name != names[seat]:
                 yield from note_lines("player", str(seat), name)
         for name in self.header | record.tags:
-            if name != CUBE and record.tags.get(name) != self.header.get(name):
+            is_in_rows = name == CUBE or (self.length and name in (SCORE, MATCH_LENGTH))
+            if not is_in_rows and record.tags.get(name) != self.header.get(name):
                 yield from note_lines("tag", name, record.tags.get(name))
         for ply, comment in record.comments.items():
             yield from note_lines("comment", str(ply), comment)

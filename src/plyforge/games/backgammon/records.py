@@ -11,13 +11,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plyforge.errors import PlyforgeError
+from plyforge.game.loading import compile_game
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games.backgammon import mat_layout, sgf
-from plyforge.games.backgammon.mat_layout import GAME_LINE, MATCH_LINE
+from plyforge.games.backgammon.cube_records import with_cube
+from plyforge.games.backgammon.cube_state import CubeState
+from plyforge.games.backgammon.mat_layout import GAME_LINE, MATCH_LINE, GameText
 from plyforge.games.backgammon.mat_reader import read_match
 from plyforge.games.backgammon.mat_writer import MatchWriter
-from plyforge.games.backgammon.position_id import POSITION
+from plyforge.games.backgammon.position_id import POSITION, XGID
+from plyforge.games.backgammon.rules import Backgammon
 from plyforge.records import plain
 from plyforge.records.record import Record, Skipped
 from plyforge.records.source import DamagedFileError, Lines, read_lines, suffix_of, with_head
@@ -50,7 +54,7 @@ def _read_positions(rules: Rules, lines: Lines, file: str) -> Iterator[Record | 
     count = 0
     for number, line in _with_match_ids(lines):
         text = line.partition("#")[0].strip(' \t",;')
-        is_title = not count and not re.search(r"[A-Za-z0-9+/]{13}", text)
+        is_title = not count and not re.search(r"[A-Za-z0-9+/]{13}|[-a-pA-P]{26}:", text)
         if not text or is_title:
             continue
         count += 1
@@ -88,18 +92,29 @@ def _read_table(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skip
             yield Skipped(file, count, number, str(error))
 
 
+def _read_games(rules: Rules, games: Iterator[GameText], file: str) -> Iterator[Record | Skipped]:
+    if not issubclass(rules.game, CubeState):
+        return read_match(rules, games, file)
+    return with_cube(rules, read_match(compile_game(Backgammon), games, file))
+
+
+def _is_position(text: str) -> bool:
+    bare = text.partition("#")[0].strip(' \t",;')
+    return bool(POSITION.fullmatch(bare) or XGID.fullmatch(bare))
+
+
 def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
     if name := OTHER_FORMATS.get(suffix_of(path)):
         raise PlyforgeError(f"{path} is in {name} format, which is not read. Export the match as a .mat file.")
     head, lines = with_head(read_lines(path))
     texts = [line[:1000].strip() for line in head]
     if any(GAME_LINE.match(text) or MATCH_LINE.match(text) or _MATCH_ROW.match(text) for text in texts):
-        return read_match(rules, mat_layout.split_games(lines), str(path))
+        return _read_games(rules, mat_layout.split_games(lines), str(path))
     if any(map(sgf.OPENING.match, texts)):
-        return read_match(rules, sgf.split_games(lines), str(path))
+        return _read_games(rules, sgf.split_games(lines), str(path))
     if any(map(_TABLE_HEADER.search, head)):
         return _read_table(rules, lines, str(path))
-    if any(POSITION.fullmatch(text.partition("#")[0].strip(' \t",;')) for text in texts):
+    if any(map(_is_position, texts)):
         return _read_positions(rules, lines, str(path))
     return plain.read_each_line(rules, lines, str(path))
 

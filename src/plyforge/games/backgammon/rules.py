@@ -12,8 +12,10 @@ holds no history, so the opening position with player 0 on roll is the opening e
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from plyforge.drawing.picture import Picture, Step
+from plyforge.game.options import Option
 from plyforge.game.turns import CHANCE
 from plyforge.games.backgammon import drawing, evaluation, inputs, notation, position_id, steps, td_gammon
 from plyforge.games.backgammon.board import (
@@ -39,9 +41,11 @@ OPENING_PIPS = sum(point * count for point, count in OPENING.items())
 OPENING_TWOS, OPENING_THREES, OPENING_FIVES = (
     sum(1 << point | 1 << point + ROW for point in OPENING if OPENING[point] == count) for count in (2, 3, 5)
 )
+OPTIONS: dict[str, Any] = {"cube": False, "match": 0, "jacoby": False}  # any other values lead to `cube_rules`
 
 
 class Backgammon(BackgammonState):
+    __options__ = {name: Option(default, default) for name, default in OPTIONS.items()}
     game_name = "backgammon"
     runtime_checks = False
     max_result = 3

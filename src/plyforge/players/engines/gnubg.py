@@ -1,4 +1,4 @@
-"""GNU Backgammon, playing cubeless money games. Its 0-ply is our depth 1.
+"""GNU Backgammon, cubeless, for money or in a match. Its 0-ply is our depth 1.
 
 We use its `external` interface, a local socket: its commands and its Python sleep for 10 ms in every evaluation.
 """
@@ -11,12 +11,14 @@ import socket
 import tempfile
 import time
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from plyforge.errors import PlyforgeError
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.game.turns import CHANCE
 from plyforge.games.backgammon.board import BAR, OFF
+from plyforge.games.backgammon.cube_state import CubeState
 from plyforge.players.engines.child import LONGEST_LINE, POLL_SECONDS
 from plyforge.players.engines.outside import OutsideEngine
 from plyforge.search.agent import Analysis, ForfeitError, Line, Request
@@ -26,25 +28,32 @@ TIMEOUT = 30.0
 USUAL_PLIES = 2
 MOST_PLIES = 4
 PLY_COST = 21  # a ply looks at every roll
-SETTING = "set evaluation chequerplay evaluation"
 LOOPBACK = "127.0.0.1"
 _PLAIN_PATH = re.compile(r"/[\w/.-]{1,90}", re.ASCII)  # short enough for a socket, and one word to gnubg
 
 
+def _cube_fields(game: Any, side: int) -> tuple[tuple[int, ...], tuple[int, ...], int]:
+    """The match's length and the score; the cube, who may double, and whether it is on offer; if Crawford is over."""
+    if not isinstance(game, CubeState):  # the cube has been turned, so that no Jacoby rule can discount gammons
+        return (0, 0, 0), (2, 1, 0, 0), 0
+    score = game.length, game.score[side], game.score[1 - side]
+    cube = game.cube, int(game.owner != 1 - side), int(game.owner != side), int(game.is_doubled())
+    return score, cube, int(1 in game.needs(side) and not game.is_crawford)
+
+
 def fibs_board(position: Position) -> str:
-    """As the player on roll sees it. The cube has been turned, so that no Jacoby rule can discount gammons."""
+    """As the player to move sees it, or before the dice the one on roll."""
     game = position.game
+    side = game.on_roll if position.turn == CHANCE else position.turn
     rows = game.checkers.tolist()
-    own = rows[game.on_roll]
-    other = rows[1 - game.on_roll]
+    own = rows[side]
+    other = rows[1 - side]
     places = [-other[BAR], *(own[point] - other[BAR - point] for point in range(1, BAR)), own[BAR]]
-    score = 0, 0, 0  # the match's length, and both players' points
-    turn = 1, *divmod(game.roll, 10), 0, 0  # who is on roll, and both players' dice
-    cube = 2, 1, 0, 0  # its value, which of the players may double, and whether a double is on offer
+    score, cube, is_after_crawford = _cube_fields(game, side)
+    turn = 1, *divmod(game.roll, 10), 0, 0  # whose turn it is, and both players' dice
     direction = 1, -1, OFF, BAR  # the player's colour and direction, and the numbers of home and bar
     off_the_board = own[OFF], other[OFF], own[BAR], other[BAR]
-    unused = 0, 0, 0, 0
-    fields = *score, *places, *turn, *cube, *direction, *off_the_board, *unused
+    fields = *score, *places, *turn, *cube, *direction, *off_the_board, 0, 0, 0, is_after_crawford
     return f"board:own:other:{':'.join(map(str, fields))}"
 
 
@@ -58,12 +67,21 @@ class Gnubg(OutsideEngine):
         if not 0 <= plies <= MOST_PLIES:
             raise PlyforgeError(f"gnubg's plies must be from 0 to {MOST_PLIES}, not {plies}.")
         self.plies = plies
+        self.has_cube = issubclass(rules.game, CubeState)
         self.connection: socket.socket | None = None
         super().__init__(rules, cmd, timeout, "-t", "-q", "-r")
 
+    def check_game(self, rules: Rules) -> None:
+        if not self.has_cube:
+            super().check_game(rules)
+
     def handshake(self) -> None:
         prune = "on" if self.plies else "off"
-        self.child.send(f"{SETTING} plies {self.plies}", f"{SETTING} cubeful off", f"{SETTING} prune {prune}")
+        cubeful = "on" if self.has_cube else "off"
+        for decision in ("chequerplay", "cubedecision") if self.has_cube else ("chequerplay",):
+            values = f"plies {self.plies}", f"cubeful {cubeful}", f"prune {prune}"
+            self.child.send(*(f"set evaluation {decision} evaluation {value}" for value in values))
+        self.child.send("set beavers 0")
         try:
             with tempfile.TemporaryDirectory(prefix="plyforge-") as folder:
                 self._connect(f"{folder}/gnubg")
@@ -110,10 +128,24 @@ class Gnubg(OutsideEngine):
 
     def ask(self, position: Position, request: Request) -> Analysis:
         codes = request.among or position.codes
+        if self.has_cube:
+            return Analysis(position, (self._with_cube(position, request),), self.plies + 1, reason=self.reason)
         if len(codes) > 1 and not request.among and request.lines == 1:
             codes = (self.legal_move(position, request, self._query(fibs_board(position))),)
         lines = sorted((self._evaluate(position, code) for code in codes), key=lambda line: -(line.value or 0))
-        return Analysis(position, tuple(lines[: request.lines]), self.plies + 1, reason=f"gnubg at {self.plies}-ply")
+        return Analysis(position, tuple(lines[: request.lines]), self.plies + 1, reason=self.reason)
+
+    @property
+    def reason(self) -> str:
+        return f"gnubg at {self.plies}-ply"
+
+    def _with_cube(self, position: Position, request: Request) -> Line:
+        """Its choice alone, since the interface gives no equity for a cube action."""
+        codes = request.among or position.codes
+        if len(codes) == 1:
+            return Line(codes)
+        answer = self._query(f"{fibs_board(position)} jacobyrule {'on' if position.game.jacoby else 'off'}")
+        return Line((self.legal_move(position, request, "take" if answer == "beaver" else answer),))
 
     def _evaluate(self, position: Position, code: int) -> Line:
         after = position.play(code)
