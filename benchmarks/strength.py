@@ -29,7 +29,7 @@ class Match:
     game: str
     seconds: float
     opponent: str
-    target: float | None = None  # a score, or in backgammon points a game
+    target: float | None = None  # a score
     games: int = 200
 
 
@@ -41,8 +41,6 @@ MATCHES = {
     "othello-grhino-4": Match("othello", 0.1, "gtp:cmd=gtp-rhino -l 4 -b 0,timeout=600", 0.75),
     "othello-grhino-5": Match("othello", 0.1, "gtp:cmd=gtp-rhino -l 5 -b 0,timeout=3600"),
     "checkers-guicheckers": Match("checkers", 0.02, f"python:path={PLAYERS / 'guicheckers.py'}:GuiCheckers", 0.6),
-    "backgammon-gnubg-0": Match("backgammon", 0.01, "gnubg:plies=0", -0.05, 10_000),
-    "backgammon-gnubg-2": Match("backgammon", 0.01, "gnubg:plies=2", None, 1000),
     "connect-four-openspiel": Match(
         common.CONNECT_FOUR, 0.01, f"python:path={PLAYERS / 'openspiel_mcts.py'}:OpenSpielMcts", 0.75
     ),
@@ -83,12 +81,8 @@ def play(name: str, arguments: argparse.Namespace) -> list[str]:
             workers=workers,
             progress=show,
         )
-    if row.game == "backgammon":
-        measured = (result.points_per_game, result.points_low, result.points_high)
-        form = "{:+.3f}"
-    else:
-        measured = (result.score, result.score_low, result.score_high)
-        form = "{:.1%}"
+    measured = (result.score, result.score_low, result.score_high)
+    form = "{:.1%}"
     remark = f"+{result.wins} ={result.draws} -{result.losses}; " + "{:.2g} s against {:.2g} s".format(
         *result.seconds_per_move
     )
@@ -117,7 +111,7 @@ def main() -> int:
     names = [*MATCHES, *SUITES]
     parser = common.parser_for(__doc__, names)
     parser.add_argument("--player", default="best", help="ours, without limits (default: best)")
-    parser.add_argument("--games", type=int, help="in each match (default: 200; backgammon 10,000 and 1,000)")
+    parser.add_argument("--games", type=int, help="in each match (default: 200)")
     parser.add_argument("--positions", type=int, help="only so many of each suite")
     parser.add_argument("--minutes", type=float, default=TRAINING_MINUTES, help="of training, for Connect Four")
     parser.add_argument("--workers", type=int, default=1, help="games at once; each needs a core (default: 1)")

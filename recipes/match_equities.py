@@ -24,11 +24,12 @@ from plyforge.jit.primitives import view
 MOST_TURNS = 100  # a game, on average
 COLUMNS = 6  # for a turn: the prospects of the player on roll, and the cube's efficiency
 CENTRED = 2
-HEAD = """\"\"\"The leader's chance of winning a match, in ten-thousandths. `recipes/match_equities.py` writes this file.
+HEAD = '''\
+"""The leader's chance of winning a match, in ten-thousandths. `recipes/match_equities.py` writes this file.
 
 Line n is for a leader who needs n points, against a trailer who needs n + 1, n + 2 and so on.
-\"\"\"
 """
+'''
 
 
 class Games(Greedy):

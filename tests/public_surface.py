@@ -39,6 +39,8 @@ BY_NAME = (
     "terms",
     "longest",
     "first_moves",
+    "settings",
+    "start",
 )  # JSON objects whose keys are a game's own names
 NESTED = ("gain", "baseline", "matches")  # those that are a match's result
 EXAMPLES = """\
@@ -49,10 +51,12 @@ perft GAME 2
 bench GAME
 match GAME random alphabeta:depth=1 --games 4 --sprt 0,10 --out match
 tournament GAME random alphabeta:depth=1 --games 2
+tune GAME mcts:nodes=2 --vary exploration=0.5,2 --games 2
 export GAME match --out games.csv
 train GAME --method samuel --games 2 --out run
 analyse GAME --player alphabeta:depth=1,eval=run,memory=my.rote --all-moves
 analyse GAME --player alphabeta:depth=1 --file games.jsonl
+analyse backgammon:cube=true --moves '31, 8/5 6/5' --player best:depth=1
 solve GAME --all-moves
 tables checkers --pieces 2 --out tables
 study GAME --minutes 0.002 --out study

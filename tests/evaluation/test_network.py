@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from support import CONNECT_FOUR, KALAH, PIG, position, random_line
 
+from plyforge import PlyforgeError
+from plyforge.evaluation.inputs import describe_inputs, describe_options
 from plyforge.evaluation.network import Network, NetworkEvaluator
 from plyforge.jit import program_of
 from plyforge.jit.compiler.linking import assembly_of
@@ -18,12 +20,55 @@ GAMES = [CONNECT_FOUR, KALAH, PIG, "checkers", "othello", "chess", "xiangqi", "b
 
 
 def plain_output(network, start):
-    words = np.zeros(network.encoder.words, np.uint64)
+    encoder = network.encoder
+    words = np.zeros((encoder.sides, encoder.words), np.uint64)
     tensors = network.tensors()
-    head = network.encoder.bits_of(start.rules.record(start.state), words)
-    inputs = np.unpackbits(words.view(np.uint8), bitorder="little")
-    hidden = np.clip(inputs @ tensors["weights"] + tensors["bias"], 0, 1) ** 2
-    return hidden @ tensors["heads"][head] + tensors["head_bias"][head]
+    head = encoder.bits_of(start.rules.record(start.state), words)
+    hidden = []
+    for side in words:
+        inputs = np.unpackbits(side.view(np.uint8), bitorder="little")
+        bucket = encoder.key_buckets[inputs[64 * encoder.key_word :].argmax()] if encoder.buckets > 1 else 0
+        weights = np.split(tensors["weights"], encoder.buckets)[bucket]
+        hidden.extend(np.clip(inputs @ weights + tensors["bias"], 0, 1) ** 2)
+    rows = slice(head * network.outputs, (head + 1) * network.outputs)
+    return (tensors["heads"][rows] @ hidden + tensors["head_bias"][rows]).squeeze()
+
+
+def chess_network(sides, buckets, hidden=128):
+    rules = position("chess").rules
+    network = Network.untrained(rules, hidden, 0, describe_inputs(rules) | describe_options(rules, sides, buckets))
+    tensors = network.tensors()
+    noise = np.random.default_rng(0).normal(0, 0.02, tensors["weights"].shape)  # so that the buckets differ
+    return network.with_tensors(tensors | {"weights": (tensors["weights"] + noise).astype(np.float32)})
+
+
+@pytest.mark.parametrize(("sides", "buckets"), [(True, False), (False, True), (True, True)])
+def test_sides_and_buckets_agree_with_floats(sides, buckets):
+    network = chess_network(sides, buckets)
+    evaluator = network.evaluator()
+    fitter = NetworkFitter(network, 0.0)
+    for start in random_line("chess", 1, 200)[:-1]:
+        state = start.rules.record(start.state)
+        output = plain_output(network, start)
+        assert evaluator.compute(evaluator, state) == pytest.approx(output, abs=0.02)
+        assert fitter.forward(state) == pytest.approx(output, abs=1e-5)
+
+
+def test_a_larger_pupil_begins_with_its_teachers_values():
+    teacher = chess_network(False, False)
+    pupil = chess_network(True, True, 256).taught_by(teacher)
+    assert all(pupil.value_of(start) == teacher.value_of(start) for start in random_line("chess", 2, 60)[:-1])
+    with pytest.raises(PlyforgeError, match="no more hidden units"):
+        teacher.taught_by(pupil)
+
+
+def test_the_chances_of_results_agree_with_floats_and_give_the_value():
+    results = (-3, -2, -1, 1, 2, 3)
+    network = Network.untrained(position("backgammon").rules, 256, 0, results=results)
+    for start in random_line("backgammon", 0, 60)[:-1]:
+        chances = network.chances_in(start)
+        assert chances == pytest.approx((1 + np.tanh(plain_output(network, start))) / 2, abs=0.01)
+        assert network.value_of(start) == pytest.approx(results[0] + np.diff(results) @ chances)
 
 
 @pytest.mark.parametrize("game", GAMES)

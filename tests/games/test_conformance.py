@@ -16,7 +16,7 @@ from plyforge.games.record_files import read_records, record_suffix, write_recor
 from plyforge.records.record import Record
 
 EXAMPLES = {"connect_four": CONNECT_FOUR, "kalah": KALAH, "pig": PIG, "go": GO, "hex": HEX}
-GAMES = {name: name for name in BUILT_IN} | EXAMPLES
+GAMES = {name: name for name in (*BUILT_IN, "backgammon:cube=true", "backgammon:match=3")} | EXAMPLES
 
 
 @pytest.fixture(params=GAMES)

@@ -232,7 +232,8 @@ class Network(Learned):
         """This network with the teacher's weights. What it has beyond the teacher's layers is silent at first."""
         if not isinstance(teacher, Network) or not self._can_grow_from(teacher):
             raise PlyforgeError(
-                "The teacher must be a network with the same inputs and outputs, and no more hidden units, sides or buckets."
+                "The teacher must be a network with the same inputs and outputs, "
+                "and with no more hidden units, sides or buckets."
             )
         encoder = self.encoder
         units = teacher.hidden

@@ -24,7 +24,7 @@ BUILT_IN = {
     "othello": "Othello, or reversi",
     "chess": "Chess by FIDE's rules",
     "xiangqi": "Chinese chess",
-    "backgammon": "Backgammon without the cube",
+    "backgammon": "Backgammon; for the cube, add :cube=true or :match=7",
 }
 _GAMES = Registry[Game](
     "game", __name__, {name: f"{name}.rules:{name.title()}" for name in BUILT_IN}, besides=["the path of a .py file"]

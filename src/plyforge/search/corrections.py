@@ -1,7 +1,7 @@
 """Correction history: how far searches have strayed from the static estimate in positions that look alike.
 
-Chess engines keep it by the pawn structure and the like. Here each word of the state has a table, so it serves any game:
-two positions look alike if they share a word, such as the bitboard of the pawns or a row of cells.
+Chess engines keep it by the pawn structure and the like. Here each word of the state has a table, so it serves any
+game: two positions look alike if they share a word, such as the bitboard of the pawns or a row of cells.
 """
 
 from __future__ import annotations

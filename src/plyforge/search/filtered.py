@@ -43,6 +43,8 @@ class Filtered(Expectiminimax):
         if hooks.DEPTH_FROM_HERE.is_called(rules.game):
             self.has_own_depths = True
             self.depth_from_here = rules.routine(hooks.DEPTH_FROM_HERE)
+        if hooks.TYPICAL_STAKE.is_called(rules.game):
+            rules.routine(hooks.TYPICAL_STAKE)  # compiled now, off the clock
 
     def prepare(self, position: Position, request: Request) -> None:
         super().prepare(position, request)

@@ -186,7 +186,7 @@ class CubeBackgammon(CubeState):
 
 @functools.cache
 def _variant(length: int, jacoby: bool) -> type[Backgammon]:
-    choice = Choice({"match": length} if length else {"cube": True, "jacoby": jacoby})
+    choice = Choice({"cube": True, "match": length, "jacoby": jacoby})
     for name, default in OPTIONS.items():
         choice.declare(name, default)
     members = {

@@ -47,13 +47,13 @@ def position_text(game: CubeState) -> str:
 
 def xgid(game: CubeState) -> str:
     fields = (
-        position_id.board_letters(game),
+        position_id.board_letters(game, 1),
         game.cube.bit_length() - 1,
-        0 if game.owner == CENTRED else 1 - 2 * game.owner,
-        1 - 2 * game.on_roll,
+        0 if game.owner == CENTRED else 2 * game.owner - 1,
+        2 * game.on_roll - 1,
         "D" if game.is_doubled() else f"{game.roll:02}",
-        game.score[0],
         game.score[1],
+        game.score[0],
         game.is_crawford | game.jacoby,
         game.length,
         MOST_CUBE.bit_length() - 1,

@@ -34,7 +34,7 @@ PLAYING, BORNE_OFF, RESIGNED, DROPPED = range(1, 5)
 
 @dataclasses.dataclass
 class Written:
-    """All that a position's text says. Player 0 is GNU Backgammon's player 0, and eXtreme Gammon's capital letters."""
+    """All that a position's text says. The players have GNU Backgammon's numbers, so an XGID's capitals are 1."""
 
     sides: list[dict[int, int]] = dataclasses.field(default_factory=list)  # each player's counts by place
     on_roll: int = 0
@@ -82,14 +82,16 @@ def set_position(game: BackgammonState, sides: list[dict[int, int]], on_roll: in
     game.turn = on_roll if roll else CHANCE
 
 
-def board_letters(game: BackgammonState) -> str:
-    """eXtreme Gammon's board, by player 0's places: `A` is one of its checkers, `b` two of player 1's."""
-    own, other = game.checkers.tolist()
+def board_letters(game: BackgammonState, side: int = 0) -> str:
+    """eXtreme Gammon's board, by one side's places: `A` is one of its checkers, `b` two of the opponent's."""
+    own = game.checkers[side].tolist()
+    other = game.checkers[1 - side].tolist()
     counts = ((own[place] * (place > 0), other[BAR - place] * (place < BAR)) for place in range(BAR + 1))
     return "".join(chr(64 + upper) if upper else chr(96 + lower) if lower else "-" for upper, lower in counts)
 
 
 def sides_of(letters: str) -> list[dict[int, int]]:
+    """The counts by place of the capitals' side, and then of the other."""
     if not re.fullmatch("[-a-p][-a-pA-P]{24}[-A-P]", letters):
         raise ValueError("a board is 26 letters and dashes, with the bar of the small letters first")
     own = {place: ord(letter) - 64 for place, letter in enumerate(letters) if letter.isupper()}
@@ -102,15 +104,15 @@ def _from_xgid(parts: re.Match[str]) -> Written:
     has_rule = bool(int(parts["rules"]) & 1)
     dice = parts["dice"]
     return Written(
-        sides_of(parts["board"]),
-        on_roll=int(parts["turn"] == "-1"),
+        sides_of(parts["board"])[::-1],
+        on_roll=int(parts["turn"] == "1"),
         roll=parse_roll(dice) if dice.isdigit() and int(dice) else 0,
         doublings=int(parts["cube"]),
-        owner={"1": 0, "-1": 1}.get(parts["owner"]),
+        owner={"1": 1, "-1": 0}.get(parts["owner"]),
         doubled=dice == "D",
         beavered=dice in "BR",
         length=length,
-        score=(int(parts["first"]), int(parts["second"])),
+        score=(int(parts["second"]), int(parts["first"])),
         crawford=has_rule and length > 0,
         jacoby=has_rule and not length,
     )

@@ -3,7 +3,8 @@
 An input's weights are its own plus those of a shared feature, which the settings call its family. An input that is
 seldom seen then looks like the others of its kind, rather than like nothing. The model keeps only the sums.
 
-With buckets there is one more level: an input shares a feature with itself in the other buckets, and that has the family.
+With buckets there is one more level. An input shares a feature with itself in the other buckets, and that feature
+belongs to the family.
 """
 
 from __future__ import annotations

@@ -16,7 +16,6 @@ from typing import Any, ClassVar
 from plyforge.errors import PlyforgeError
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
-from plyforge.game.turns import CHANCE
 from plyforge.games.backgammon.board import BAR, OFF
 from plyforge.games.backgammon.cube_state import CubeState
 from plyforge.players.engines.child import LONGEST_LINE, POLL_SECONDS
@@ -42,9 +41,9 @@ def _cube_fields(game: Any, side: int) -> tuple[tuple[int, ...], tuple[int, ...]
 
 
 def fibs_board(position: Position) -> str:
-    """As the player to move sees it, or before the dice the one on roll."""
+    """As the player on roll sees it. That is so even when the other must answer a double."""
     game = position.game
-    side = game.on_roll if position.turn == CHANCE else position.turn
+    side = game.on_roll
     rows = game.checkers.tolist()
     own = rows[side]
     other = rows[1 - side]
