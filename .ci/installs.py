@@ -27,7 +27,8 @@ AT_ONCE = 2
 TEST_PACKAGES = ["pytest", "hypothesis", "psutil", "nbclient", "nbformat", "ipykernel"]
 COMPILER_TESTS = ["tests/jit"]
 ORACLE_PACKAGES = ["pyffish", "rust-reversi", "open-spiel"]
-ORACLE_TESTS = ["-m", "native_oracle", "tests/games/othello", "tests/games/xiangqi", "tests/games/test_go_and_hex.py"]
+ORACLE_FILES = ["games/othello", "games/xiangqi", "games/test_go_and_hex.py", "adapters/test_openspiel.py"]
+ORACLE_TESTS = ["-m", "native_oracle", *(f"tests/{name}" for name in ORACLE_FILES)]
 
 
 def run(*command, folder, typed="", variables=None):

@@ -19,13 +19,15 @@ def main() -> None:
     parser.add_argument("--workers", type=int, help="by default, all cores")
     arguments = parser.parse_args()
     game = arguments.game
-    settings = dict(RECIPES[arguments.game])
-    games = settings.pop("games")
-    with progress_bar(game) as progress:
-        run = pf.train(
-            game, arguments.runs / game, games=games, settings=settings, workers=arguments.workers, progress=progress
-        )
-    print(run)
+    teacher = {}
+    for generation, recipe in enumerate(RECIPES[game], 1):
+        settings = recipe | teacher
+        games = settings.pop("games")
+        folder = arguments.runs / f"{game}-{generation}"
+        with progress_bar(folder.name) as progress:
+            run = pf.train(game, folder, games=games, settings=settings, workers=arguments.workers, progress=progress)
+        print(run)
+        teacher = {"teacher": str(run.model)}
     SHIPPED.mkdir(exist_ok=True)
     print(f"Wrote {shutil.copyfile(run.model, SHIPPED / f'{game}.safetensors')}")
 

@@ -112,6 +112,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # for cmd=plyforge
     with (
         contextlib.ExitStack() as resources,
         short_runs(),

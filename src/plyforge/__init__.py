@@ -9,6 +9,11 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from plyforge.adapters.environments import gymnasium_env as gymnasium_env
+    from plyforge.adapters.environments import gymnasium_vector_env as gymnasium_vector_env
+    from plyforge.adapters.environments import openspiel_bot as openspiel_bot
+    from plyforge.adapters.environments import openspiel_game as openspiel_game
+    from plyforge.adapters.environments import pettingzoo_env as pettingzoo_env
     from plyforge.adapters.export import export as export
     from plyforge.analysis.agreement import Agreement as Agreement
     from plyforge.analysis.agreement import agree as agree
@@ -93,6 +98,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "adapters.environments": "gymnasium_env gymnasium_vector_env openspiel_bot openspiel_game pettingzoo_env",
     "adapters.export": "export",
     "analysis.agreement": "Agreement agree",
     "analysis.analyse": "analyse",

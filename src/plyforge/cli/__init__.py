@@ -17,7 +17,7 @@ MODULES = (
     "tune",
     "play",
     "serve",
-    "uci",
+    "engines",
     "records",
     "agree",
     "book",

@@ -186,6 +186,10 @@ class Position:
         """The legal moves as the class has them, integers or tuples, each with its code."""
         return {move_of(self._rules.game, code): code for code in self.codes}
 
+    def move_of(self, name: MoveLike) -> Any:
+        """The legal move with this name as the class yields it, which is what its `play` takes."""
+        return move_of(self._rules.game, self.code_of(name))
+
     def code_of(self, name: MoveLike) -> int:
         """The legal move with this name, in any spelling that the game reads."""
         legal_moves = self.codes_by_move()
@@ -236,6 +240,9 @@ class Position:
 
     def __hash__(self) -> int:
         return hash(self._state[: self._rules.identity_size])
+
+    def __deepcopy__(self, _memo: Any) -> Position:
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         line = self.line()

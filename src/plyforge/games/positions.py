@@ -5,19 +5,36 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from plyforge.errors import PositionError
 from plyforge.game import perft as counting
+from plyforge.game.game import Game, pack
+from plyforge.game.loading import compile_game
 from plyforge.game.options import values_of
 from plyforge.game.position import Position
 from plyforge.game.turns import CHANCE
 from plyforge.games import GameLike, load_rules
 
 
-def position(game: GameLike | Position, text: str | None = None, moves: str | Iterable[str] = "") -> Position:
-    """The game's start or the position in `text`, after `moves`: their names, or text with commas or spaces."""
-    start = game if isinstance(game, Position) else Position(load_rules(game))
+def _start_of(source: GameLike | Position | Game) -> Position:
+    if isinstance(source, Position):
+        return source
+    if not isinstance(source, Game):
+        return Position(load_rules(source))
+    try:
+        return Position(compile_game(type(source)), pack(source))
+    except OverflowError as error:
+        raise PositionError(f"This {type(source).__name__} is no position: {error}.") from None
+
+
+def position(game: GameLike | Position | Game, text: str | None = None, moves: str | Iterable[str] = "") -> Position:
+    """The game's start or the position in `text`, after `moves`: their names, or text with commas or spaces.
+
+    An instance of a game's class stands for the position that it now holds.
+    """
+    start = _start_of(game)
     if text is not None:
         start = Position.parse(start.rules, text)
-    return start.after_text(moves) if isinstance(moves, str) else start.after(*moves)
+    return start.after_text(moves) if moves and isinstance(moves, str) else start.after(*moves)
 
 
 def turn_of(shown: Position) -> int | str:

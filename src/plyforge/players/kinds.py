@@ -27,6 +27,7 @@ _HOMES = {
     "rivest": "search.selective.rivest:Rivest",
     "conspiracy": "search.selective.conspiracy:Conspiracy",
     "uci": "players.engines.uci:UciEngine",
+    "ugi": "players.engines.uci:UgiEngine",
     "gtp": "players.engines.gtp:GtpEngine",
     "gnubg": "players.engines.gnubg:Gnubg",
     "python": "players.baselines:PythonBot",

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from plyforge.errors import PlyforgeError, unknown
 from plyforge.evaluation import Model, load_model
+from plyforge.game.game import Game
 from plyforge.game.pickling import Portable
+from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.games.positions import position as position_of
 from plyforge.players.baselines import bot_in_file
+from plyforge.players.companion import Companion
 from plyforge.players.description import from_file, from_text, names_a_file
 from plyforge.players.kinds import agent_class
 from plyforge.players.seat import Seat
@@ -34,10 +38,24 @@ COMMON: dict[str, Declaration] = {
 
 @dataclass(frozen=True)
 class Player:
-    """Made by `player`. It holds no state, so one serves any number of games and threads."""
+    """Made by `player`. Only `choose` keeps anything, so one serves any number of matches and threads."""
 
     kind: str
     settings: Mapping[str, Any]
+    _companion: Companion = field(default_factory=Companion, init=False, repr=False, compare=False)
+
+    def choose(self, position: Position | Game) -> str:
+        """The name of its move in a position, or in an instance of a game's class.
+
+        It keeps its table and its tree between calls, for as long as it is asked about the same game.
+        """
+        if not isinstance(position, Position | Game):
+            raise PlyforgeError(f"choose takes a position, not {position!r}. Make one with plyforge.position.")
+        return self._companion.choose(position if isinstance(position, Position) else position_of(position), self.start)
+
+    def close(self) -> None:
+        """Forget what `choose` has kept, and end any outside engine. The player can still be used."""
+        self._companion.close()
 
     def start(self, rules: Rules) -> Seat:
         """Put it to work on a game. Close the seat afterwards."""

@@ -1,4 +1,4 @@
-"""Any player as a chess or xiangqi engine, for programs that speak the Universal Chess Interface."""
+"""Any player as an engine: of chess or xiangqi by the Universal Chess Interface, or of any game by UGI."""
 
 from plyforge.adapters.uci.session import serve
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from plyforge.players.engines.uci_text import shift_ranks
+from plyforge.game.turns import CHANCE
+from plyforge.players.engines.uci_text import word_of
 from plyforge.search.agent import Analysis, Line
 from plyforge.search.scores import centipawns
 
@@ -20,8 +21,8 @@ def moves_to_mate(line: Line) -> int | None:
 
 
 def _score(line: Line) -> str:
-    if line.value is None:
-        return ""
+    if line.value is None:  # some match runners warn of a move without a score
+        return " score cp 0"
     if mate := moves_to_mate(line):
         return f" score mate {mate}"
     score = line.value * (MOST_CENTIPAWNS if line.exact else 100)
@@ -34,9 +35,12 @@ def info_lines(analysis: Analysis, first_rank: int) -> Iterator[str]:
     speed = round(analysis.nodes / analysis.seconds) if analysis.seconds else 0
     effort = f"nodes {analysis.nodes} nps {speed} time {round(analysis.seconds * 1e3)}"
     for rank, line in enumerate(analysis.lines, 1):
-        pv = shift_ranks(" ".join(line.names(analysis.position)), first_rank)
+        pv = " ".join(word_of(name, first_rank) for name in line.names(analysis.position))
         yield f"info depth {analysis.depth} multipv {rank}{_score(line)} {effort} pv {pv}"
 
 
 def best_move(analysis: Analysis, first_rank: int) -> str:
-    return "bestmove " + shift_ranks(" ponder ".join(analysis.pv[:2]), first_rank)
+    """The move to ponder on is left out where it is not the opponent's."""
+    before = analysis.position
+    is_answered = before.play(analysis.code).turn not in (before.turn, CHANCE)
+    return "bestmove " + " ponder ".join(word_of(name, first_rank) for name in analysis.pv[: 1 + is_answered])

@@ -12,13 +12,23 @@ from plyforge.adapters.uci.info import best_move, info_lines, moves_to_mate
 from plyforge.adapters.uci.options import Options
 from plyforge.errors import MoveError, PlyforgeError
 from plyforge.game.position import Position
+from plyforge.game.turns import CHANCE
 from plyforge.jit.limits import Control
-from plyforge.players.engines.uci_text import shift_ranks
+from plyforge.players.engines.uci_text import code_of_word
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis, Line, Request
+from plyforge.search.scores import line_of
 
 REPORT_SECONDS = 0.05  # against a clock, the least between reports, since writing them takes time too
 LEAST_AFTER_PONDERING = 0.25  # of the aim; the time spent pondering counts for the rest
+
+
+def _with_value(seat: Seat, analysis: Analysis) -> Analysis:
+    """A move that came without a search, as from a book, gets the evaluator's estimate of the position."""
+    if analysis.value is not None or not seat.model or seat.rules.players != 2:
+        return analysis
+    line = line_of(seat.model, analysis.lines[0].codes, seat.model.value_of(analysis.position), False)
+    return dataclasses.replace(analysis, lines=(line,))
 
 
 class Search:
@@ -67,6 +77,8 @@ class Search:
             self.say("info string There is no position to search. Send a legal one first.")
         elif not position.codes:
             self.say(f"info depth 0 score {'mate' if position.result else 'cp'} 0")
+        elif position.turn == CHANCE:
+            self.say("info string Chance decides now. Add its outcome to the moves of the position.")
         else:
             request = self._request(seat, position, options)
             try:
@@ -75,7 +87,7 @@ class Search:
             except (PlyforgeError, MemoryError) as error:
                 self.say(f"info string The player failed, so any move is played: {error}")
                 analysis = Analysis(position, (Line((request.among or position.codes)[:1]),))
-        lines = list(info_lines(analysis, first_rank)) if analysis else []
+        lines = list(info_lines(_with_value(seat, analysis), first_rank)) if analysis else []
         answer = best_move(analysis, first_rank) if analysis else "bestmove (none)"
         if not self._released.is_set():
             self.say(*lines)
@@ -109,7 +121,7 @@ class Search:
         among = []
         for name in self.go.searchmoves:
             try:
-                among.append(position.code_of(shift_ranks(name, -first_rank)))
+                among.append(code_of_word(position, name, first_rank))
             except MoveError as error:
                 self.say(f"info string {error}")
         return dataclasses.replace(

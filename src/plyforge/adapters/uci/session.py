@@ -4,35 +4,53 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import gc
 import queue
+import re
 import secrets
 import threading
 from collections.abc import Callable, Iterable
 from typing import TextIO
 
 import plyforge
+from plyforge.adapters.clock import get_off_the_clock
 from plyforge.adapters.uci.go import Go
 from plyforge.adapters.uci.options import Options
 from plyforge.adapters.uci.search import Search
 from plyforge.adapters.uci.tracker import GameTracker
-from plyforge.errors import PlyforgeError
+from plyforge.errors import PlyforgeError, unknown
 from plyforge.game.position import Position
 from plyforge.games import load_rules
-from plyforge.jit.limits import Control
+from plyforge.players.engines.uci_text import UCI, UGI, Protocol
 from plyforge.players.player import Player, PlayerLike, player
 from plyforge.players.seat import Seat
-from plyforge.search.agent import Request
 
 GAMES = ("chess", "xiangqi")
-COMMANDS = "uci debug isready setoption register ucinewgame position go stop ponderhit quit".split()
+COMMANDS = "debug isready setoption register position go stop ponderhit quit".split()
+QUERIES = ("p1turn", "gameover", "result")
+
+
+def _response(position: Position | None, question: str) -> str:
+    """To UGI's `query`. With more players there are `p3turn`, `p3win` and so on."""
+    turn = re.fullmatch("p([1-8])turn", question)
+    if not turn and question not in QUERIES:
+        raise unknown("query", question, QUERIES)
+    if position is None:
+        raise PlyforgeError("There is no position to ask about. Send a legal one first.")
+    if turn or question == "gameover":
+        return str(position.turn == int(turn[1]) - 1 if turn else position.over).lower()
+    if (result := position.result) is None:
+        return "none"
+    results = result if isinstance(result, tuple) else (result, -result)
+    return f"p{results.index(max(results)) + 1}win" if results.count(max(results)) == 1 else "draw"
 
 
 class Session:
-    def __init__(self, game: str, who: Player, out: TextIO) -> None:
+    def __init__(self, game: str, who: Player, out: TextIO, protocol: Protocol) -> None:
         self.game = game
+        self.protocol = protocol
+        self.commands = [protocol.name, f"{protocol.name}newgame", *COMMANDS, *["query"] * (protocol is UGI)]
         self.out = out
-        self.options = Options(game, who)
+        self.options = Options(game if protocol is UCI else "", who)
         self.name = f"Plyforge {plyforge.__version__}" + ("" if str(who) == "best" else f" ({who})")
         self.jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self.searches: list[Search] = []  # those without an answer, and perhaps some with
@@ -63,13 +81,14 @@ class Session:
         try:
             for line in lines:
                 words = line.lstrip("\ufeff").split()
-                at = next((at for at, word in enumerate(words) if word in COMMANDS), None)
+                at = next((at for at, word in enumerate(words) if word in self.commands), None)
                 if at is not None:
                     self.dispatch(words[at], words[at + 1 :])
                     if words[at] == "quit":
                         break
                 elif words:
-                    self.say(f"info string Unknown command {words[0][:40]!r}. Choose from: {', '.join(COMMANDS)}.")
+                    known = ", ".join(self.commands)
+                    self.say(f"info string Unknown command {words[0][:40]!r}. Choose from: {known}.")
         finally:  # at the end of a pipe, a search with limits still gives its answer
             for search in self.searches:
                 search.stop_if_endless()
@@ -78,8 +97,8 @@ class Session:
     def dispatch(self, command: str, words: list[str]) -> None:
         searches = [search for search in self.searches if not search.answered]
         self.searches = searches
-        if command == "uci":
-            self.say(f"id name {self.name}", "id author Plyforge", *self.options.declarations, "uciok")
+        if command == self.protocol.name:
+            self.say(f"id name {self.name}", "id author Plyforge", *self.options.declarations, f"{command}ok")
         elif command in ("stop", "quit"):
             for search in searches:
                 search.stop()
@@ -97,14 +116,16 @@ class Session:
         elif command == "go":
             for search in searches:
                 search.stop_if_endless()
-            search = Search(Go.read(words), self.say)
+            search = Search(Go.read(words, self.protocol), self.say)
             self.searches = [*searches, search]
             self.jobs.put(functools.partial(self.search, search))
         elif command == "position":
             self.jobs.put(functools.partial(self.set_position, words))
         elif command == "setoption":
             self.jobs.put(functools.partial(self.set_option, words))
-        elif command == "ucinewgame":
+        elif command == "query":
+            self.jobs.put(functools.partial(self.answer, " ".join(words)))
+        elif command.endswith("newgame"):
             self.jobs.put(self.new_game)
 
     # The working thread
@@ -145,13 +166,7 @@ class Session:
                 self.warm = False
                 self.reseed()
         if not self.warm:
-            self.seat.warm_up()
-            if self.seat.model:  # a search without limits takes its whole table, even if it is stopped at once
-                stopped = Control()
-                stopped.stop()
-                self.seat.agent.think(Position(self.seat.rules), Request(control=stopped))
-            gc.collect()
-            gc.freeze()  # a collection of all that compiling leaves behind would lose a fast game
+            get_off_the_clock(self.seat)
             with self.readiness:
                 self.warm = True
                 pending = self.pending_readyok
@@ -162,6 +177,9 @@ class Session:
     def report_ready(self) -> None:
         self.get_ready()
         self.say("readyok")
+
+    def answer(self, question: str) -> None:
+        self.say(f"response {_response(self.tracker.position, question)}")
 
     def set_option(self, words: list[str]) -> None:
         if self.options.set(words) == "Clear Hash":
@@ -198,10 +216,10 @@ class Session:
         self.seat.new_game(self.games if "seed" in self.seated.settings else secrets.randbits(32))
 
 
-def serve(game: str, who: PlayerLike, lines: Iterable[str], out: TextIO) -> None:
+def serve(game: str, who: PlayerLike, lines: Iterable[str], out: TextIO, protocol: Protocol = UCI) -> None:
     """Obey the commands in `lines` until `quit` or their end."""
-    if (name := game.strip().lower()) not in GAMES:
-        raise PlyforgeError(f"UCI is for chess and xiangqi, not {game!r}. For other games, use play or serve.")
-    session = Session(name, player(who), out)
+    if protocol is UCI and (game := game.strip().lower()) not in GAMES:
+        raise PlyforgeError(f"UCI is for chess and xiangqi, not {game!r}. For other games, use ugi or gtp.")
+    session = Session(game, player(who), out, protocol)
     threading.Thread(target=session.read, args=(lines,), daemon=True).start()
     session.work()

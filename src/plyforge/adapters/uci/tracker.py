@@ -5,7 +5,7 @@ from __future__ import annotations
 from plyforge.errors import PlyforgeError
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
-from plyforge.players.engines.uci_text import shift_ranks
+from plyforge.players.engines.uci_text import code_of_word
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Analysis
 
@@ -21,7 +21,7 @@ class GameTracker:
         self.rules = rules
         self.position: Position | None = Position(rules)  # None after a faulty command
         # The last `position` command: where it started, its moves, and the positions that they lead through.
-        self._start = "startpos"
+        self._start = "startpos", 0
         self._names: list[str] = []
         self._line = [Position(rules)]
         self._analyses: list[Analysis] = []
@@ -32,12 +32,12 @@ class GameTracker:
         self.position = None
         at = words.index("moves") if "moves" in words else len(words)
         start = " ".join(words[:at])
-        names = [shift_ranks(name, -first_rank) for name in words[at + 1 :]]
+        names = words[at + 1 :]
         if start != "startpos" and not start.startswith("fen "):
             raise PlyforgeError("Write `position startpos` or `position fen FEN`, and then any `moves`.")
-        if start != self._start:
+        if (start, first_rank) != self._start:
             first = Position.parse(self.rules, start.removeprefix("fen "))
-            self._start = start
+            self._start = start, first_rank
             self._names = []
             self._line = [self._known(first)]
         shared = 0
@@ -46,7 +46,7 @@ class GameTracker:
         del self._names[shared:]
         del self._line[shared + 1 :]
         for name in names[shared:]:
-            self._line.append(self._line[-1].after(name))
+            self._line.append(self._line[-1].play(code_of_word(self._line[-1], name, first_rank)))
             self._names.append(name)
         self.position = self._line[-1]
 
@@ -81,13 +81,13 @@ class GameTracker:
         self._reached = None
         if not analyses or end is None:
             return False
-        result = end.result if end.over else _likely_result(analyses[-1])
+        result = end.result if end.over or self.rules.players != 2 else _likely_result(analyses[-1])
         if result is None:
             return False
         line = end.line()
         made = [each for each in analyses if each.position.ply < end.ply]
         made = [each for each in made if line[each.position.ply + 1].last_code == each.code]
-        for side in (0, 1):
+        for side in range(self.rules.players):
             if own := [each for each in made if each.position.turn == side]:
                 seat.game_over(end, side, result, own)
         return True

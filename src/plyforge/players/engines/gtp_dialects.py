@@ -215,13 +215,13 @@ def _wins(board: StoneBoard, chain: list[Point]) -> bool:
     return end is not None and (end.result or 0) > 0
 
 
-def dialect_of(rules: Rules, komi: float | None = None) -> Dialect:
+def dialect_of(rules: Rules, komi: float | None = None, needs_komi: bool = True) -> Dialect:
     board = StoneBoard.of(rules)
     dialect: Dialect
     if rules.name == "othello":
         dialect = Othello()
     elif board and Go.is_played_on(board):
-        return Go(board, komi)
+        return Go(board, komi if needs_komi else 0.0)
     elif board and (orientation := Hex.orientation(board)):
         dialect = Hex(board, *orientation)
     else:

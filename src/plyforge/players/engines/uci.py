@@ -1,4 +1,4 @@
-"""A chess or xiangqi engine that speaks the Universal Chess Interface.
+"""An engine that speaks the Universal Chess Interface, for chess and xiangqi, or its form for any game, UGI.
 
 python-chess's client knows no xiangqi, and waits for ever on a search that has no time limit.
 """
@@ -15,8 +15,8 @@ from plyforge.game import hooks
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.players.engines.outside import OutsideEngine
-from plyforge.players.engines.uci_text import Info, Option, shift_ranks
-from plyforge.search.agent import Analysis, ForfeitError, Line, Request
+from plyforge.players.engines.uci_text import UCI, UGI, Info, Option, Protocol, code_of_word, word_of
+from plyforge.search.agent import ANY_NUMBER, Analysis, ForfeitError, Line, Request
 from plyforge.settings import Declaration
 
 TIMEOUT = 10.0
@@ -51,6 +51,7 @@ class _SearchInfo:
 class UciEngine(OutsideEngine):
     options: ClassVar[Mapping[str, Declaration]] = {**OutsideEngine.options, "option.": str}
     protocol = "UCI"
+    words_of: ClassVar[Protocol] = UCI
     games = ("chess", "xiangqi")
     example = "uci:cmd=stockfish or uci:cmd=gnuchess --uci"
 
@@ -58,15 +59,16 @@ class UciEngine(OutsideEngine):
         self.settings = {key.removeprefix("option."): str(value) for key, value in options.items()}
         self.declared: dict[str, Option] = {}
         self.first_rank = 0
-        self.probed = rules.name == "chess"
+        self.probed = (self.words_of, rules.name) != (UCI, "xiangqi")
         self.lines_set = 1
         super().__init__(rules, cmd, timeout)
 
     # Setting up
 
     def handshake(self) -> None:
-        self.child.send("uci")
-        lines = self.child.until(lambda line: line == "uciok", "uci", self.timeout)
+        greeting = self.words_of.name
+        self.child.send(greeting)
+        lines = self.child.until(lambda line: line == f"{greeting}ok", greeting, self.timeout)
         names = [line.removeprefix("id name ") for line in lines if line.startswith("id name ")]
         if names:
             self.name = names[0][:LONGEST_NAME].strip()
@@ -110,7 +112,7 @@ class UciEngine(OutsideEngine):
         self.probed = True
 
     def forget_game(self) -> None:
-        self.child.send("ucinewgame")
+        self.child.send(f"{self.words_of.name}newgame")
         self._synchronise(self.timeout)
 
     # Searching
@@ -123,16 +125,22 @@ class UciEngine(OutsideEngine):
         self.child.send(self._position_command(position), self._go_command(position, request))
         reported = _SearchInfo()
         move = self._listen(position, request, reported)
-        code = self.legal_move(position, request, shift_ranks(move, -self.first_rank))
+        code = self.legal_move(position, request, move)
         lines = self._lines(position, reported)
         best = lines.pop(code, Line((code,)))  # a weakened engine may play a move that is not its first
         return Analysis(position, (best, *lines.values())[:wanted], reported.depth, reported.nodes, reason=self.name)
 
+    def code_of(self, position: Position, name: str) -> int | None:
+        try:
+            return code_of_word(position, name, self.first_rank)
+        except MoveError:
+            return None
+
     def _position_command(self, position: Position) -> str:
         """With the moves, so that the engine knows of repetitions."""
         first = position.line()[0]
-        start = "startpos" if first.state == self.rules.start else f"fen {first.text}"
-        moves = " ".join(shift_ranks(name, self.first_rank) for name in position.history)
+        start = "startpos" if first.state == self.rules.start else f"fen {' '.join(first.text.split())}"
+        moves = " ".join(word_of(name, self.first_rank) for name in position.history)
         return f"position {start} moves {moves}" if moves else f"position {start}"
 
     def _go_command(self, position: Position, request: Request) -> str:
@@ -141,7 +149,7 @@ class UciEngine(OutsideEngine):
         limits = {"depth": request.depth, "nodes": request.nodes, "movetime": milliseconds}
         words = [f"{key} {value}" for key, value in limits.items() if value] or ["infinite"]
         if request.among:
-            words += ["searchmoves", *(shift_ranks(position.name_of(code), self.first_rank) for code in request.among)]
+            words += ["searchmoves", *(word_of(position.name_of(code), self.first_rank) for code in request.among)]
         return " ".join(["go", *words])
 
     def _listen(self, position: Position, request: Request, reported: _SearchInfo) -> str:
@@ -164,7 +172,7 @@ class UciEngine(OutsideEngine):
                 last_sign_of_life = now
                 pinged = False
             elif word == "info":
-                info = Info.read(line)
+                info = Info.read(line, self.words_of)
                 if reported.add(info):
                     last_progress = now
                     last_sign_of_life = now
@@ -195,11 +203,10 @@ class UciEngine(OutsideEngine):
             codes = []
             reached = position
             for name in info.pv:
-                try:
-                    codes.append(reached.code_of(shift_ranks(name, -self.first_rank)))
-                except MoveError:
+                if (code := self.code_of(reached, name)) is None:
                     break
-                reached = reached.play(codes[-1])
+                codes.append(code)
+                reached = reached.play(code)
             if codes:
                 lines.setdefault(codes[0], self._scored(tuple(codes), info))
         return lines
@@ -214,3 +221,13 @@ class UciEngine(OutsideEngine):
         pawns = info.numbers["cp"] / 100
         scale = hooks.EVALUATION_SCALE.of(self.rules.game) or 1
         return Line(codes, pawns, chance=lambda: 0.5 + 0.5 * math.tanh(pawns / scale / 2))
+
+
+class UgiEngine(UciEngine):
+    protocol = "UGI"
+    words_of = UGI
+    example = "ugi:cmd=plyforge ugi othello"
+    players: ClassVar[range] = ANY_NUMBER
+
+    def check_game(self, rules: Rules) -> None:
+        """The protocol names no game, so the engine must be started for the right one."""

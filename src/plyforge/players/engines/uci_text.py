@@ -1,17 +1,48 @@
-"""The words of the Universal Chess Interface that an engine writes: options, moves and `info` lines."""
+"""The words of the Universal Chess Interface: options, moves and `info` lines.
+
+The Universal Game Interface has the same words but for a few, which a `Protocol` holds.
+"""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
 
-from plyforge.errors import PlyforgeError
+from plyforge.errors import MoveError, PlyforgeError
+from plyforge.game.position import Position
+from plyforge.game.turns import MOST_PLAYERS
 
 _OPTION = re.compile(r"option\s+name\s+(.+?)\s+type\s+(\w+)(.*)")
 _RANGE = re.compile(r"\bmin\s+(-?\d+)\s+max\s+(-?\d+)")
 _NUMBER = re.compile(r"\b(depth|nodes|multipv|cp|mate)\s+([-+]?\d{1,18})\b")
-_MOVE = re.compile(r"[a-i]\d\d?[a-i]\d\d?[nbrq]?", re.IGNORECASE)
 SWITCH = dict.fromkeys(("true", "yes", "on", "1"), "true") | dict.fromkeys(("false", "no", "off", "0"), "false")
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str  # the greeting, from which `uciok` and `ucinewgame` follow
+    seats: tuple[str, ...]  # as the words of the clocks begin
+    move: re.Pattern[str]
+
+
+UCI = Protocol("uci", ("w", "b"), re.compile(r"[a-i]\d\d?[a-i]\d\d?[nbrq]?", re.IGNORECASE))
+UGI = Protocol("ugi", tuple(f"p{seat + 1}" for seat in range(MOST_PLAYERS)), re.compile(r"\S+"))
+
+
+def word_of(name: str, first_rank: int = 0) -> str:
+    """A move's name as one word of a command."""
+    return "_".join(shift_ranks(name, first_rank).split())
+
+
+def code_of_word(position: Position, word: str, first_rank: int = 0) -> int:
+    name = shift_ranks(word, -first_rank)
+    try:
+        return position.code_of(name)
+    except MoveError:
+        for code in position.codes if "_" in name else ():
+            if word_of(position.name_of(code)) == name:
+                return code
+        raise
 
 
 def shift_ranks(move: str, by: int) -> str:
@@ -69,11 +100,11 @@ class Info:
     bound: bool  # the score is only a bound
 
     @classmethod
-    def read(cls, line: str) -> Info:
+    def read(cls, line: str, protocol: Protocol = UCI) -> Info:
         text = f"{' '.join(line.split())} ".partition(" string ")[0]
         pv = []
         for word in text.partition(" pv ")[2].split():
-            if not _MOVE.fullmatch(word):
+            if not protocol.move.fullmatch(word):
                 break
             pv.append(word)
         numbers = {key: int(value) for key, value in _NUMBER.findall(text)}

@@ -1,4 +1,4 @@
-"""The uci command."""
+"""Commands that make a player an engine for other programs: uci, ugi and gtp."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ from typing import Annotated, TextIO
 
 import typer
 
-from plyforge.cli.common import PlayerText, command
+from plyforge.cli.common import Game, PlayerText, command
 from plyforge.cli.output import results
 
 
@@ -17,6 +17,23 @@ def uci(
 ) -> None:
     """Be a UCI engine, for a chess or xiangqi program."""
     from plyforge.adapters.uci import serve
+
+    serve(game, player, _take_standard_input(), results())
+
+
+@command()
+def ugi(game: Game, player: PlayerText = "best") -> None:
+    """Be a UGI engine, for any game."""
+    from plyforge.adapters.uci import serve
+    from plyforge.players.engines.uci_text import UGI
+
+    serve(game, player, _take_standard_input(), results(), UGI)
+
+
+@command()
+def gtp(game: Game, player: PlayerText = "best") -> None:
+    """Be a GTP engine, for a Go, Hex or Othello program."""
+    from plyforge.adapters.gtp import serve
 
     serve(game, player, _take_standard_input(), results())
 
