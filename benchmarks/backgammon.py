@@ -16,7 +16,7 @@ import numpy as np
 
 import plyforge as pf
 from plyforge.arena.match import recorded_games
-from plyforge.arena.statistics import mean_interval, share_interval
+from plyforge.arena.statistics import result_interval, share_interval
 from plyforge.cli.output import progress_bar
 from plyforge.games import load_rules
 from plyforge.games.backgammon.match_equity import LONGEST_MATCH, SIDE, WORTHS
@@ -59,8 +59,7 @@ def play(name: str, arguments: argparse.Namespace) -> list[str]:
     with pf.player("best").start(rules) as judge:
         played = zip(recorded_games(folder), range(games), strict=False)
         skill = [game.points - luck_of(judge, game.end(rules)) * (1 - 2 * game.seat) for game, _ in played]
-    most = rules.facts.max_result
-    adjusted = mean_interval([skill[first : first + 2] for first in range(0, games, 2)], -most, most)
+    adjusted = result_interval([skill[first : first + 2] for first in range(0, games, 2)], True)
 
     def shown(figures: tuple[float, ...]) -> str:
         if form == "match":

@@ -212,6 +212,8 @@ def test_a_misspelt_required_method():
 
 def test_the_manual_has_every_hook_and_setting():
     manual = (ROOT / "docs" / "game-class.md").read_text()
-    private = {hooks.POLYGLOT, hooks.WRITE_TD_GAMMON_INPUTS}
+    of_the_cube = {hooks.JUDGED_AS, hooks.VALUE_FROM_CHANCES, hooks.TYPICAL_STAKE, hooks.DEPTH_FROM_HERE}
+    private = {hooks.POLYGLOT, hooks.WRITE_TD_GAMMON_INPUTS, *of_the_cube}
     wanted = [hook.usage.removeprefix("def ") for hook in hooks.HOOKS.values() if hook not in private]
-    assert [name for name in (*wanted, *hooks.SETTINGS) if f"`{name}`" not in manual] == []
+    wanted += [name for name, setting in hooks.SETTINGS.items() if setting not in private]
+    assert [name for name in wanted if f"`{name}`" not in manual] == []

@@ -15,7 +15,7 @@ from plyforge.learning.standing import Judge, Standing, verdict_of
 
 
 def match(wins, losses):
-    tally = Tally(("a", "b"), 1)
+    tally = Tally(("a", "b"))
     for number, points in enumerate(random.Random(0).sample([1] * wins + [-1] * losses, wins + losses)):
         tally.add(MatchGame(number, "", [number], 0, points, (1, 1), (1, 1), (1, 1), None, ""))
     return tally.result()

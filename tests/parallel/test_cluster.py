@@ -5,6 +5,7 @@ import runpy
 import socket
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from command_support import SHAPES
@@ -131,3 +132,14 @@ def test_no_scheduler(monkeypatch):
         for address in (f"tcp://127.0.0.1:{ours.getsockname()[1]}", ""):
             with pytest.raises(pf.PlyforgeError, match="Start `dask scheduler`"):
                 pf.match(CONNECT_FOUR, *PLAYERS, 2, cluster=address)
+
+
+def test_a_task_that_kills_every_worker_ends_in_a_message(tmp_path):
+    crash = "import os\nclass Crash:\n    games = 0\n    def choose(self, at):\n        self.games += at.ply < 2\n"
+    (bot := tmp_path / "crash.py").write_text(f"{crash}        return at.moves[0] if self.games < 6 else os._exit(1)")
+    with mock.patch.dict(os.environ, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0"), loopback_cluster() as cluster:
+        with pytest.raises(pf.PlyforgeError, match="killed every worker"):
+            pf.match(
+                CONNECT_FOUR, f"python:path={bot}", "random", 40, openings="none", out=tmp_path, cluster=cluster.address
+            )
+    assert games_in(tmp_path)

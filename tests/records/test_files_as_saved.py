@@ -1,5 +1,6 @@
 """Every reader, on its sample as people save it, at length, and past the limits."""
 
+import bz2
 import gzip
 import tracemalloc
 from collections import Counter, deque
@@ -11,6 +12,7 @@ import plyforge as pf
 from plyforge import PlyforgeError
 from plyforge.games import BUILT_IN, load_rules
 from plyforge.games.record_files import read_records, record_suffix, write_records
+from plyforge.records.archives import zstd
 from plyforge.records.record import Record, Skipped
 from plyforge.records.source import LONGEST_LINE
 from plyforge.records.tagged import DEEPEST_VARIATION, LONGEST_GAME
@@ -25,6 +27,8 @@ CHANGES = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
+    "zstd": lambda text: zstd.compress(text.encode()),
+    "bzip2": lambda text: bz2.compress(text.encode()),
     "blank lines": lambda text: ("\n" * 300 + text.replace("\n", "\n \n\n")).encode(),
     "indents": lambda text: "".join(f"  {line} \t\n" for line in text.splitlines()).encode(),
     "no last line break": lambda text: text.rstrip().encode(),
@@ -73,7 +77,7 @@ def test_letter_case_changes_nothing_or_is_refused(name, case, tmp_path):
         assert item == wanted or (name.startswith(("chess", "xiangqi")) and "Cannot read the" in item.reason)
 
 
-@pytest.mark.parametrize("suffix", ["", ".gz", ".jsonl"])
+@pytest.mark.parametrize("suffix", ["", ".gz", ".zst", ".jsonl"])
 @pytest.mark.parametrize("name", SAMPLES)
 def test_what_is_written_reads_back(name, suffix, tmp_path):
     games = clean(name)
@@ -149,7 +153,9 @@ def test_deep_variations_are_skipped_alone(name, tmp_path):
 
 @pytest.mark.parametrize("game", BUILT_IN)
 def test_archives_and_missing_files_are_refused_by_name(game, tmp_path):
-    with pytest.raises(PlyforgeError, match="zip archive"):
+    with pytest.raises(PlyforgeError, match="7z archive"):
+        list(read(f"{game}/games.7z", b"7z\xbc\xaf...", tmp_path))
+    with pytest.raises(PlyforgeError, match="zip archive that is damaged"):
         list(read(f"{game}/games.zip", b"PK\x03\x04...", tmp_path))
     with pytest.raises(PlyforgeError, match="Cannot read .*absent"):
         list(read_records(load_rules(game), tmp_path / "absent"))

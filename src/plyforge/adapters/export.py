@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import csv
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
@@ -24,6 +25,7 @@ from plyforge.records.record import Record
 from plyforge.storage.files import FilePath, replacing
 from plyforge.storage.folder import FORMAT, RECIPE_FILE, RESULT_FILE, read_recipe
 from plyforge.storage.labels import check_label, damaged
+from plyforge.storage.outputs import check_output, head_of
 from plyforge.storage.tensors import read_tensors
 
 Row: TypeAlias = dict[str, Any]
@@ -138,6 +140,13 @@ def _write_csv(rows: Iterable[Row], file: BinaryIO) -> int:
     return count
 
 
+def _is_exported(path: Path) -> bool:
+    head = head_of(path).removeprefix(codecs.BOM_UTF8)
+    if path.suffix.lower() == ".npz":
+        return head.startswith(b"PK") and b".npy" in head
+    return bool(re.match(rb'"?(game"?,"?p|player"?,"?elo|a"?,"?b|position"?,"?side|games"?,"?seconds)', head))
+
+
 def _write_arrays(arrays: Any, file: BinaryIO) -> int:
     np.savez_compressed(file, **arrays)
     return len(next(iter(arrays.values()), ()))
@@ -172,6 +181,7 @@ def export(game: GameLike, folder: FilePath, out: FilePath, table: str | None = 
     check_label({"game": None, "game_version": None} | recipe, rules, source, FORMAT)
     if table not in tables:
         raise unknown(f"table of {source}:", table, tables)
+    check_output(target, "exported tables", _is_exported)
     with replacing(target) as file:
         if target.suffix.lower() == ".csv":
             count = _write_csv(ROWS[table](rules, source), file)

@@ -104,15 +104,26 @@ def reviewing(seat: Seat, request: Request, end: Position) -> Iterator[list[Find
             yield findings
 
 
+def _is_right(analysis: Analysis, test: Record) -> bool:
+    """Any move will do that is seen to mate as soon as the test says. Without other answers, that must be seen."""
+    if moves := test.mate_in:
+        plies = analysis.lines[0].plies_to_result
+        if plies is not None and (analysis.value or 0) * moves > 0 and plies <= 2 * abs(moves):
+            return True
+        if not test.best:
+            return False
+    return analysis.move in (test.best or [analysis.move]) and analysis.move not in test.avoid
+
+
 def review(seat: Seat, request: Request, record: Record) -> Review:
     seat.new_game(0)
     end = record.end
-    if record.best or record.avoid or not any(position.turn != CHANCE for position in end.line()[:-1]):
+    is_test = bool(record.best or record.avoid or record.mate_in)
+    if is_test or not any(position.turn != CHANCE for position in end.line()[:-1]):
         if not end.is_decision:
             return Review(record, ())
         analysis = seat.think(end, request)
-        right = analysis.move in (record.best or [analysis.move]) and analysis.move not in record.avoid
-        return Review(record, (Finding(analysis, right if record.best or record.avoid else None),))
+        return Review(record, (Finding(analysis, _is_right(analysis, record) if is_test else None),))
     whole = max(reviewing(seat, request, end), key=len, default=[])
     findings = [finding for finding in whole if finding.played is not None]
     ranked = sorted(range(len(findings)), key=lambda at: (findings[at].chance_lost or 0, findings[at].loss or 0))

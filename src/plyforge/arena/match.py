@@ -33,6 +33,7 @@ from plyforge.jit.limits import Control, Progress
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.parallel import Job, start_workers
 from plyforge.players.player import Player, PlayerLike, player
+from plyforge.players.python_bot import digest_of_bot
 from plyforge.players.seat import Seat
 from plyforge.records.record import Record
 from plyforge.storage.files import FilePath
@@ -137,6 +138,12 @@ def identity_of(rules: Rules, who: Player) -> str:
     return f"{who} ({load_model(rules, source).fingerprint[:12]})" if source else str(who)
 
 
+def bots_of(players: Iterable[Player]) -> dict[str, Any]:
+    """For a recipe: the code that each of the users' own bots stands for today."""
+    bots = (each for each in players if each.kind == "python" and "path" in each.settings)
+    return {f"code of {each}": digest_of_bot(each.settings["path"]) for each in bots}
+
+
 def names_in(folder: Path) -> tuple[str, str]:
     """The players of the match in this folder."""
     a, b = (re.sub(r" \([0-9a-f]{12}\)$", "", identity) for identity in read_recipe(folder)["players"])
@@ -194,7 +201,7 @@ def match(
         workers = 1  # so that each game knows what the last one taught
     if workers is None:
         workers = players[0].most_workers or players[1].most_workers
-    tally = Tally((str(players[0]), str(players[1])), rules.facts.max_result, sprt, rules.players)
+    tally = Tally((str(players[0]), str(players[1])), sprt, rules.players)
     series = openings_for(rules, openings, seed)
     sent = players if cluster is None else (players[0].portable(rules), players[1].portable(rules))
     job = MatchGames(rules, sent, seed)
@@ -222,7 +229,7 @@ def match(
     folder = Path(out).expanduser()
     records = f"games{record_suffix(rules)}"
     recipe = conditions_of(rules, openings, seed) | {"players": [identity_of(rules, each) for each in players]}
-    with claimed(folder, "match", recipe, (JOURNAL_FILE, RESULT_FILE, records)):
+    with claimed(folder, "match", recipe | bots_of(players), (JOURNAL_FILE, RESULT_FILE, records)):
         journal = Journal(folder / JOURNAL_FILE)
         recorded = 0
         for recorded, earlier in enumerate(recorded_games(folder), 1):

@@ -1,7 +1,7 @@
 """Elo ratings for many players at once: the Bradley-Terry model, with a draw as half a win.
 
-Intervals come from a Bayesian bootstrap of each match's pairs of games. So they allow for what the two games of
-an opening share, and stay lopsided where one player won every game.
+Intervals come from fitting again and again, with each match's score drawn from that match's own interval. So they
+hold for short matches too, and stay lopsided where one player won every game.
 """
 
 from __future__ import annotations
@@ -12,11 +12,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from plyforge.arena.result import MatchResult
-from plyforge.arena.statistics import PAIR_SCORES, head_to_head
+from plyforge.arena.statistics import Z95, head_to_head
 
 ELO = 400 / math.log(10)  # for a unit of log odds
 SAMPLES = 2000
-PRIOR = 0.1  # of each of a pair's five scores: one game in all
 MOST_STEPS = 60
 
 
@@ -40,11 +39,11 @@ def _fit(signs: np.ndarray, games: np.ndarray, scores: np.ndarray) -> np.ndarray
 
 def _scores(result: MatchResult, generator: np.random.Generator) -> np.ndarray:
     """The match's score, and then those that it might have had, as if against one rival."""
-    if result.seats == 2:
-        drawn = generator.dirichlet(np.add(result.pentanomial, PRIOR), SAMPLES) @ PAIR_SCORES
-    else:
-        won = result.score * result.games
-        drawn = generator.beta(won + result.par, result.games - won + 1 - result.par, SAMPLES)
+    from scipy.special import ndtri
+
+    shares = ndtri((generator.permutation(SAMPLES) + 0.5) / SAMPLES) / Z95  # of the way to the interval's ends
+    reach = np.where(shares > 0, result.score_high - result.score, result.score - result.score_low)
+    drawn = np.clip(result.score + shares * reach, 0, 1)
     return np.asarray(head_to_head(np.append(result.score, drawn), result.seats))
 
 

@@ -171,7 +171,6 @@ class Tally:
     """A match so far. It keeps a few bytes a game."""
 
     players: tuple[str, str]
-    max_result: float
     sprt: tuple[float, float] | None = None
     seats: int = 2
     points: list[float] = field(default_factory=list)
@@ -222,13 +221,12 @@ class Tally:
         firsts = range(0, len(self.points), self.seats)
         points = [self.points[first : first + self.seats] for first in firsts]
         scores = [self.scores[first : first + self.seats] for first in firsts]
-        most = max(self.max_result, *map(abs, self.points))
         moves = [max(count, 1) for count in self.totals["moves"]]
         forfeits = self.totals["forfeits"]
         nodes = self.totals["nodes"]
         seconds = self.totals["seconds"]
         score, score_low, score_high = statistics.mean_interval(scores, 0, 1)
-        points_per_game, points_low, points_high = statistics.mean_interval(points, -most, most)
+        points_per_game, points_low, points_high = statistics.result_interval(points, self.seats == 2)
         elo, elo_low, elo_high = statistics.elo_interval(scores, self.seats)
         wins, draws, losses = self.outcomes
         return MatchResult(

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyforge.arena.match import JOURNAL_FILE, check_games, conditions_of, identity_of, match
+from plyforge.arena.match import JOURNAL_FILE, bots_of, check_games, conditions_of, identity_of, match
 from plyforge.arena.openings import Openings, openings_for, rereadable
 from plyforge.arena.referee import play_game
 from plyforge.arena.result import MatchResult
@@ -188,7 +188,7 @@ def tune(
     as_toml(first.kind, first.settings)  # what cannot be saved is refused now, and not after the games
     openings = rereadable(openings)
     folder = Path(tempfile.mkdtemp(prefix="plyforge-tune-") if out is None else out).expanduser()
-    recipe = conditions_of(rules, openings, seed) | {"player": identity_of(rules, first)}
+    recipe = conditions_of(rules, openings, seed) | {"player": identity_of(rules, first)} | bots_of([first])
     recipe["ranges"] = json.loads(json.dumps(ranges))
     workers = workers or first.most_workers
     report = progress or (lambda *_: None)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 Z95 = 1.959964
+IMAGINED = 2  # values at each end of the range
 PAIR_SCORES = np.linspace(0, 1, 5)
 ERROR_RATE = 0.05  # of either kind
 LLR_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
@@ -23,15 +24,29 @@ def elo_of(score: float) -> float:
 
 
 def mean_interval(groups: Sequence[Sequence[float]], least: float, most: float) -> tuple[float, float, float]:
-    """The mean of all values, and its 95% interval, when the groups are independent and their values are not."""
-    sums = np.array([sum(group) for group in groups])
+    """The mean of all values, and its 95% interval, when the groups are independent and their values are not.
+
+    A few values tell little of their own spread, so the interval is that of the sample with two more values at each end
+    of the range. That is Agresti and Coull's remedy for shares, and it fades as the sample grows.
+    """
     sizes = np.array([len(group) for group in groups])
+    sums = np.array([sum(group) for group in groups])
     mean = float(sums.sum() / sizes.sum())
-    margin = Z95 * float(np.sqrt(np.sum((sums - mean * sizes) ** 2)) / sizes.sum())
-    if margin > 1e-12:
-        return mean, max(mean - margin, least), min(mean + margin, most)
-    unseen = 1 - 0.025 ** (1 / len(groups))  # all were alike: at most this share of groups would differ
-    return mean, mean - unseen * (mean - least), mean + unseen * (most - mean)
+    size = sizes.max()
+    ends = [least, most] * math.ceil(IMAGINED / size)
+    sizes = np.append(sizes, [size] * len(ends))
+    sums = np.append(sums, np.multiply(ends, size))
+    centre = sums.sum() / sizes.sum()
+    error = math.sqrt(np.sum((sums - centre * sizes) ** 2) * len(sizes) / (len(sizes) - 1)) / sizes.sum()
+    low, high = np.clip([centre - Z95 * error, centre + Z95 * error], least, most).tolist()
+    return mean, min(low, mean), max(high, mean)
+
+
+def result_interval(groups: Sequence[Sequence[float]], is_zero_sum: bool) -> tuple[float, float, float]:
+    """The same for results in a game's units. Their range is taken from those seen, since the rules' may be vast."""
+    values = [value for group in groups for value in group]
+    size = max(map(abs, values)) or 1
+    return mean_interval(groups, -size if is_zero_sum or min(values) < 0 else 0, size)
 
 
 def share_interval(share: float, count: float, error_rate: float = ERROR_RATE) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import plyforge as pf
-from plyforge.cli.common import Game, Json, PlayerText, Seed, WorkerCount, command
+from plyforge.cli.common import Encoding, Game, Json, PlayerText, Seed, WorkerCount, command
 from plyforge.cli.output import emit, progress_bar
 
 
@@ -18,6 +18,7 @@ def agree(
     every: Annotated[int, typer.Option(metavar="N", help="Take only every Nth game.")] = 1,
     seed: Seed = 0,
     workers: WorkerCount = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Measure how often a player would make the moves on record. alphabeta:depth=1,eval=RUN tests an evaluator."""

@@ -7,7 +7,17 @@ from typing import Annotated, Any
 import typer
 
 import plyforge as pf
-from plyforge.cli.common import DEFAULT_PLAYER, Game, Json, Moves, PlayerText, PositionText, WorkerCount, command
+from plyforge.cli.common import (
+    DEFAULT_PLAYER,
+    Encoding,
+    Game,
+    Json,
+    Moves,
+    PlayerText,
+    PositionText,
+    WorkerCount,
+    command,
+)
 from plyforge.cli.output import emit, say, table
 from plyforge.errors import PlyforgeError
 
@@ -101,6 +111,7 @@ def analyse(
     tree_nodes: Annotated[int, typer.Option(help="The most nodes that --tree keeps.")] = 500,
     seed: Annotated[int | None, typer.Option(help="The player's seed.")] = None,
     workers: WorkerCount = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Find the best move in a position, or the worst moves of games."""

@@ -10,6 +10,7 @@ import plyforge as pf
 from plyforge.cli.common import (
     DEFAULT_PLAYER,
     Cluster,
+    Encoding,
     Game,
     Json,
     Moves,
@@ -52,6 +53,7 @@ def build(
     side: Side = None,
     name: Name = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a book that has learned, or another file.")] = False,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Make a book from games and from other books."""
@@ -115,6 +117,7 @@ def learn(
         str | None, typer.Option(metavar="P", help="Scores positions.  [default: a quick search]")
     ] = None,
     again: Annotated[bool, typer.Option("--again", help="Also learn from games that it has learned before.")] = False,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Learn from games on record."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import logging
 import sys
@@ -34,6 +35,9 @@ PlayerText = Annotated[str, typer.Option("--player", metavar="P", help="KIND:key
 Json = Annotated[bool, typer.Option("--json", help="Print JSON objects, one a line, and nothing else.")]
 Seed = Annotated[int, typer.Option(help="The seed of everything random.")]
 WorkerCount = Annotated[int | None, typer.Option("--workers", help="Threads to use.  [default: all cores]")]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of the files of games, such as cp1251.  [default: it is guessed]")
+]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")]
 
 DEFAULT_PLAYER = "best:time=1"
@@ -75,7 +79,7 @@ def command(name: str | None = None, group: typer.Typer = app) -> Callable[[F], 
             handler = logging.StreamHandler(sys.stderr)
             logging.getLogger("plyforge").addHandler(handler)
             try:
-                with results_only():
+                with results_only(), _reading_as(arguments.get("encoding")):
                     function(**arguments)
             except BrokenPipeError:
                 raise typer.Exit(PIPE_CLOSED) from None
@@ -95,6 +99,15 @@ def command(name: str | None = None, group: typer.Typer = app) -> Callable[[F], 
         return function
 
     return add
+
+
+def _reading_as(encoding: str | None) -> contextlib.AbstractContextManager[None]:
+    """A command that reads games declares `encoding`, and need not pass it on."""
+    if encoding is None:
+        return contextlib.nullcontext()
+    from plyforge.records.source import reading_as
+
+    return reading_as(encoding)
 
 
 def _message(error: Exception) -> str | None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import plyforge as pf
-from plyforge.cli.common import Cluster, Game, Json, Seed, WorkerCount, command
+from plyforge.cli.common import Cluster, Encoding, Game, Json, Seed, WorkerCount, command
 from plyforge.cli.output import emit, progress_bar
 from plyforge.errors import PlyforgeError
 
@@ -36,6 +36,7 @@ def match(
     seed: Seed = 0,
     workers: WorkerCount = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Play two players against each other."""

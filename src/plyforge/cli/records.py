@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import plyforge as pf
-from plyforge.cli.common import Game, Json, command
+from plyforge.cli.common import Encoding, Game, Json, command
 from plyforge.cli.output import emit
 
 
@@ -15,6 +15,7 @@ def records(
     game: Game,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files of games or positions.")],
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the sound games to this file.")] = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Check files of games, and convert them."""

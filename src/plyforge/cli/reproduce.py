@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import plyforge as pf
-from plyforge.cli.common import Json, Seed, WorkerCount, command
+from plyforge.cli.common import Encoding, Json, Seed, WorkerCount, command
 from plyforge.cli.output import emit, progress_bar, say, table
 from plyforge.errors import PlyforgeError, unknown
 from plyforge.experiments import EXPERIMENTS
@@ -31,6 +31,7 @@ def reproduce(
     minutes: Annotated[float | None, typer.Option(help="Of learning, for each run of knightcap and td-gammon.")] = None,
     seed: Seed = 0,
     workers: WorkerCount = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Rerun published experiments, and test their claims. Without NAME and --out, list them."""

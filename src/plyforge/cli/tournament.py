@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import plyforge as pf
-from plyforge.cli.common import Cluster, Game, Json, Seed, WorkerCount, command
+from plyforge.cli.common import Cluster, Encoding, Game, Json, Seed, WorkerCount, command
 from plyforge.cli.match import Folder, OpeningsFile
 from plyforge.cli.output import emit, progress_bar
 
@@ -22,6 +22,7 @@ def tournament(
     seed: Seed = 0,
     workers: WorkerCount = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Rate many players by a round robin or a gauntlet."""

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import plyforge as pf
-from plyforge.cli.common import Cluster, Game, Json, Seed, WorkerCount, command
+from plyforge.cli.common import Cluster, Encoding, Game, Json, Seed, WorkerCount, command
 from plyforge.cli.output import command_line, emit, progress_bar
 from plyforge.errors import PlyforgeError
 
@@ -34,9 +34,12 @@ def train(
     seed: Seed = 0,
     workers: WorkerCount = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Learn to play a game, then prove the gain in a match."""
+    from plyforge.players.description import quoted
+
     with progress_bar("Learning") as progress:
         run = pf.train(
             game,
@@ -52,5 +55,5 @@ def train(
             settings=parse_settings(changes),
             progress=progress,
         )
-    playing = command_line(["plyforge", "play", game, "--player", f"best:eval={out}"])
+    playing = command_line(["plyforge", "play", game, "--player", f"best:eval={quoted(str(out))}"])
     emit(json, run.as_dict(), f"{run}\nPlay it: {playing}")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import plyforge as pf
-from plyforge.cli.common import Cluster, Game, Json, Seed, WorkerCount, command
+from plyforge.cli.common import Cluster, Encoding, Game, Json, Seed, WorkerCount, command
 from plyforge.cli.match import Folder, OpeningsFile
 from plyforge.cli.output import emit, progress_bar
 from plyforge.errors import PlyforgeError
@@ -36,6 +36,7 @@ def tune(
     seed: Seed = 0,
     workers: WorkerCount = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Tune a player's numeric settings by play."""

@@ -18,6 +18,9 @@ from plyforge.game.turns import CHANCE
 MoveLike: TypeAlias = str | int | tuple[int, ...]  # a name, or a tuple as the class yields it
 
 MOVES_SHOWN = 40
+_UCI_POSITION = re.compile(
+    r"(?:position\s++)?(?:start(?:pos)?|fen:?\s++(?P<text>.+?))(?:\smoves\b(?P<moves>.*))?", re.IGNORECASE | re.DOTALL
+)
 _UNKNOWN: Any = object()
 
 
@@ -41,8 +44,13 @@ class Position:
     @classmethod
     def parse(cls, rules: Rules, text: str) -> Position:
         text = text.strip("\ufeff \t\r\n").removeprefix("'")  # a CSV file guards text with one
-        if text.lower() in ("start", "startpos"):
-            return cls(rules)
+        if command := _UCI_POSITION.fullmatch(text):
+            start = cls._from_text(rules, command["text"].strip(' "')) if command["text"] else cls(rules)
+            return start.after_text(command["moves"] or "")
+        return cls._from_text(rules, text)
+
+    @classmethod
+    def _from_text(cls, rules: Rules, text: str) -> Position:
         game = blank(rules.game)
         try:
             if not text:

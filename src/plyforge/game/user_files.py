@@ -188,16 +188,28 @@ def folder_of(cls: type) -> Folder | None:
     return scope.get("__folder__") if isinstance(scope, dict) else None
 
 
-def options_in(module: ModuleType) -> dict[str, Option]:
-    """Those that a file has declared, and the neighbours that it imports."""
+def _with_neighbours(module: ModuleType) -> list[ModuleType]:
+    """A file's module, and those beside it that it imports."""
     neighbours = vars(module)["__builtins__"]["__folder__"].neighbours
     modules = [module]
-    options: dict[str, Option] = {}
     for each in modules:
-        options = vars(each).get("__declared__", {}) | options
         imported = (neighbours.get(name) for name in vars(each).get("__imports__", ()))
         modules += [neighbour for neighbour in imported if neighbour and neighbour not in modules]
+    return modules
+
+
+def options_in(module: ModuleType) -> dict[str, Option]:
+    """Those that a file has declared, and the neighbours that it imports."""
+    options: dict[str, Option] = {}
+    for each in _with_neighbours(module):
+        options = vars(each).get("__declared__", {}) | options
     return options
+
+
+def sources_behind(path: Path) -> list[bytes]:
+    """The content of a file, and of the neighbours that it imports."""
+    files = (getattr(module, "__file__", None) for module in _with_neighbours(run_file(path)))
+    return [_content(Path(file)) or b"" for file in files if file]
 
 
 def run_file(path: Path, given: Mapping[str, Any] | None = None) -> ModuleType:

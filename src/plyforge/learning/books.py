@@ -17,7 +17,7 @@ from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games import GameLike, load_rules
 from plyforge.games.positions import position
-from plyforge.games.record_files import readable, write_records
+from plyforge.games.record_files import check_records_output, readable, write_records
 from plyforge.jit.limits import Progress
 from plyforge.learning import growing
 from plyforge.memory.book import building, export, polyglot
@@ -30,8 +30,8 @@ from plyforge.parallel import worker_count
 from plyforge.players.player import DEFAULT_PLAYER, Player, PlayerLike
 from plyforge.players.player import player as make_player
 from plyforge.records.record import Record, Skipped
-from plyforge.storage.database import is_sqlite
 from plyforge.storage.files import FilePath, paths_of
+from plyforge.storage.outputs import check_output, head_of
 
 PLIES = 30
 GROWING_MINUTES = 1.0
@@ -98,14 +98,17 @@ def _is_among(path: Path, others: Iterable[Path]) -> bool:
     return path.exists() and any(other.exists() and other.samefile(path) for other in others)
 
 
-def _check_polyglot_target(rules: Rules, path: Path) -> None:
+def _check_polyglot_target(rules: Rules, path: Path, force: bool = False) -> None:
     polyglot.needed_dialect(rules, path)
-    _check_not_a_book(path)
+    check_output(path, "Polyglot entries", lambda path: force or _holds_polyglot(path))
 
 
-def _check_not_a_book(path: Path) -> None:
-    if is_sqlite(path):
-        raise PlyforgeError(f"{path} is a book or another database, and would be lost. Choose another name.")
+def _holds_polyglot(path: Path) -> bool:
+    """Its entries are of one size, and sorted by their keys."""
+    size = polyglot.ENTRY.size
+    head = head_of(path)
+    keys = [head[start : start + 8] for start in range(0, len(head), size)]
+    return path.stat().st_size % size == 0 and keys == sorted(keys) and b"\0" in head
 
 
 def book_build(
@@ -158,7 +161,7 @@ def book_build(
         return filled
 
     if target.suffix.lower() == polyglot.SUFFIX:
-        _check_polyglot_target(rules, target)
+        _check_polyglot_target(rules, target, force)
         with building.draft(rules, target) as (book, _):
             with book.database.transaction():
                 filled = fill(book)
@@ -283,7 +286,7 @@ def book_export(game: GameLike, book: FilePath, out: FilePath) -> BookReport:
         if target.suffix.lower() == polyglot.SUFFIX:
             _check_polyglot_target(rules, target)
             return dataclasses.replace(report, changes=export.write_polyglot(opened, target), reason="entries")
-        _check_not_a_book(target)
+        check_records_output(rules, target, [])
 
         def records() -> Iterator[Record]:
             for end in export.lines(opened):

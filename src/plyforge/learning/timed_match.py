@@ -49,9 +49,7 @@ class TimedMatch:
         def is_wanted(number: int) -> bool:
             return seconds_left() > 0 or (self.grace > 0 and number < self.rules.players)
 
-        tally = Tally(
-            (str(self.players[0]), str(self.players[1])), self.rules.facts.max_result, seats=self.rules.players
-        )
+        tally = Tally((str(self.players[0]), str(self.players[1])), seats=self.rules.players)
         waiting = []
         with ThreadWorkers(MatchGames(self.rules, self.players, self.seed), worker_count(self.workers)) as pool:
             pool.hurry_after(seconds_left() + self.grace)

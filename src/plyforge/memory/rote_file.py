@@ -28,7 +28,7 @@ SCHEMA = (
         depth INTEGER NOT NULL, revision INTEGER NOT NULL, PRIMARY KEY (evaluator, key)) WITHOUT ROWID""",
     "CREATE INDEX by_revision ON records (revision)",
 )
-UPSERT = """INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+UPSERT = """INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (evaluator, key) DO UPDATE SET
     value = CASE WHEN excluded.depth >= depth THEN excluded.value ELSE value END,
     depth = max(depth, excluded.depth), born = max(born, excluded.born), revision = excluded.revision"""
 OWNED = np.dtype([("evaluator", "i8"), *RECORD.descr])

@@ -23,6 +23,10 @@ CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # the wait for a first worker, or for one to replace the last
 HEARTBEAT_SECONDS = 5
 IDLE_SECONDS = 600  # after so long without a task, a job's coordinator is taken for dead
+KILLED = (
+    "One task has killed every worker that took it, as a crash in a bot's library or a lack of memory does. "
+    "See the workers' logs, and mend the cause. With --out the finished work is kept, and the same command goes on."
+)
 
 
 @dataclasses.dataclass
@@ -145,7 +149,10 @@ class ClusterWorkers(Workers[T, R]):
         except PlyforgeError as error:
             self._settle(future, error=error)
         except BaseException as error:  # Dask's own errors include a CancelledError
-            self._settle(future, error=_failure(f"{type(error).__name__}: {error}"))
+            is_killed = type(error).__name__ == "KilledWorker"
+            self._settle(
+                future, error=PlyforgeError(KILLED) if is_killed else _failure(f"{type(error).__name__}: {error}")
+            )
 
     def _settle(self, future: futures.Future[R], result: Any = None, error: Exception | None = None) -> None:
         if self._pending.pop(future, None) is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -10,27 +11,49 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from plyforge.errors import PlyforgeError
+from plyforge.records.archives import Source
 from plyforge.records.source import read_lines
 
 Description: TypeAlias = tuple[str, list[tuple[str, Any]]]  # the kind, and the settings in their order
 
 LARGEST_FILE = 100_000  # characters
+BACKSLASHES = "In double quotes a backslash begins an escape. Write such a path in single quotes, or with slashes."
 FILE_KEYS = ("eval", "book", "memory", "tables", "path")
 
 _NEXT_KEY = r",(?=\s*[A-Za-z_][^,=]*=|\s*$)"
 _SETTING = re.compile(rf"\s*([^,=]+?)\s*=\s*(.*?)\s*(?:{_NEXT_KEY}|$)", re.DOTALL)
+_QUOTED = re.compile(rf"""\s*([^,=]+?)\s*=\s*(["'])((?:(?!\2).|\2\2)*+)\2\s*(?:{_NEXT_KEY}|$)""", re.DOTALL)
 _COMMAND = re.compile(rf"""\s*(cmd)\s*=\s*((?:"[^"]*"|'[^']*'|[^"'])*?)\s*(?:{_NEXT_KEY}|$)""", re.IGNORECASE)
 
 
+def _longest_path(text: str, found: re.Match[str]) -> tuple[str, int]:
+    """The value and its end. What looks like further keys is part of a path, if such a file is there."""
+    ends = [comma.start() for comma in re.finditer(_NEXT_KEY, text) if comma.start() >= found.end()] + [len(text)]
+    for end in reversed(ends) if found[1].lower() in FILE_KEYS else ():
+        if os.path.exists(_file_in(value := text[found.start(2) : end].strip())):
+            return value, end + 1
+    return found[2], found.end()
+
+
 def _split(text: str) -> Iterator[tuple[str, str]]:
-    """A value runs to the comma before the next key, so it may hold commas itself."""
+    """A value runs to the comma before the next key, so it may hold commas itself. In quotes it may hold anything."""
     at = 0
     while text[at:].strip():
-        found = _COMMAND.match(text, at) or _SETTING.match(text, at)
-        if not found:
+        if found := _COMMAND.match(text, at):
+            value, at = found[2], found.end()
+        elif found := _QUOTED.match(text, at):
+            value, at = found[3].replace(2 * found[2], found[2]), found.end()
+        elif found := _SETTING.match(text, at):
+            value, at = _longest_path(text, found)
+        else:
             raise PlyforgeError(f"Cannot read {text[at:][:80]!r}. Write a player as KIND:key=value,key=value.")
-        yield found[1], found[2]
-        at = found.end()
+        yield found[1], value
+
+
+def quoted(value: str) -> str:
+    """As a description must write it, if other keys may follow."""
+    is_plain = value == value.strip() and not re.search(r"^[\"']|,.*=|,$", value, re.DOTALL)
+    return value if is_plain else '"' + value.replace('"', '""') + '"'
 
 
 def from_text(text: str) -> Description:
@@ -50,17 +73,20 @@ def names_a_file(text: str) -> bool:
 def from_file(path: Path) -> Description:
     text = ""
     try:
-        for _, line in read_lines(path):
+        for _, line in read_lines(Source.of(path)):
             if len(text := f"{text}{line}\n") > LARGEST_FILE:
                 raise ValueError(f"it is longer than {LARGEST_FILE:,} characters")
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise PlyforgeError(f'{path} is no player file: {error}. Write lines such as kind = "alphabeta".') from None
+        way_out = BACKSLASHES if "\\" in text else 'Write lines such as kind = "alphabeta".'
+        raise PlyforgeError(f"{path} is no player file: {error}. {way_out}") from None
     if len(table) == 1 and isinstance(only := next(iter(table.values())), dict):  # all under one heading
         table = only
     kind = None
     settings = []
     for key, value in table.items():
+        if re.search("[\0-\x1f]", "".join(map(str, value.values() if isinstance(value, dict) else [value]))):
+            raise PlyforgeError(f"{path}: {key} holds a control character, as \\n or \\t gives one. {BACKSLASHES}")
         if key.lower() == "kind":
             kind = str(value)
         elif isinstance(value, dict):
@@ -88,7 +114,7 @@ def as_toml(kind: str, settings: Mapping[str, Any]) -> str:
 
 def _file_in(name: str) -> Path:
     """Without the class that may follow a Python file."""
-    return Path(re.sub(r"(?<=\.py):\w+$", "", name)).expanduser()
+    return Path(os.path.expanduser(re.sub(r"(?<=\.py):\w+$", "", name)))
 
 
 def _beside(file: Path, name: str) -> str:

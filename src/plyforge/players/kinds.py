@@ -30,7 +30,7 @@ _HOMES = {
     "ugi": "players.engines.uci:UgiEngine",
     "gtp": "players.engines.gtp:GtpEngine",
     "gnubg": "players.engines.gnubg:Gnubg",
-    "python": "players.baselines:PythonBot",
+    "python": "players.python_bot:PythonBot",
 }
 KINDS = Registry[Agent]("kind of player", "plyforge", _HOMES, besides=["the path of a .toml file"])
 agent_class = KINDS.resolve

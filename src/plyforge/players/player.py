@@ -15,10 +15,10 @@ from plyforge.game.pickling import Portable
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games.positions import position as position_of
-from plyforge.players.baselines import bot_in_file
 from plyforge.players.companion import Companion
 from plyforge.players.description import from_file, from_text, names_a_file
 from plyforge.players.kinds import agent_class
+from plyforge.players.python_bot import bot_in_file
 from plyforge.players.seat import Seat
 from plyforge.settings import ANY_TEXT, Declaration, as_text, checked, positive
 

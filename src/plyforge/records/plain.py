@@ -6,20 +6,21 @@ a position.
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from plyforge.errors import MoveError, PositionError
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
+from plyforge.records.archives import Source
+from plyforge.records.entries import Notation, numbered_records
 from plyforge.records.json_files import is_list, list_items
 from plyforge.records.record import Record, Skipped
-from plyforge.records.source import COMMENT_SIGNS, Lines, is_heading, read_lines, with_head
+from plyforge.records.source import Lines, is_heading, read_lines, with_head
+from plyforge.records.tables import Header, header_in, read_table, record_of
 
 SUFFIX = ".jsonl"
 FORMAT = 1
@@ -137,33 +138,6 @@ def _begins_with_move(rules: Rules, line: str) -> bool:
     return True
 
 
-def numbered_records(
-    lines: Iterable[tuple[int, str]],
-    file: str,
-    parse: Callable[[str], Record],
-    is_title: Callable[[str], bool],
-    comment_signs: tuple[str, ...] = COMMENT_SIGNS,
-) -> Iterator[Record | Skipped]:
-    """A game for each line that `parse` reads without a ValueError. Titles above the first game are passed over."""
-    count = 0
-    title = None
-    for number, line in lines:
-        if not (line := line.strip()) or line.startswith(comment_signs):
-            continue
-        item: Record | Skipped
-        try:
-            item = dataclasses.replace(parse(line), file=file, number=count + 1, line=number)
-        except ValueError as error:
-            item = Skipped(file, count + 1, number, str(error))
-            if not count and not line.startswith("{") and is_title(line):
-                title = title or item
-                continue
-        count += 1
-        yield item
-    if title and not count:
-        yield title
-
-
 def read_each_line(
     rules: Rules, lines: Lines, file: str, parse: Callable[[Rules, str], Record] = _from_text
 ) -> Iterator[Record | Skipped]:
@@ -172,9 +146,21 @@ def read_each_line(
     def parse_any(line: str) -> Record:
         return _from_json_line(rules, line) if line.startswith("{") else parse(rules, line)
 
-    return numbered_records(
-        lines, file, parse_any, lambda line: is_heading(line) and not _begins_with_move(rules, line)
-    )
+    def is_title(line: str) -> bool:
+        return is_heading(line) and not _begins_with_move(rules, line)
+
+    return numbered_records(lines, file, Notation(parse_any, is_title))
+
+
+def _replayed(start: Position, moves: str) -> Record:
+    end = start.after_text(moves)
+    return Record(end, end.result)
+
+
+def read_rows(
+    rules: Rules, lines: Lines, header: Header, file: str, replay: Callable[[Position, str], Record] = _replayed
+) -> Iterator[Record | Skipped]:
+    return read_table(lines, header, file, lambda row: record_of(rules, row, replay))
 
 
 def _read_list(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:
@@ -187,6 +173,10 @@ def _read_list(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipp
             yield Skipped(file, number, line, str(error))
 
 
-def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
-    head, lines = with_head(read_lines(path))
-    return (_read_list if is_list(head) else read_each_line)(rules, lines, str(path))
+def read(rules: Rules, source: Source) -> Iterator[Record | Skipped]:
+    head, lines = with_head(read_lines(source))
+    if is_list(head):
+        return _read_list(rules, lines, source.name)
+    if header := header_in(head):
+        return read_rows(rules, lines, header, source.name)
+    return read_each_line(rules, lines, source.name)

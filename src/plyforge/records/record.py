@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from plyforge.game.position import Position
+
+MATE_TAG = "dm"  # as in EPD
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,13 @@ class Record:
     file: str = ""
     number: int = 0  # from 1, skipped games included
     line: int = 0
+    dropped: tuple[str, ...] = ()  # what its reader could not keep or place, such as "variations"
+
+    @property
+    def mate_in(self) -> int | None:
+        """A test suite's promise of a mate in so many moves, which is negative if the side to move is mated."""
+        text = self.tags.get(MATE_TAG, "")
+        return int(text) or None if re.fullmatch(r"[-+]?[0-9]{1,4}", text) else None
 
     def __post_init__(self) -> None:
         for name, blank in (("players", ""), ("ratings", None)):

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from plyforge.records.results import DECIMAL_PAIR, stated_result, unread_result
 from plyforge.records.source import is_prose
 
 LONGEST_GAME = 2_000_000  # characters of tags, moves and comments
@@ -16,9 +17,13 @@ _TAG = re.compile(r'\[\s*([A-Za-z0-9_+#=:-]+)\s*"((?:[^"\\]|\\.)*+)"\s*\]|\[\s*(
 _TOKEN = r"\d++\s*+[.…]+|[{}()\[;]|[^\s{}()\[;]+"
 _MARKUP = re.compile(r"[{}()\[;]")
 _NUMBER = re.compile(r"\d+[.…]+")
+_DECIMAL_PAIR = re.compile(DECIMAL_PAIR)
 _EVENT_LINE = re.compile(r'\s*\[Event\s+"', re.IGNORECASE)
 TAG_LINE = re.compile(r'\s*\[\s*\w+\s*"')
-_GLYPH = re.compile(r"\$\d+|[!?.…]+|[+=/∞±-]{1,3}(?<!--)|e\.p\.")
+# A remark on a move or a position, which has neither letters nor a figurine. Two dashes are a null move or a pass.
+_GLYPH = re.compile(r"\$\d+|[^\w♔-♟@]++(?<!^--)|e\.p\.|[Δ∆]")
+_REMARK_WORDS = ("N", "TN", "D", "RR")  # a novelty, a diagram, an editor's note
+_BARE_NUMBER = re.compile(r"[1-9][0-9]{0,2}")
 
 
 @dataclass
@@ -32,6 +37,17 @@ class Tagged:
     result: str = ""  # as it follows the moves
     fault: str = ""
     size: int = 0
+    has_variations: bool = False
+
+    @property
+    def stated_result(self) -> int | None:
+        """By the tag, or else by what follows the moves."""
+        by_tag = stated_result(self.tag("Result"))
+        return stated_result(self.result) if by_tag is None else by_tag
+
+    def dropped(self, result: float | None) -> tuple[str, ...]:
+        """For the record that is made of it."""
+        return ("variations",) * self.has_variations + unread_result(self.tag("Result"), result)
 
     def tag(self, name: str) -> str:
         """A tag's value, whatever the letter case of its name; empty if there is none."""
@@ -52,7 +68,7 @@ class _Splitter:
 
     def __init__(self, results: Container[str], spaced_word: str) -> None:
         self.results = results
-        self.tokens = re.compile(rf"\s*+({spaced_word}|{_TOKEN})" if spaced_word else rf"\s*+({_TOKEN})")
+        self.tokens = re.compile(rf"\s*+({'|'.join(filter(None, (DECIMAL_PAIR, spaced_word, _TOKEN)))})")
         self.remarks: dict[int, list[str]] = {}
         self.opened = 0  # the line of the last comment or variation
         self.game: Tagged | None = None
@@ -60,12 +76,14 @@ class _Splitter:
         self.depth = 0
         self.in_comment = False
         self.numbered = False  # whether the game has had a move number
+        self.last_number = 0
         self.names: set[str] = set()
 
     def current(self, line: int) -> Tagged:
         if self.game is None:
             self.game = Tagged(line)
             self.numbered = False
+            self.last_number = 0
             self.names = set()
             self.remarks = {}
         return self.game
@@ -105,7 +123,7 @@ class _Splitter:
     def word(self, word: str, line: int) -> None:
         if not word.isalnum():
             word = "".join(word.split())
-        if word in self.results:
+        if word in self.results or (len(word) == 7 and _DECIMAL_PAIR.fullmatch(word)):
             if self.game:
                 self.game.result = word
             self.finish()
@@ -113,8 +131,18 @@ class _Splitter:
         game = self.game or self.current(line)
         if word[-1] in ".…" and _NUMBER.fullmatch(word):
             self.move_number(game, word, line)
+        elif word.isdigit() and self.is_next_number(word):
+            self.move_number(game, f"{word}.", line)
+        elif word in _REMARK_WORDS and game.moves:
+            pass
         elif game.size <= LONGEST_GAME and (word[0].isdigit() or not _GLYPH.fullmatch(word)):
             game.moves.append((word.partition("$")[0].rstrip("!?,").strip(".…") or word, line))
+
+    def is_next_number(self, word: str) -> bool:
+        """The full stop may be left out, but in draughts a number could also be a move that has lost its dash."""
+        if not _BARE_NUMBER.fullmatch(word) or self.is_title():
+            return word == "1"
+        return not self.last_number or int(word) in (1, self.last_number, self.last_number + 1)
 
     def move_number(self, game: Tagged, word: str, line: int) -> None:
         if word == "1." and game.moves and game.moves[-1][1] < line:
@@ -124,6 +152,7 @@ class _Splitter:
                 self.finish()
             self.current(line)
         self.numbered = self.numbered or not self.is_title()  # a title may end in a year and a full stop
+        self.last_number = int(word.rstrip(".…")[:9])
 
     def feed(self, number: int, line: str) -> None:
         if (_EVENT_LINE if self.in_comment else TAG_LINE).match(line) and (self.in_comment or self.depth):
@@ -173,7 +202,8 @@ class _Splitter:
         elif text == ")":
             self.depth = max(self.depth - 1, 0)
         elif self.depth or text == "}":
-            pass
+            if self.depth and self.game and any(map(str.isdigit, text)):
+                self.game.has_variations = True
         elif text == "[" and (tag := _TAG.match(line, token.start(1), token.start(1) + _LONGEST_TAG)):
             value = re.sub(r'\\(["\\])', r"\1", tag[2]) if tag[1] else tag[4]
             self.tag(tag[1] or tag[3], value, number)

@@ -38,6 +38,10 @@ def _check_recipe(folder: Path, wanted: dict[str, Any]) -> None:
     stored = read_recipe(folder)
     for key, value in wanted.items():
         if key != "format" and stored.get(key, value if key != "job" else None) != value:
+            if key.startswith("code of "):
+                raise PlyforgeError(
+                    f"The {key} has changed since {folder} was begun. Undo that, or choose a new folder."
+                )
             raise PlyforgeError(
                 f"{folder} was begun with another recipe: its {key} is {json.dumps(stored.get(key))}, not "
                 f"{json.dumps(value)}. Repeat the first command to go on, or choose a new folder."

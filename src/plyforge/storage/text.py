@@ -14,7 +14,7 @@ MESS_STEP = 0.5  # the library's measure of mess is rough on short text, so smal
 _WITHOUT_SURROGATES = bytes.maketrans(bytes(range(0xD8, 0xE0)), b"NNNNNNNN")
 
 
-def _best_encoding(content: bytes, likely: Sequence[str]) -> str | None:
+def best_encoding(content: bytes, likely: Sequence[str]) -> str | None:
     """The least messy of the encodings that fit. Between equals it is the one that the caller names first."""
     from charset_normalizer import from_bytes
 
@@ -29,9 +29,9 @@ def wide_encoding(content: bytes) -> str | None:
     head = head[: len(head) // 4 * 4] or head
     # Any two bytes are some character of UTF-16, so without a mark it is likely only where ASCII left its zeros.
     unmarked = [name for name, start in UNMARKED.items() if head.rstrip(b"\0")[start::2].count(0) > len(head) // 8]
-    return _best_encoding(head, [*MARKED, *unmarked])
+    return best_encoding(head, [*MARKED, *unmarked])
 
 
 def decode(content: bytes, likely: Sequence[str] = WESTERN) -> str:
     """The text in the best of the likely encodings, or in the first if it is damaged in all of them."""
-    return content.decode(_best_encoding(content, likely) or likely[0], "replace")
+    return content.decode(best_encoding(content, likely) or likely[0], "replace")

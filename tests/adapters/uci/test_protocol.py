@@ -187,3 +187,17 @@ def test_a_player_may_load_scipy_and_read_standard_input_while_commands_are_awai
 def test_bad_arguments_exit_with_one_message(arguments):
     done = run("", *arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+def test_lichess_bots_default_options_are_taken_and_a_book_move_has_a_score(tmp_path):
+    pf.write_records("chess", [pf.Record(pf.position("chess", moves="d4"))], tmp_path / "games.pgn")
+    book = pf.book_build("chess", tmp_path / "games.pgn", out=tmp_path / "my.book").book
+    command = [sys.executable, "-m", "plyforge", "uci", "--player", f"best:book={book}"]
+    with chess.engine.SimpleEngine.popen_uci(command, timeout=120) as engine:
+        engine.configure(
+            {"Move Overhead": 100, "Threads": 1, "Hash": 16, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True}
+        )
+        played = engine.play(
+            chess.Board(), chess.engine.Limit(white_clock=60, black_clock=60), info=chess.engine.INFO_ALL
+        )
+    assert played.move.uci() == "d2d4" and 0 < abs(played.info["score"].white().score()) < 150

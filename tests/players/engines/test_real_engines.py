@@ -2,10 +2,11 @@
 
 import dataclasses
 import os
+import subprocess
 
 import psutil
 import pytest
-from support import engine, position, random_line, random_positions
+from support import engine, lacking, position, random_line, random_positions
 
 from plyforge import PlyforgeError
 from plyforge.arena.match import match
@@ -131,3 +132,13 @@ def test_gnubg_is_restarted_after_a_death_and_also_answers_on_a_port(monkeypatch
         monkeypatch.delattr("socket.AF_UNIX", raising=False)
         seat.new_game(1)
         assert seat.think(opening).move == "8/5 6/5"
+
+
+def test_gnubg_under_a_decimal_comma(tmp_path, monkeypatch):
+    engine("gnubg")
+    made = subprocess.run([engine("localedef"), "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"])
+    if made.returncode:
+        lacking("needs the package locales")
+    monkeypatch.setenv("LOCPATH", str(tmp_path))
+    monkeypatch.setenv("LC_ALL", "de_DE.UTF-8")
+    assert match("backgammon", "gnubg:plies=0", "random", 2, workers=1).forfeits == (0, 0)

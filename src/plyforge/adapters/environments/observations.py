@@ -50,7 +50,7 @@ class Observer(Struct):
             scales.append(scale)
             lows += [low] * length
             highs += [high] * length
-        self.plan = np.array(plan or [0], np.int64)
+        self.plan = np.array([*plan, [0] * COLUMNS], np.int64)
         self.scales = np.array([*scales, 0.0])
         self.fields = len(plan)
         self.players = rules.players

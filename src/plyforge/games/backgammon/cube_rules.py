@@ -155,7 +155,7 @@ class CubeBackgammon(CubeState):
         if self.is_about_cube():
             known = {name: move for move, name in CUBE_NAMES.items()} | OTHER_NAMES
             word = " ".join(text.lower().split())
-            if (move := known.get(word, known.get(re.sub("e?s$", "", word), known.get(word[:-1])))) not in legal:
+            if (move := known.get(word) or known.get(word[:-1]) or known.get(word.removesuffix("es"), 0)) not in legal:
                 raise ValueError("the cube comes first")
             return move
         move = super().parse_move(text, legal)

@@ -48,6 +48,7 @@ class GameText:
     stray: tuple[int, str] | None = None  # text that is no row; it is a fault only if more moves follow
     ends_file: bool = False
     size: int = 0  # characters
+    dropped: tuple[str, ...] = ()
 
     def fail(self, line: int, reason: str) -> None:
         self.fault = self.fault or (line, reason)

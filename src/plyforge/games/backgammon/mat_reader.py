@@ -153,6 +153,7 @@ class _Replay:
             file=file,
             number=number,
             line=text.line,
+            dropped=text.dropped,
         )
 
     def player(self, seat: str, written: str) -> tuple[str, int | None]:

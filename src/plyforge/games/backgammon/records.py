@@ -5,7 +5,7 @@ A file's content says which it is, since servers export matches as `.txt` too.
 
 from __future__ import annotations
 
-import csv
+import functools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,12 +23,15 @@ from plyforge.games.backgammon.mat_writer import MatchWriter
 from plyforge.games.backgammon.position_id import POSITION, XGID
 from plyforge.games.backgammon.rules import Backgammon
 from plyforge.records import plain
+from plyforge.records.archives import Source, suffix_of
 from plyforge.records.record import Record, Skipped
-from plyforge.records.source import DamagedFileError, Lines, read_lines, suffix_of, with_head
+from plyforge.records.source import DamagedFileError, Lines, read_lines, with_head
+from plyforge.records.tables import ANSWERS, POSITIONS, Header, Row, header_in, read_table, take
 
 SUFFIX = ".mat"
 OTHER_FORMATS = {".xg": "eXtreme Gammon", ".xgp": "eXtreme Gammon", ".bgf": "BGBlitz"}
-_TABLE_HEADER = re.compile(r'(?:^|[\t,;])[" ]*position[ _]?id[" ]*(?:[\t,;]|$)', re.IGNORECASE)
+# The board and the captions that GNU Backgammon and eXtreme Gammon print around an ID.
+_DIAGRAM = re.compile(r"\s*([v^]?\||\+[-\d]|pip\b|[XO]:|score is|cube:|[XO] (to play|on roll))", re.IGNORECASE)
 _MATCH_ROW = re.compile(r"\s*\d+\)\s+\d\d:")
 _MATCH_ID_LINE = re.compile(r"\s*match\s*id\b", re.IGNORECASE)
 
@@ -55,7 +58,7 @@ def _read_positions(rules: Rules, lines: Lines, file: str) -> Iterator[Record | 
     for number, line in _with_match_ids(lines):
         text = line.partition("#")[0].strip(' \t",;')
         is_title = not count and not re.search(r"[A-Za-z0-9+/]{13}|[-a-pA-P]{26}:", text)
-        if not text or is_title:
+        if not text or is_title or _DIAGRAM.match(text):
             continue
         count += 1
         try:
@@ -65,31 +68,16 @@ def _read_positions(rules: Rules, lines: Lines, file: str) -> Iterator[Record | 
             yield Skipped(file, count, number, str(error))
 
 
-def _read_table(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:
-    """A test suite. Its columns are `position_id`, `dice` and `best`; any others become tags."""
-    header = next(line for _, line in lines if _TABLE_HEADER.search(line))
-    delimiter = max("\t,;", key=header.count)
-
-    def cells(line: str) -> list[str]:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
-
-    columns = [re.sub("position.?id", "position_id", name.strip('" ').lower()) for name in header.split(delimiter)]
-    rows = ((number, line) for number, line in lines if line.strip(' \t,;"') and line != header and line[0] != "#")
-    for count, (number, line) in enumerate(rows, 1):
-        try:
-            row = {name: cell for name, cell in zip(columns, cells(line), strict=False) if name and cell}
-            text = row.pop("position_id", "")
-            if "best" in columns and not row.keys() & {"dice", "match_id"}:
-                raise ValueError("the row has no dice; fill in its `dice` column")
-            if dice := row.pop("dice", "").removesuffix(".0"):  # as spreadsheets may write it
-                text += f" {dice}"
-            elif "match_id" in row:
-                text += f":{row['match_id']}"
-            end = Position.parse(rules, text)
-            best = (end.name_of(end.code_of(row.pop("best"))),) if "best" in row else ()
-            yield Record(end, end.result, tags=row, best=best, file=file, number=count, line=number)
-        except (ValueError, csv.Error) as error:
-            yield Skipped(file, count, number, str(error))
+def _from_row(rules: Rules, header: Header, row: Row) -> Record:
+    """A test suite's columns are `position_id`, `dice` and `best`."""
+    text = take(row, POSITIONS)
+    text += f":{row['match_id']}" if "match_id" in row else ""
+    text += f" {row.pop('dice', '').removesuffix('.0')}"  # as spreadsheets may write it
+    end = Position.parse(rules, text)
+    if {*ANSWERS} & {*header.columns} and not end.is_decision:
+        raise ValueError("the row has no dice; fill in its `dice` column")
+    best = (end.name_of(end.code_of(name)),) if (name := take(row, ANSWERS)) else ()
+    return Record(end, end.result, best=best)
 
 
 def _read_games(rules: Rules, games: Iterator[GameText], file: str) -> Iterator[Record | Skipped]:
@@ -103,20 +91,23 @@ def _is_position(text: str) -> bool:
     return bool(POSITION.fullmatch(bare) or XGID.fullmatch(bare))
 
 
-def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
-    if name := OTHER_FORMATS.get(suffix_of(path)):
-        raise PlyforgeError(f"{path} is in {name} format, which is not read. Export the match as a .mat file.")
-    head, lines = with_head(read_lines(path))
+def read(rules: Rules, source: Source) -> Iterator[Record | Skipped]:
+    if name := OTHER_FORMATS.get(suffix_of(source)):
+        raise PlyforgeError(f"{source} is in {name} format, which is not read. Export the match as a .mat file.")
+    head, lines = with_head(read_lines(source))
+    file = source.name
     texts = [line[:1000].strip() for line in head]
     if any(GAME_LINE.match(text) or MATCH_LINE.match(text) or _MATCH_ROW.match(text) for text in texts):
-        return _read_games(rules, mat_layout.split_games(lines), str(path))
+        return _read_games(rules, mat_layout.split_games(lines), file)
     if any(map(sgf.OPENING.match, texts)):
-        return _read_games(rules, sgf.split_games(lines), str(path))
-    if any(map(_TABLE_HEADER.search, head)):
-        return _read_table(rules, lines, str(path))
+        return _read_games(rules, sgf.split_games(lines), file)
+    if header := header_in(head):
+        if "moves" not in header.columns:
+            return read_table(lines, header, file, functools.partial(_from_row, rules, header))
+        return plain.read_rows(rules, lines, header, file)
     if any(map(_is_position, texts)):
-        return _read_positions(rules, lines, str(path))
-    return plain.read_each_line(rules, lines, str(path))
+        return _read_positions(rules, lines, file)
+    return plain.read_each_line(rules, lines, file)
 
 
 def writer(path: Path) -> MatchWriter:

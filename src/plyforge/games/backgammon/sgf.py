@@ -24,6 +24,7 @@ _RESULT = re.compile(r"([WB])\+(\d*)", re.IGNORECASE)
 _COLOURS = ("W", "B")
 _TAGS = {"EV": "Event", "PC": "Site", "DT": "Date", "RO": "Round"}
 _KEPT = {*_COLOURS, *_TAGS, "GM", "MI", "RU", "RE", "PW", "PB", "AE", "AW", "AB", "PL", "DI"}
+_LOST = {"C": "comments", "A": "analysis", "DA": "analysis", "variation": "variations"}
 
 Property = tuple[str, list[str], int]  # its name, the lines of one value, and where that begins
 
@@ -79,6 +80,8 @@ def _trees(lines: Lines) -> Iterator[tuple[GameText, list[Property]]]:
                 value = []
                 if on_main_line and name in _KEPT:
                     properties.append((name, value, number))
+                elif lost := _LOST.get(name if on_main_line else "variation"):
+                    game.dropped = tuple(dict.fromkeys([*game.dropped, lost]))
     if depth:
         yield game, properties[:-1] if value is not None and properties and value is properties[-1][1] else properties
 

@@ -108,10 +108,10 @@ def _read_game(rules: Rules, game: Tagged, file: str, number: int) -> Record | S
         end = replaying.run(game.moves)
     except ValueError as error:
         return Skipped(file, number, replaying.line if replaying else game.line, str(error))
-    recorded = RESULTS.get("".join(game.tag("Result").split()))
+    result = outcome(end, game.stated_result)
     return Record(
         end,
-        outcome(end, RESULTS.get(game.result) if recorded is None else recorded),
+        result,
         players=(game.tag("Black") or game.tag("Red"), game.tag("White")),
         ratings=(game.rating("Black") or game.rating("Red"), game.rating("White")),
         tags=game.tags,
@@ -119,6 +119,7 @@ def _read_game(rules: Rules, game: Tagged, file: str, number: int) -> Record | S
         file=file,
         number=number,
         line=game.line,
+        dropped=game.dropped(result),
     )
 
 
@@ -127,10 +128,21 @@ def read(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:
         yield _read_game(rules, game, file, number)
 
 
+def _shortest_name(after: Position) -> str:
+    """Version 3.0 of the standard wants a jump in full only where its ends do not tell it from another."""
+    before = after.parent or after
+    name = before.name_of(after.last_code)
+    squares = name.split("x")
+    short = f"{squares[0]}x{squares[-1]}"
+    return (
+        short if len(squares) > 2 and fitting_moves(short, before.codes, before.game.own) == [after.last_code] else name
+    )
+
+
 def _words(record: Record, start: Position) -> Iterator[str]:
     if 0 in record.comments:
         yield comment_text(record.comments[0])
-    for ply, name in enumerate(record.end.history):
+    for ply, name in enumerate(map(_shortest_name, record.end.line()[1:])):
         number, is_white = divmod(ply + start.turn, 2)
         if not is_white or not ply:
             yield f"{number + 1}{'...' if is_white else '.'}"
@@ -139,16 +151,22 @@ def _words(record: Record, start: Position) -> Iterator[str]:
             yield comment_text(record.comments[ply + 1])
 
 
+def _identifier(name: str) -> str:
+    """A tag's name must begin with a capital."""
+    return name[0].upper() + name[1:] if re.match("[A-Za-z]", name) else f"X{name}"
+
+
 def write(record: Record) -> str:
     start = record.end.line()[0]
     won = record.result
     result = "*" if won is None else "1-0" if won > 0 else "0-1" if won < 0 else "1/2-1/2"
     tags = {"Event": next((value for name, value in record.tags.items() if name.lower() == "event"), "?")}
     tags |= {"Black": record.players[0], "White": record.players[1], "Result": result, "GameType": ENGLISH}
-    tags |= {name: value for name, value in record.tags.items() if name.lower() not in (*_OWN_TAGS, "event")}
+    kept = (name for name in record.tags if name.lower() not in (*_OWN_TAGS, "event"))
+    tags |= {_identifier(name): record.tags[name] for name in kept}
     for side, rating in zip(("Black", "White"), record.ratings, strict=True):
         if rating:
-            tags[f"{side}Rating" if f"{side}Rating" in tags else f"{side}Elo"] = str(rating)
+            tags[f"{side}Elo" if f"{side}Elo" in tags else f"{side}Rating"] = str(rating)
     if start != Position(start.rules):
         tags |= {"SetUp": "1", "FEN": start.text}
-    return format_game(tags, [*_words(record, start), result])
+    return format_game(tags, [*_words(record, start), "*"])  # the only ending that the standard still lets one write

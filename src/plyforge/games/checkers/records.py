@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games.checkers import pdn
+from plyforge.records.archives import Source, suffix_of
 from plyforge.records.json_files import from_json_start, json_opening
-from plyforge.records.plain import JSON_LINE, read_each_line
+from plyforge.records.plain import JSON_LINE, read_each_line, read_rows
 from plyforge.records.record import Record, Skipped
-from plyforge.records.source import LONGEST_LINE, DamagedFileError, Lines, read_lines, suffix_of, with_head
+from plyforge.records.results import DECIMAL_PAIR, stated_result
+from plyforge.records.source import LONGEST_LINE, DamagedFileError, Lines, read_lines, with_head
+from plyforge.records.tables import header_in
 from plyforge.records.tagged import TAG_LINE
 
 SUFFIX = ".pdn"
@@ -30,15 +32,23 @@ write = pdn.write
 def _from_line(rules: Rules, line: str) -> Record:
     """A position, or moves from the start with perhaps a serial number before them and a result after."""
     if _FEN.match(line) or line.lower() in ("start", "startpos"):
-        return Record(Position.parse(rules, line.partition(";")[0]))
-    words = re.findall(rf"{pdn.SPACED_MOVE}|[^\s,]+", line)
+        fen, _, rest = line.partition(";")
+        result = stated_result(rest)
+        unplaced = ("what follows the position",) * (result is None and bool(rest.strip()))
+        return Record(Position.parse(rules, fen), result, dropped=unplaced)
+    return _from_moves(Position(rules), line)
+
+
+def _from_moves(start: Position, line: str) -> Record:
+    words = re.findall(rf"{DECIMAL_PAIR}|{pdn.SPACED_MOVE}|[^\s,]+", re.sub(r"(?<![-\d])\d+\.+(?![05]\b)", " ", line))
     words = ["".join(word.split()) for word in words]
-    recorded = pdn.RESULTS[words.pop()] if words and words[-1] in pdn.RESULTS else None
+    has_result = words and (words[-1] in pdn.RESULTS or re.fullmatch(DECIMAL_PAIR, words[-1]))
+    recorded = stated_result(words.pop()) if has_result else None
     if len(words) > 1 and words[0].rstrip(":").isdigit():
         del words[0]
     if not words:
         raise ValueError("the line holds neither moves nor a position")
-    end = pdn.replay(Position(rules), words)
+    end = pdn.replay(start, words)
     return Record(end, pdn.outcome(end, recorded))
 
 
@@ -95,10 +105,12 @@ def _is_pdn(head: list[str], suffix: str) -> bool:
     return ends_a_game or any(map(_NUMBERED_MOVE.search, head))
 
 
-def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
-    head, lines = with_head(read_lines(path))
+def read(rules: Rules, source: Source) -> Iterator[Record | Skipped]:
+    head, lines = with_head(read_lines(source))
     if _BALLOTS.match(json_opening(head)):
-        return _read_ballots(rules, lines, str(path))
-    if _is_pdn(head, suffix_of(path)):
-        return pdn.read(rules, lines, str(path))
-    return read_each_line(rules, lines, str(path), _from_line)
+        return _read_ballots(rules, lines, source.name)
+    if header := header_in(head):
+        return read_rows(rules, lines, header, source.name, _from_moves)
+    if _is_pdn(head, suffix_of(source)):
+        return pdn.read(rules, lines, source.name)
+    return read_each_line(rules, lines, source.name, _from_line)

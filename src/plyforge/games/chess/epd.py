@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import dataclasses
+import functools
 import re
 from collections.abc import Iterable, Iterator
 
-from plyforge.errors import MoveError, PositionError
+from plyforge.errors import PositionError
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games.chess import pgn
-from plyforge.records.record import Record, Skipped
-from plyforge.records.tagged import Tagged, split_games
+from plyforge.records.entries import Notation, numbered_records
+from plyforge.records.record import MATE_TAG, Record, Skipped
+from plyforge.records.results import stated_result
+from plyforge.records.source import COMMENT_SIGNS
 
 POSITION = re.compile(
     r"""\s*(?:(?:position\s+)?(?:fen|epd):?\s+)?["']?
     (?P<fen>(?:[\w~]{1,20}/){3,12}[^\s;,"']*
-        (?:\s+[wb]\b (?:\s+(?:[KQA-H]+\b|-) (?:\s+(?:[a-h][36]\b|-) (?:\s+\d+\b){0,2} )? )? )?
+        (?:\s+[wb]\b (?:\s+(?:[KQA-H]+\b|-) (?:\s+(?:[a-h][36]\b|-) (?:\s+\d+\b(?![-./])){0,2} )? )? )?
     )["']?,?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -24,7 +26,11 @@ _OPERATION = re.compile(r'([^\s;]+)\s*((?:"(?:[^"\\]|\\.)*+"|[^;])*+)')
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _OPCODE = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _START = re.compile(r"(?:position\s+)?start(?:pos)?\b(?:\s+moves\b)?", re.IGNORECASE)
-_NO_ENTRY = re.compile(r"#|%|;|//|id\s|perft\s+\d|$")  # comments, and the other lines of a perft suite
+_PERFT_LINE = re.compile(r"\s*(id\s|perft\s+\d)")  # the other lines of a perft suite
+_MATE_COUNT = re.compile(r"(?<!\S)[#M]\s*([-+]?\d+)")
+_LABEL_SEPARATOR = re.compile(r"[\s|;,\"']+")
+_BRACKETED = {"[1]": 1, "[0]": -1}  # White's score
+_RESULT_OPCODES = ("c9", "result", "res")
 _LIKE_A_MOVE = re.compile(r"\b(?:[NBRQKa-h][a-h1-8]?x?)?[a-h][1-8]\b")
 _OWN_OPCODES = ("bm", "am", "hmvc", "fmvn")  # they come from a record's fields, not its tags
 _UNQUOTED = re.compile(r"pv|pm|sm|sv|ac[dns]|ce|dm|rc|D\d+")  # operands that are moves or numbers
@@ -38,7 +44,17 @@ def _operations(text: str) -> dict[str, str]:
     return operations
 
 
+def _label(text: str) -> tuple[int | None, str]:
+    """Sets of positions for training put White's score last, in brackets or after some separator. Gives the rest too."""
+    *others, last = _LABEL_SEPARATOR.split(text.strip(" \t|;,\"'"))
+    result = _BRACKETED.get(last, stated_result(last.strip("[]()")))
+    if result is None or last.lstrip("+-").isdigit():  # a whole number is more often an engine's value
+        return None, text
+    return result, " ".join(others)
+
+
 def _from_position(rules: Rules, fen: str, rest: str) -> Record:
+    result, rest = (None, rest) if re.search("[A-Za-z]", rest) else _label(rest)
     operations = _operations(rest)
     own = {name.lower(): operations.pop(name) for name in list(operations) if name.lower() in _OWN_OPCODES}
     if len(fen.split()) == 4:
@@ -46,47 +62,34 @@ def _from_position(rules: Rules, fen: str, rest: str) -> Record:
     position = Position.parse(rules, fen)
     if len(fen.split()) < 4 and rest[:1] not in ("", ";"):
         raise PositionError(f"{rest.split()[0][:40]!r} is no field of this FEN; write - for one that is empty")
-    # Sets of positions for training give the game's result in a comment.
-    result = next((pgn.RESULTS[value] for value in operations.values() if value in pgn.RESULTS), None)
-    best = pgn.answers(position, own.get("bm", ""))
+    for name, value in operations.items():
+        if result is None:
+            result = stated_result(value) if value in pgn.RESULTS or name.lower() in _RESULT_OPCODES else None
+    if mate := _MATE_COUNT.search(own.get("bm", "")):
+        operations[MATE_TAG] = mate[1]
+    best = pgn.answers(position, _MATE_COUNT.sub("", own.get("bm", "")))
     avoid = pgn.answers(position, own.get("am", ""))
-    return Record(position, result, tags=operations, best=best, avoid=avoid)
+    unplaced = ("the meaning of what follows the position",) * (not all(map(_OPCODE.fullmatch, operations)))
+    dropped = unplaced + pgn.stale_rights(fen, position)
+    return Record(position, result, tags=operations, best=best, avoid=avoid, dropped=dropped)
 
 
-def _from_moves(start: Position, text: str, file: str, number: int, line: int) -> Record | Skipped:
-    games = list(split_games([(line, text.replace(",", " "))], pgn.RESULTS)) or [Tagged(line)]
-    if len(games) > 1:
-        return Skipped(file, number, line, "moves follow the result; give each game a line")
-    return pgn.replay(start.rules, games[0], file, number, start)
-
-
-def _entry(rules: Rules, text: str, file: str, number: int, line: int) -> Record | Skipped:
+def _entry(rules: Rules, text: str) -> Record:
     if not (found := POSITION.match(text)):
-        moves = text[start.end() :] if (start := _START.match(text)) else text
-        return _from_moves(Position(rules), moves, file, number, line)
+        return pgn.from_text(Position(rules), text[start.end() :] if (start := _START.match(text)) else text)
     rest = text[found.end() :].strip()
-    try:
-        if rest.startswith("moves"):
-            return _from_moves(Position.parse(rules, found["fen"]), rest.removeprefix("moves"), file, number, line)
-        return dataclasses.replace(_from_position(rules, found["fen"], rest), file=file, number=number, line=line)
-    except (MoveError, PositionError) as error:
-        return Skipped(file, number, line, str(error))
+    if rest.startswith("moves"):
+        return pgn.from_text(Position.parse(rules, found["fen"]), rest.removeprefix("moves"))
+    return _from_position(rules, found["fen"], rest)
+
+
+def _is_title(text: str) -> bool:
+    return not (POSITION.match(text) or _LIKE_A_MOVE.search(text))
 
 
 def read(rules: Rules, lines: Iterable[tuple[int, str]], file: str) -> Iterator[Record | Skipped]:
-    count = 0
-    title = None
-    for line, text in lines:
-        if _NO_ENTRY.match(text := text.strip()):
-            continue
-        item = _entry(rules, text, file, count + 1, line)
-        if not count and isinstance(item, Skipped) and not (POSITION.match(text) or _LIKE_A_MOVE.search(text)):
-            title = title or item  # words above the first entry; a fault only if none follows
-            continue
-        count += 1
-        yield item
-    if title and not count:
-        yield title
+    entries = (entry for entry in lines if not _PERFT_LINE.match(entry[1]))
+    return numbered_records(entries, file, Notation(functools.partial(_entry, rules), _is_title, (*COMMENT_SIGNS, ";")))
 
 
 def write_fen(record: Record) -> str:

@@ -80,10 +80,38 @@ def _read_placement(text: str) -> str:
     return letters
 
 
+def _castling_files(rank: str, rights: str) -> tuple[int, ...] | None:
+    """Where one side's king and then its rooks stand, if Chess960 would allow these rights. All is in capitals."""
+    king = rank.find("K")
+    rooks = [rank.rfind("R", king) if right == "K" else rank.find("R", 0, king) for right in sorted(rights)]
+    return (king, *rooks) if 0 < king < 7 and -1 not in rooks else None
+
+
+def _is_chess960(text: str, letters: str) -> bool:
+    """X-FEN writes its rights as KQkq too. Stale rights seldom all have a rook, and on the same files for both sides."""
+    ranks = re.sub("[a-z]", ".", letters[:8]), re.sub("[A-Z]", ".", letters[56:]).upper()
+    rights = re.sub("[^KQ]", "", text), re.sub("[^kq]", "", text).upper()
+    sides = [(_castling_files(rank, own), own) for rank, own in zip(ranks, rights, strict=True) if own]
+    if any(files is None for files, _ in sides):
+        return False
+    places = {pair for files, own in sides for pair in zip(["king", *sorted(own)], files or (), strict=True)}
+    if places <= {("king", 4), ("K", 7), ("Q", 0)} or len(places) > len(dict(places)):
+        return False
+    misplaced = sum(
+        piece in "NBQ" and piece != home for rank in ranks for piece, home in zip(rank, "RNBQKBNR", strict=True)
+    )
+    return len(sides) == 2 or misplaced > 1
+
+
 def _read_rights(text: str, letters: str) -> int:
     """Rights whose king or rook has left home are dropped. Rooks may be named by their files."""
     if not re.fullmatch(r"[-KQkqA-Ha-h]+", text):
         raise ValueError(f"castling rights are some of KQkq, or -, not {text!r}")
+    if _is_chess960(text, letters):
+        raise ValueError(
+            f"the castling rights {text!r} belong to Chess960, and only standard chess is played; "
+            "if they are stale, write - for them"
+        )
     rights = 0
     for right in text.replace("-", ""):
         king, rook, flip = ("K", "R", 0) if right.isupper() else ("k", "r", UPSIDE_DOWN)

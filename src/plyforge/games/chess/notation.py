@@ -12,6 +12,7 @@ from plyforge.games.chess.board import (
     PAWN,
     PLAYER_SHIFT,
     QUEENSIDE_ROOK,
+    TARGET_SHIFT,
     UPSIDE_DOWN,
     arriving_piece,
     is_castling,
@@ -24,7 +25,7 @@ LETTERS = "PNBRQK"
 SQUARES = [file + rank for rank in "12345678" for file in "abcdefgh"]
 
 _SIGNS = str.maketrans("♙♘♗♖♕♔♟♞♝♜♛♚×–—‑−", LETTERS * 2 + "x----")
-_REMARKS = re.compile(r"(?:\s*e\.?p\.?)?[+#!?†‡]{0,4}$")
+_REMARKS = re.compile(r"^[^\w-]+|(?:\s*e\.?p\.?)?[^\w)]*(?:(?<=[2-7+!?])T?N[^\w]*)?$")  # an N there is a novelty
 _CASTLING = re.compile(r"[O0]-?[O0](-?[O0])?", re.IGNORECASE)
 _MOVE = re.compile(r"([PNBRQK])?([a-h])?([1-8])?[-x:]?([a-h][1-8])(?:[=/(]?([NBRQnbrq])\)?)?")
 _LONGEST = 20
@@ -61,7 +62,7 @@ def _fitting(text: str, legal: Sequence[int]) -> list[int]:
     fitting = [
         move
         for move in legal
-        if target_of(move) == target
+        if move >> TARGET_SHIFT & 63 == target  # `target_of`, without a call for each move of each record
         and letter in ("", LETTERS[leaving_piece(move)])
         and file in ("", move_name(move)[0])
         and rank in ("", move_name(move)[1])
@@ -76,11 +77,11 @@ def _fitting(text: str, legal: Sequence[int]) -> list[int]:
 
 def parse_move(text: str, legal: Sequence[int]) -> int:
     """Letter case counts only where it must: `bxc3` is a pawn's move if there is one, else a bishop's."""
-    bare = _REMARKS.sub("", text.translate(_SIGNS), 1) if len(text) <= _LONGEST else ""
+    bare = _REMARKS.sub("", text.translate(_SIGNS)) if len(text) <= _LONGEST else ""
     fitting = _fitting(bare, legal)
     if not fitting and not _MOVE.fullmatch(bare):
         fitting = _fitting(bare.lower(), legal)
-    fitting = fitting or _fitting(bare.capitalize(), legal)
+    fitting = fitting or _fitting(bare.capitalize(), legal) or _fitting(bare.removesuffix("N").removesuffix("T"), legal)
     if len(fitting) > 1:
         names = ", ".join(map(move_name, fitting))
         raise AmbiguousMoveError(f"{text!r} fits more than one move. Write one of {names}.", fitting)

@@ -1,4 +1,4 @@
-"""Chess files: PGN for games, and a line each for positions (EPD, FEN) or openings (moves)."""
+"""Chess files: PGN for games, tables, and a line each for positions (EPD, FEN) or openings (moves)."""
 
 from __future__ import annotations
 
@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from plyforge.game.rules import Rules
-from plyforge.games.chess import epd, pgn
+from plyforge.games.chess import epd, pgn, tables
+from plyforge.records.archives import Source, suffix_of
 from plyforge.records.plain import JSON_LINE, read_each_line
 from plyforge.records.record import Record, Skipped
-from plyforge.records.source import read_lines, suffix_of, with_head
+from plyforge.records.source import read_lines, with_head
 from plyforge.records.tagged import TAG_LINE
 
 SUFFIX = ".pgn"
 
-_LATER_MOVE = re.compile(r"\s*([2-9]|[1-9]\d+)\s*\.")
+_LATER_MOVE = re.compile(r"\s*([2-9]|[1-9]\d+)(\s*\.|\)?\s+[A-Za-z])")
 
 write = pgn.write
 
@@ -29,12 +30,14 @@ def _is_pgn(head: list[str], suffix: str) -> bool:
     return suffix == SUFFIX or any(map(_LATER_MOVE.match, head))
 
 
-def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
-    head, lines = with_head(read_lines(path))
+def read(rules: Rules, source: Source) -> Iterator[Record | Skipped]:
+    head, lines = with_head(read_lines(source))
     if any(map(JSON_LINE.match, head)) and not any(map(TAG_LINE.match, head)):
-        return read_each_line(rules, lines, str(path))
-    reader = pgn.read if _is_pgn(head, suffix_of(path)) else epd.read
-    return reader(rules, lines, str(path))
+        return read_each_line(rules, lines, source.name)
+    if header := tables.header_of(head):
+        return tables.read(rules, lines, header, source.name)
+    reader = pgn.read if _is_pgn(head, suffix_of(source)) else epd.read
+    return reader(rules, lines, source.name)
 
 
 def writer(path: Path) -> Callable[[Record], str]:

@@ -21,7 +21,13 @@ _SCORE = re.compile(r"\s*([+-]?\d{1,3}(?:\.\d*)?)\s*(?::.*)?")
 _COLOURS = ("B", "W")
 _COMMENT = "C"
 _OWN_PROPERTIES = {"GM", "PB", "PW", "RB", "RW", "RE", "BO", _COMMENT, *_COLOURS}
-_PROPERTY_OF_TAG = {"DATE": "DT", "SITE": "PC"}
+_IN_FIELDS = re.compile("(black|white)(elo|rating)?|result|fen|setup", re.IGNORECASE)
+# Edax gives up a game at a property of more than two letters, and ends a value at any `]`, even after a backslash.
+_PROPERTY_OF_TAG = {"date": "DT", "site": "PC", "event": "EV", "round": "RO"}
+_TAG_OF_PROPERTY = {"EV": "Event", "RO": "Round"}
+_OTHER_TAG = "XT"  # holds NAME=VALUE
+_ESCAPES = {"]": ")", "\\": "\\"}
+_ESCAPED = {"]": "]", **{escape: sign for sign, escape in _ESCAPES.items()}}
 
 
 @dataclass
@@ -42,7 +48,7 @@ def _split(lines: Lines) -> Iterator[_Game]:
             if game and value is not None and (part := _VALUE.match(line, at)):
                 game.size += part.end() - at + 1
                 if game.size <= LONGEST_GAME:
-                    value.append(re.sub(r"\\([\]\\])", r"\1", part[1]))
+                    value.append(re.sub(r"\\([\])\\])", lambda escape: _ESCAPED[escape[1]], part[1]))
                 at = part.end()
                 value = None if part[2] else value
                 continue
@@ -83,9 +89,16 @@ def _move(position: Position, colour: str, value: str) -> Position:
     return after
 
 
+def _as_tag(name: str, value: str) -> tuple[str, str]:
+    if name == _OTHER_TAG and "=" in value:
+        name, _, value = value.partition("=")
+        return name, value
+    return _TAG_OF_PROPERTY.get(name, name), value
+
+
 def _read_game(rules: Rules, game: _Game, file: str, number: int) -> Record | Skipped:
     properties = [(name, " ".join(parts), line) for name, parts, line in game.properties]
-    tags = {name: value for name, value, _ in properties if name not in (*_COLOURS, _COMMENT)}
+    tags = dict(_as_tag(name, value) for name, value, _ in properties if name not in (*_COLOURS, _COMMENT))
     remarks: dict[int, list[str]] = {}
     line = game.line
     try:
@@ -123,10 +136,11 @@ def read(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:
 def _properties(record: Record) -> Iterator[tuple[str, str]]:
     yield from (("GM", "Othello"), ("PB", record.players[0]), ("PW", record.players[1]))
     yield from ((name, str(rating)) for name, rating in zip(("RB", "RW"), record.ratings, strict=True) if rating)
-    tags = {re.sub("[^A-Z]", "", name.upper())[:40]: value for name, value in {"TY": "8", **record.tags}.items()}
-    for name, value in tags.items():
-        if name and name not in _OWN_PROPERTIES:
-            yield _PROPERTY_OF_TAG.get(name, name), value
+    for name, value in {"TY": "8", **record.tags}.items():
+        name = _PROPERTY_OF_TAG.get(name.lower(), name)
+        if name not in _OWN_PROPERTIES and not _IN_FIELDS.fullmatch(name):
+            is_property = re.fullmatch("[A-Z]{1,2}", name)
+            yield (name, value) if is_property else (_OTHER_TAG, f"{name.replace('=', '-')}={value}")
     yield "RE", "?" if record.result is None else f"{record.result:+.3f}"
     line = record.end.line()
     marks = line[0].text.replace("X", "*")
@@ -139,5 +153,8 @@ def _properties(record: Record) -> Iterator[tuple[str, str]]:
 
 
 def write(record: Record) -> str:
-    escaped = ((name, re.sub(r"[\]\\]", r"\\\g<0>", one_line(value))) for name, value in _properties(record))
+    escaped = (
+        (name, re.sub(r"[\]\\]", lambda sign: "\\" + _ESCAPES[sign[0]], one_line(value)))
+        for name, value in _properties(record)
+    )
     return "(;" + "".join(f"{name}[{value}]" for name, value in escaped) + ";)\n"

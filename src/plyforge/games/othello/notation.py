@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from plyforge.games.othello.board import NAMES, PASS
 
 CODES = {name: code for code, name in enumerate(NAMES)} | dict.fromkeys(("pa", "ps", "--"), PASS)
 _SPELLINGS = str.maketrans("*B●W0○._", "XXXOOO--", "/;")
+FEN = re.compile(r"((?:[pP1-8]{1,8}/){7}[pP1-8]{1,8})\s+([bw])\b")
 _SIDES = {"BLACK": "X", "WHITE": "O"}
 
 
@@ -23,8 +26,17 @@ def position_text(turn: int, black: int, white: int) -> str:
     return f"{_marks(black, white)} {'XO'[turn]}"
 
 
+def _from_fen(rows: str, side: str) -> str:
+    """Edax's begins with row 8, and has `p` for Black."""
+    marks = [re.sub(r"\d", lambda gap: "-" * int(gap[0]), row) for row in reversed(rows.split("/"))]
+    if any(len(row) != 8 for row in marks):
+        raise ValueError("each row of a FEN has 8 squares")
+    return f"{''.join(marks).replace('p', 'X').replace('P', 'O')} {side}"
+
+
 def parse_position(text: str) -> tuple[int, int, int]:
     """The turn, Black's discs and White's."""
+    text = _from_fen(*fen.groups()) if (fen := FEN.match(text)) else text
     marks = "".join(_SIDES.get(word, word) for word in text.upper().split()).translate(_SPELLINGS)
     if strange := marks.strip("XO-"):
         raise ValueError(f"a square is X, O or -, not {strange[0]!r}")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games.othello.board import NAMES, PASS
-from plyforge.games.othello.notation import CODES
+from plyforge.games.othello.notation import CODES, FEN
 from plyforge.records.record import Record, Skipped
 from plyforge.records.source import Lines
 from plyforge.records.tagged import Tagged, split_games
@@ -17,6 +17,7 @@ _POSITION = re.compile(r"(?:[-XO*.][\s/]*+){65}", re.IGNORECASE)
 _BOARD_LIKE = re.compile(r"[-XO*.]{16}|[-XO*.]{8}[\s/][-XO*.]{8}", re.IGNORECASE)
 _MOVE = re.compile(r"[\s,]*+(?:\d{1,2}\.++\s*+)?([a-h][1-8]|pass|pa|ps|--|[^\s,]+)", re.IGNORECASE)
 _RESULT = re.compile(r"(\d\d?)-(\d\d?)|[+-]\d\d?")
+_MOVES_AFTER_BOARD = re.compile(r";\s*+(?:[a-h][1-8]|p[as])(?!\s*:)", re.IGNORECASE)  # as Edax saves a game
 _SCORE = re.compile(r"(\w+|--)\s*:\s*([+-]?\d\d?)")
 
 
@@ -67,15 +68,25 @@ def from_line(rules: Rules, line: str) -> Record:
     if found := _POSITION.match(line):
         start = Position.parse(rules, found[0])
         line = line[found.end() :]
-        if line.startswith((";", "%")) or ":" in line:
+        if _MOVES_AFTER_BOARD.match(line):
+            line = line.lstrip("; ").partition(";")[0]
+        elif line.startswith((";", "%")) or ":" in line:
             return _with_scores(start, line)
+    elif FEN.match(line):
+        return Record(Position.parse(rules, line))
     if not found and _BOARD_LIKE.match(line) or line.lower() in ("start", "startpos"):
         return Record(Position.parse(rules, line.partition(";")[0]))
-    last = line.rsplit(maxsplit=1)[-1] if line else ""
-    score = last if _RESULT.fullmatch(last) else ""
-    end = _after_text(start, line.removesuffix(score))
-    if not found and not end.ply:
+    record = from_moves(start, line)
+    if not found and not record.end.ply:
         raise ValueError("the line holds neither moves nor a position")
+    return record
+
+
+def from_moves(start: Position, text: str) -> Record:
+    """With perhaps a result after them."""
+    last = text.rsplit(maxsplit=1)[-1] if text.strip() else ""
+    score = last if _RESULT.fullmatch(last) else ""
+    end = _after_text(start, text.rstrip().removesuffix(score))
     return Record(end, _outcome(end, score))
 
 
@@ -96,8 +107,10 @@ def _from_tagged(rules: Rules, game: Tagged, file: str, number: int) -> Record |
         return Skipped(file, number, line, str(error))
     players = (game.tag("Black"), game.tag("White"))
     ratings = (game.rating("Black"), game.rating("White"))
-    result = _outcome(end, (game.tag("Result") or game.result).replace("1/2-1/2", "+0"))
-    return Record(end, result, players, ratings, game.tags, file=file, number=number, line=game.line)
+    result = _outcome(end, game.tag("Result") or game.result)
+    result = game.stated_result if result is None else result
+    dropped = game.dropped(result) + ("comments",) * bool(game.comments)
+    return Record(end, result, players, ratings, game.tags, file=file, number=number, line=game.line, dropped=dropped)
 
 
 def read_tagged(rules: Rules, lines: Lines, file: str) -> Iterator[Record | Skipped]:

@@ -6,15 +6,16 @@ import contextlib
 import itertools
 import struct
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import PurePath
 from typing import IO
 
 from plyforge.errors import PlyforgeError
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games.othello.transcript import advance
+from plyforge.records.archives import READ_ERRORS, Source, suffix_of
 from plyforge.records.record import Record, Skipped
-from plyforge.records.source import READ_ERRORS, DamagedFileError, damaged, open_bytes, suffix_of
+from plyforge.records.source import DamagedFileError, damaged
 
 SUFFIX = ".wtb"
 HEADER = struct.Struct("<4xIHHBB2x")  # after the date: games, names, the games' year, the board's size, puzzles
@@ -27,20 +28,20 @@ CENTURIES = (b"\x13", b"\x14")  # the first byte, with which no text begins
 CODE_OF_BYTE = {10 * (code // 8 + 1) + code % 8 + 1: code for code in range(64)}
 
 
-def is_wthor(path: Path) -> bool:
-    if not path.is_file():  # a pipe can be read only once
-        return suffix_of(path) == SUFFIX
-    with open_bytes(path) as file, contextlib.suppress(*READ_ERRORS):
+def is_wthor(source: Source) -> bool:
+    if not source.is_rereadable:
+        return suffix_of(source) == SUFFIX
+    with contextlib.suppress(*READ_ERRORS), source.open() as file:
         head = file.read(HEADER.size)
-        return head[:1] in CENTURIES or (suffix_of(path) == SUFFIX and head[6:8] == bytes(2))
+        return head[:1] in CENTURIES or (suffix_of(source) == SUFFIX and head[6:8] == bytes(2))
     return False
 
 
-def _names(folder: Path, name: str, width: int) -> dict[int, str]:
+def _names(games: Source, name: str, width: int) -> dict[int, str]:
     """Empty if the list is missing or unreadable: the games are sound without it."""
     with contextlib.suppress(PlyforgeError, StopIteration, *READ_ERRORS):
-        path = next(path for path in sorted(folder.iterdir()) if path.name.lower().removesuffix(".gz") == name)
-        with open_bytes(path) as file:
+        lists = (each for each in games.neighbours() if PurePath(each.name).name.lower().removesuffix(".gz") == name)
+        with next(lists).open() as file:
             content = file.read(HEADER.size + width * MOST_NAMES)
         entries = (content[at : at + width].partition(b"\0")[0] for at in range(HEADER.size, len(content), width))
         return dict(enumerate(entry.decode("latin-1").strip() for entry in entries))
@@ -74,12 +75,12 @@ def _replay(start: Position, moves: bytes) -> Position:
     return start
 
 
-def read(rules: Rules, path: Path) -> Iterator[Record | Skipped]:
-    players = _names(path.parent, *PLAYERS)
-    tournaments = _names(path.parent, *TOURNAMENTS)
+def read(rules: Rules, source: Source) -> Iterator[Record | Skipped]:
+    players = _names(source, *PLAYERS)
+    tournaments = _names(source, *TOURNAMENTS)
     start = Position(rules)
-    name = str(path)
-    with open_bytes(path) as file:
+    name = source.name
+    with source.open() as file:
         promised, year = _header(file)
         for number in itertools.count(1):
             if len(game := _take(file, GAME.size)) < GAME.size:

@@ -6,9 +6,9 @@ The second byte of a character may look like a brace, a bracket or a backslash, 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from plyforge.games.xiangqi.notation import CHINESE_MOVE
+from plyforge.records.archives import Source
 from plyforge.records.source import DamagedFileError, Lines, read_lines, undecoded
 from plyforge.records.tagged import TAG_LINE
 from plyforge.storage.text import decode
@@ -60,8 +60,8 @@ def _likely_encodings(content: bytes) -> list[str]:
     return [encoding for encoding in ENCODINGS if likeness[encoding] == max(likeness.values())]
 
 
-def decoded_lines(path: Path) -> Lines:
-    for block in _blocks(read_lines(path, keep_bytes=True)):
+def decoded_lines(source: Source) -> Lines:
+    for block in _blocks(read_lines(source, keep_bytes=True)):
         if content := undecoded("\n".join(line for _, line in block)):
             lines = decode(content, _likely_encodings(content)).split("\n")
             yield from zip((number for number, _ in block), lines, strict=False)

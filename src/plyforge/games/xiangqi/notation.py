@@ -1,13 +1,13 @@
-"""Moves by name. We write coordinates, and also read WXF and Chinese notation.
+"""Moves by name. We write coordinates, and also read XBoard's algebraic notation, WXF and Chinese.
 
-Those two name a piece, a direction and a number. Each player counts the files 1 to 9 from their own right.
+The last two name a piece, a direction and a number. Each player counts the files 1 to 9 from their own right.
 """
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from plyforge.errors import AmbiguousMoveError
 from plyforge.games.xiangqi.fen import KIND_NAMES, KIND_OF_LETTER, square_name
@@ -37,6 +37,7 @@ CHINESE_MOVE = re.compile(
     f"[{''.join([*_PIECES.values(), *_PLACES.values()])}].[{''.join(_DIRECTIONS.values())}][{_NUMERALS}1-9１-９]"
 )
 _COORDINATES = re.compile(r"([A-I])([0-9])[-X:]?([A-I])([0-9])")
+ALGEBRAIC = re.compile(f"([{''.join(KIND_OF_LETTER)}]?)([a-i]?)(10|[0-9]|)[-x:]?([a-i])(10|[0-9])[+#!?]*")
 _KIND = f"(?P<kind>[{''.join(KIND_OF_LETTER)}])"
 _ACTION = "(?P<direction>[-+=])(?P<number>[1-9])"
 _WXF_FORMS = [
@@ -61,7 +62,21 @@ def _as_wxf(text: str) -> str:
 
 def looks_like_move(text: str) -> bool:
     plain = _as_wxf(text)
-    return any(form.fullmatch(plain) for form in (_COORDINATES, *_WXF_FORMS))
+    return bool(ALGEBRAIC.fullmatch(text)) or any(form.fullmatch(plain) for form in (_COORDINATES, *_WXF_FORMS))
+
+
+def _side_by_spelling(text: str) -> int | None:
+    """Most writers give Red the Chinese numerals, and in WXF some give Black the small letters."""
+    if CHINESE_MOVE.fullmatch(text):
+        return int(text[-1] not in _NUMERALS)
+    return int(text.islower()) if any(form.fullmatch(_as_wxf(text)) for form in _WXF_FORMS) else None
+
+
+def movers_of(names: Sequence[str]) -> Callable[[str], int | None]:
+    """Tells whose a move is by its spelling, if the writer of these moves makes that difference."""
+    sides = {_side_by_spelling(name) for name in names}
+    is_telling = sides >= {0, 1} or any(name[-1] in _NUMERALS for name in names)
+    return _side_by_spelling if is_telling else lambda _name: None
 
 
 def _seen_by(side: int, square: int) -> tuple[int, int]:
@@ -105,15 +120,31 @@ def _described(board: list[int], side: int, parts: dict[str, str], legal: Sequen
     return found
 
 
+def _by_target(board: list[int], parts: tuple[str, ...], legal: Sequence[int]) -> list[int]:
+    """As in chess, a move without a piece's letter is a pawn's."""
+    letter, file, rank, target_file, target_rank = parts
+    return [
+        move
+        for move in legal
+        if (name := move_name(move))[2:] == target_file + target_rank
+        and board[move >> MOVE_SHIFT] % SIDE == KIND_OF_LETTER[letter or "P"]
+        and file in ("", name[0])
+        and rank in ("", name[1])
+    ]
+
+
 def parse_move(board: list[int], side: int, text: str, legal: Sequence[int]) -> int:
     plain = _as_wxf(text)
-    if match := _COORDINATES.fullmatch(plain):
+    algebraic = ALGEBRAIC.fullmatch(text)
+    if algebraic and (algebraic[1] or not (algebraic[2] and algebraic[3])):
+        found = _by_target(board, algebraic.groups(), legal)
+    elif match := _COORDINATES.fullmatch(plain):
         source, target = (FILES * int(match[at + 1]) + ord(match[at]) - ord("A") for at in (1, 3))
         found = [move] if (move := source << MOVE_SHIFT | target) in legal else []
     elif match := next(filter(None, (form.fullmatch(plain) for form in _WXF_FORMS)), None):
         found = _described(board, side, match.groupdict(), legal)
     else:
-        raise ValueError("write a move as h2e2, with ranks 0 to 9, or as C2=5 or 炮二平五")
+        raise ValueError("write a move as h2e2, with ranks 0 to 9, or as Che2, C2=5 or 炮二平五")
     if len(found) > 1:
         raise AmbiguousMoveError(f"{text!r} could be {' or '.join(map(move_name, found))}. Write one of those.", found)
     if not found:

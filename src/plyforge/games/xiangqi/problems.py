@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 from plyforge.errors import PlyforgeError
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
-from plyforge.games.xiangqi.notation import looks_like_move
+from plyforge.games.xiangqi.notation import looks_like_move, movers_of
 from plyforge.games.xiangqi.replay import replay
 from plyforge.records import plain
+from plyforge.records.entries import Notation, numbered_records
 from plyforge.records.json_files import list_items
 from plyforge.records.record import Record, Skipped
 
@@ -33,12 +33,16 @@ def _problem(start: Position, solution: list[str], tags: dict[str, str], **place
     return Record(start, tags=tags, best=tuple(line[:1]), **place)
 
 
+def from_moves(start: Position, text: str) -> Record:
+    end = replay(start, [word for word in _words(text) if not re.fullmatch(r"\d+\.+", word)])
+    return Record(end, end.result)
+
+
 def _from_line(rules: Rules, line: str) -> Record:
     if line.startswith("{"):
         return _from_json(rules, json.loads(line))
     if not (fen := FEN.search(line)):
-        end = replay(Position(rules), _words(line))
-        return Record(end, end.result)
+        return from_moves(Position(rules), line)
     start = Position.parse(rules, fen[0])
     before = line[: fen.start()].strip()
     after = line[fen.end() :]
@@ -52,14 +56,18 @@ def _is_title(line: str) -> bool:
     return not FEN.search(line) and not any(map(looks_like_move, _words(line)))
 
 
-def read_plain(rules: Rules, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Record | Skipped]:
+def read_plain(
+    rules: Rules, file: str, head: list[str], lines: Iterable[tuple[int, str]]
+) -> Iterator[Record | Skipped]:
     def parse(line: str) -> Record:
         try:
             return _from_line(rules, line)
         except _FAULTS as error:  # JSON may hold a value of any type where text belongs
             raise ValueError(str(error)) from None
 
-    return plain.numbered_records(lines, str(path), parse, _is_title, comment_signs=("#",))
+    mover_of = movers_of([word for line in head for word in _words(line)])
+    notation = Notation(parse, _is_title, ("#",), lambda line: mover_of("".join(_words(line)[:1])))
+    return numbered_records(lines, file, notation)
 
 
 def _from_json(rules: Rules, entry: Any, /, **place: Any) -> Record:
@@ -78,9 +86,9 @@ def _from_json(rules: Rules, entry: Any, /, **place: Any) -> Record:
     return _problem(Position.parse(rules, fen), names, tags, **place)
 
 
-def read_json(rules: Rules, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Record | Skipped]:
+def read_json(rules: Rules, file: str, lines: Iterable[tuple[int, str]]) -> Iterator[Record | Skipped]:
     for count, (line, entry) in enumerate(list_items(lines), 1):
         try:
-            yield _from_json(rules, entry, file=str(path), number=count, line=line)
+            yield _from_json(rules, entry, file=file, number=count, line=line)
         except (*_FAULTS, PlyforgeError) as error:
-            yield Skipped(str(path), count, line, str(error))
+            yield Skipped(file, count, line, str(error))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from plyforge.errors import AmbiguousMoveError, MoveError
 from plyforge.game.position import Position
+from plyforge.games.xiangqi.notation import ALGEBRAIC
 
 MOST_READINGS = 64
 _RANKS_FROM_ONE = re.compile(r"([a-i])(10|[1-9])-?([a-i])(10|[1-9])", re.IGNORECASE)
@@ -43,15 +44,21 @@ def _follow(start: Position, names: Sequence[str]) -> Position:
     return readings[0]
 
 
+def _may_count_from_one(names: Sequence[str]) -> bool:
+    """One move that is a rank off is more likely a slip."""
+    if all(map(_RANKS_FROM_ONE.fullmatch, names)):
+        return any("10" in name for name in names)
+    return len(names) > 1 and all(ALGEBRAIC.fullmatch(name) and not re.search("(?<!1)0", name) for name in names)
+
+
 def replay(start: Position, names: Sequence[str]) -> Position:
     """Fairy-Stockfish and its like number the ranks from 1, which shows only in the game as a whole."""
     try:
         return _follow(start, names)
     except ReplayError as error:
-        matches = [match for name in names if (match := _RANKS_FROM_ONE.fullmatch(name))]
-        if len(matches) < len(names) or not any("10" in name for name in names):
+        if not _may_count_from_one(names):
             raise
         try:
-            return _follow(start, [f"{m[1]}{int(m[2]) - 1}{m[3]}{int(m[4]) - 1}" for m in matches])
+            return _follow(start, [re.sub("10|[1-9]", lambda rank: str(int(rank[0]) - 1), name) for name in names])
         except ReplayError as other:
             raise max(error, other, key=lambda fault: fault.index) from None

@@ -14,7 +14,7 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO
 
@@ -82,7 +82,7 @@ def _end(process: subprocess.Popen[bytes], closed: threading.Event) -> None:
 class Child:
     """A failure raises ForfeitError, whose text is written to follow the engine's name."""
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], variables: Mapping[str, str] | None = None) -> None:
         pipe = subprocess.PIPE
         try:
             # In a session of its own, so that a signal to all of our group leaves it to do its work.
@@ -91,6 +91,7 @@ class Child:
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
+                env={**os.environ, **(variables or {})},
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )

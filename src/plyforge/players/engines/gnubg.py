@@ -60,6 +60,7 @@ class Gnubg(OutsideEngine):
     options: ClassVar[Mapping[str, Declaration]] = {**OutsideEngine.options, "plies": int}
     protocol = "gnubg"
     games = ("backgammon",)
+    variables: ClassVar[Mapping[str, str]] = {"LC_ALL": "C", "LANGUAGE": "C"}  # or it translates its words and numbers
     example = "gnubg:cmd=/usr/games/gnubg"
 
     def __init__(self, rules: Rules, plies: int = USUAL_PLIES, cmd: str = "gnubg", timeout: float = TIMEOUT) -> None:

@@ -135,7 +135,7 @@ class GtpEngine(OutsideEngine):
             self.shown = None
             self._clear_board()
             if seconds and self.takes_time:
-                self.takes_time = self.accepts(f"time_settings 0 {math.ceil(seconds)} 1")
+                self.takes_time = self.accepts(self.dialect.time_command(math.ceil(seconds)))
             self.shown = line[0] if line[0].state == self.rules.start else self._set_up(position)
         reached = max(ply for ply, each in enumerate(line) if each == self.shown)  # in Go a position can come again
         for before, after in itertools.pairwise(line[reached:]):

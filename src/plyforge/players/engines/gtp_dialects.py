@@ -43,6 +43,10 @@ class Dialect:
         """Commands that follow `clear_board`."""
         return []
 
+    def time_command(self, seconds: int) -> str:
+        """For so many seconds a move: no main time, and a period for each stone."""
+        return f"time_settings 0 {seconds} 1"
+
     def vertex(self, position: Position, code: int) -> str:
         """The engine's name for a move, in lower case."""
         raise NotImplementedError
@@ -59,6 +63,10 @@ class Othello(Dialect):
     paces_itself = False
     resigning_forfeits = True  # the result is a count of discs, which an unfinished game does not have
     size = 8
+
+    def time_command(self, seconds: int) -> str:
+        """Where there are periods, Edax takes the main time as that of each move, and would have none."""
+        return f"time_settings {seconds} {seconds} 1"
 
     def vertex(self, position: Position, code: int) -> str:
         return position.name_of(code).lower()

@@ -33,6 +33,7 @@ class OutsideEngine(Agent):
     evaluates: ClassVar[bool] = False
     protocol: ClassVar[str]
     games: ClassVar[tuple[str, ...]]
+    variables: ClassVar[Mapping[str, str]] = {}  # for its environment
     example: str
 
     def __init__(self, rules: Rules, cmd: str | None, timeout: float, *arguments: str) -> None:
@@ -81,7 +82,7 @@ class OutsideEngine(Agent):
         """An exchange that is cut short leaves the engine in an unknown state, so it is replaced."""
         try:
             if self._child is None:
-                self._child = Child(self.words)
+                self._child = Child(self.words, self.variables)
                 self.handshake()
             yield
         except ResignedError as error:  # the exchange is complete

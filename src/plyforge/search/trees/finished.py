@@ -11,6 +11,7 @@ from plyforge.search.trees.drawing import draw
 from plyforge.search.trees.tree import FORMAT, Fields
 from plyforge.storage.files import FilePath, write_atomically
 from plyforge.storage.labels import check_format, damaged
+from plyforge.storage.outputs import check_output, head_of
 
 SUFFIXES = (".json", ".svg")
 
@@ -45,10 +46,20 @@ class SearchTree:
         """Write the tree as JSON or SVG, by the name's ending."""
         path = check_suffix(file)
         text = self.svg() if path.suffix.lower() == ".svg" else json.dumps(self._content, allow_nan=False)
+        check_output(path, "a search tree", _holds_a_tree)
         write_atomically(path, text.encode() + b"\n")
 
     def __repr__(self) -> str:
         return f"<tree of {self._content['search']}: {len(self.nodes)} nodes, {len(self.steps)} steps>"
+
+
+def _holds_a_tree(path: Path) -> bool:
+    head = head_of(path)
+    return (
+        head.lstrip().startswith(b"<svg")
+        if path.suffix.lower() == ".svg"
+        else b'"search"' in head and b'"position"' in head
+    )
 
 
 def read_tree(file: FilePath) -> SearchTree:
