@@ -21,6 +21,7 @@ from support import ROOT, short_runs
 
 import plyforge as pf
 from plyforge.cli.common import app
+from plyforge.experiments.verdicts import counted
 from plyforge.games import load_rules
 from plyforge.learning.learner import METHODS, learner_class
 from plyforge.memory.book.learning import RULES
@@ -150,7 +151,7 @@ def json_keys():
         contextlib.chdir(folder),
         short_runs(),
         mock.patch("plyforge.web.server.Server.run"),
-        mock.patch("plyforge.experiments.alpha_beta.run", lambda lab: lab.claim("", "", "", True)),
+        mock.patch("plyforge.experiments.alpha_beta.run", lambda lab: lab.claim("", "", "", counted("", True))),
     ):
         games = '{"moves": ["0", "3", "1", "4", "2"]}\n{"moves": ["4"], "best": ["0"]}\n{"moves": ["9"]}\n'
         Path("games.jsonl").write_text(games)

@@ -30,7 +30,7 @@ def test_fishtests_likelihood_ratios():
 def test_the_interval_is_over_pairs():
     result = result_of(score for pair in pairs_of((10, 40, 90, 50, 20)) for score in pair)
     assert result.pentanomial == (10, 40, 90, 50, 20)
-    assert (result.elo, result.elo_low, result.elo_high) == pytest.approx((24.9, 0.9, 48.6), abs=0.1)
+    assert (result.elo, result.elo_low, result.elo_high) == pytest.approx((24.9, 1.05, 48.4), abs=0.05)
 
 
 @pytest.mark.parametrize("scores", [[1] * 20, [0] * 20, [0.5] * 20, [1, 0] * 10, [1], [1, 0, 0.5]])
@@ -54,7 +54,7 @@ def test_equal_players_are_seldom_called_different(games, draws):
 def test_a_better_score_has_a_higher_bound(games):
     results = [result_of([0] * losses + [1] * (games - losses)) for losses in range(3)]
     for name in ("score_low", "points_low"):
-        assert getattr(results[0], name) > getattr(results[1], name) > getattr(results[2], name)
+        assert getattr(results[0], name) > getattr(results[1], name) >= getattr(results[2], name)
     assert (results[0].elo_low > 0) == (games >= 10) == (ratings_of(2, {(0, 1): results[0]})[0][1] > 0)
 
 

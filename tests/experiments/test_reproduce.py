@@ -9,6 +9,7 @@ import plyforge as pf
 from plyforge.cli import main
 from plyforge.experiments import EXPERIMENTS, Experiment
 from plyforge.experiments.intervals import interval
+from plyforge.experiments.verdicts import counted
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def trial(monkeypatch):
     def run(lab):
         found = interval(lab.step(f"seed {seed}", module.work, seed) for seed in lab.seeds(3, 2))
         lab.table("found", "Found", [{"files": len(lab.sources), "mean": found}])
-        lab.claim("It is small", "under 2", f"{found:.1f}", found.mean < 2)
+        lab.claim("It is small", "under 2", f"{found:.1f}", counted("it is", found.mean < 2))
 
     module.run = run
     monkeypatch.setitem(sys.modules, "plyforge.experiments.trial", module)

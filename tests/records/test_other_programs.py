@@ -229,7 +229,7 @@ def test_the_formats_of_xiangqi(read):
     web, ending = pf.read_records("xiangqi", SAMPLES / "xiangqi" / "games.ubb")
     assert lines_of([wxf, web, ending]) == [f"{PAWN_OPENING} c9e7", PAWN_OPENING, "d9d8 a0a8"]
     assert (wxf.players, wxf.ratings, wxf.result) == (web.players, (1410, 1385), web.result)
-    for moves in ("1. g4 Cg7 2. Che2 Ece7 3. Cxe6+", "1. g5 Cg8 2. Che3 Ece8 3. Cxe7+"):
+    for moves in ("1. g4 Chg7 2. Che2 Ece7 3. Cxe6+", "1. g5 Chg8 2. Che3 Ece8 3. Cxe7+"):
         assert lines_of(read("xiangqi", f'[Event "?"]\n{moves} *')) == [f"{PAWN_OPENING} c9e7 e2e6"]
 
 

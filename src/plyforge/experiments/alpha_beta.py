@@ -11,6 +11,7 @@ import numpy as np
 from plyforge.experiments.intervals import Interval, draw_band, interval
 from plyforge.experiments.lab import Lab
 from plyforge.experiments.uniform_dice import CHOICES, UniformDice
+from plyforge.experiments.verdicts import above, all_of, below, counted
 from plyforge.game.position import Position
 from plyforge.game.turns import CHANCE
 from plyforge.games import load_rules
@@ -83,7 +84,7 @@ def _pruning(lab: Lab) -> None:
         "Alpha-beta finds minimax's value",
         "always",
         f"at every depth in {same} of {len(counts)} positions",
-        same == len(counts),
+        counted("the values agree in every position", same == len(counts)),
     )
     unordered = power["unordered alpha-beta"]
     ordered = power["ordered alpha-beta"]
@@ -91,13 +92,13 @@ def _pruning(lab: Lab) -> None:
         "Unordered alpha-beta grows no faster than about b^(3d/4)",
         "exponent 0.75, against 1 for minimax",
         f"exponent {unordered:.2f}",
-        unordered.low <= 0.75,
+        below("the exponent", unordered, 0.75),
     )
     lab.claim(
         "Good ordering brings alpha-beta near b^(d/2)",
         "exponent 0.5 with perfect ordering",
         f"exponent {ordered:.2f}, earlier iterations included",
-        ordered.mean < min(0.625, unordered.mean),
+        below("the exponent", ordered, 0.625),
     )
 
 
@@ -135,7 +136,7 @@ def _chance(lab: Lab) -> None:
         "Each further decision multiplies expectiminimax's work by the number of rolls, n",
         f"growth as n^{DICE_DEPTH - 1} at depth {DICE_DEPTH}; in backgammon 21 rolls of about 20 plays each",
         f"n^{slope:.2f}; in backgammon a second decision costs {factor:.0f} times the first",
-        abs(slope - (DICE_DEPTH - 1)) < 0.2,
+        counted(f"the power of n is within 0.2 of {DICE_DEPTH - 1}", abs(slope - (DICE_DEPTH - 1)) < 0.2),
     )
 
 
@@ -166,6 +167,9 @@ def _horizon(lab: Lab) -> None:
         name: interval(row[name]["loss"] >= BLUNDER * unit for row in rows).within(0, 1)
         for name in ("plain", "quiescent")
     }
+    saved = interval(
+        (row["plain"]["loss"] >= BLUNDER * unit) - (row["quiescent"]["loss"] >= BLUNDER * unit) for row in rows
+    )
     worst = max(rows, key=lambda row: row["plain"]["loss"] - row["quiescent"]["loss"])
     example = [
         {
@@ -183,7 +187,7 @@ def _horizon(lab: Lab) -> None:
         "losses are pushed out of sight, or a capture's answer is missed",
         f"a pawn or more is lost in {share['plain']:.0%} of {len(rows)} chess positions, "
         f"and in {share['quiescent']:.0%} with quiescence",
-        share["quiescent"].mean < share["plain"].mean,
+        above("the share of positions that quiescence saves, less those that it spoils", saved, 0),
     )
 
 
@@ -210,7 +214,7 @@ def _noise(lab: Lab) -> None:
         "Minimax prefers replies of 100, 101, 102 to 99, 1000, 1000, and with noisy leaves that is wrong",
         "one leaf near 100 is less of a risk than three",
         f"it chooses the {choice} move, which at an error of 8 is the worse in {wrong.times(0.01):.1%} of trees",
-        choice == "steady" and wrong.low > 50,
+        all_of(counted("it chooses the steady move", choice == "steady"), above("its errors in percent", wrong, 50)),
     )
 
 

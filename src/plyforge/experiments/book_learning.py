@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import itertools
 import math
 import random
 import shlex
@@ -15,6 +14,7 @@ from typing import Any
 from plyforge.experiments.book_games import CachedMatches, Contestant
 from plyforge.experiments.intervals import Interval, interval
 from plyforge.experiments.lab import Lab
+from plyforge.experiments.verdicts import above, all_of, below, counted
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games import load_rules
@@ -38,9 +38,9 @@ MADE_UP_PLIES = 12
 MADE_UP_ODDS = (4, 2, 1)
 
 
-def _made_up(rules: Rules, who: Player, count: int) -> list[Position]:
+def _made_up(rules: Rules, who: Player, count: int, seed: int) -> list[Position]:
     """Openings in which each move is one of a shallow search's best three."""
-    generator = random.Random(0)
+    generator = random.Random(seed)
     ends = []
     best: dict[Position, list[int]] = {}
     with who.start(rules) as seat:
@@ -55,12 +55,12 @@ def _made_up(rules: Rules, who: Player, count: int) -> list[Position]:
     return ends
 
 
-def _build(rules: Rules, path: Path, sources: tuple[Path, ...], who: Player, made_up: int) -> int:
+def _build(rules: Rules, path: Path, sources: tuple[Path, ...], who: Player, made_up: int, seed: int = 0) -> int:
     games = 0
     with new_book(rules, path, keeps_learning=False, force=True) as book:
         counter = MoveCounter(book, BOOK_PLIES)
         on_record = ((record.end, record.result) for record in readable(rules, sources))
-        for end, result in on_record if sources else ((end, None) for end in _made_up(rules, who, made_up)):
+        for end, result in on_record if sources else ((end, None) for end in _made_up(rules, who, made_up, seed)):
             counter.add(end, result, (0, 1))
             games += 1
         counter.finish(1)
@@ -105,35 +105,46 @@ def _plot(lab: Lab, name: str, title: str, curves: dict[str, list[dict[str, Any]
     lab.table(name, title, rows)
 
 
+def _trials(lab: Lab) -> list[tuple[Path, ...]]:
+    """The files of each book. Made-up openings need none."""
+    return [(source,) for source in lab.sources] or [()] * lab.size(3, 1)
+
+
 def _othello(lab: Lab) -> None:
     rules = load_rules("othello")
-    first = lab.folder / "othello.book"
     opponent = player(OPPONENT)
-    games, block, tests, others = lab.size((600, 50, 1000, 100), (40, 10, 20, 6))
-    count = lab.step("othello book", _build, rules, first, lab.sources, opponent, lab.size(2000, 200))
-    rivals = {
-        FIXED: (Contestant(opponent), tests),
-        "depth 5": (Contestant(player("alphabeta:depth=5")), others),
-        "depth 6 with the book": (Contestant(opponent, first), others),
-    }
+    games, block, tests, others = lab.size((600, 50, 400, 40), (40, 10, 20, 6))
     matches = CachedMatches(rules)
     curves = collections.defaultdict(list)
     results = collections.defaultdict(list)
-    for seed, rule in itertools.product(lab.seeds(3, 1), (NONE, *RULES)):
-        learner = _learner(lab, LEARNER, f"othello-{seed}", rule)
-        name = f"othello, {rule}, seed {seed}"
-        curves[rule].append(lab.step(name, _learn, matches, first, learner, opponent, games, block, seed))
-        frozen = Contestant(learner.player, learner.book)
-        later = derive_seed("frozen", seed)
-        for title, (rival, number) in rivals.items():
-            results[rule, title].append(lab.step(f"{name}, {title}", matches.contest, frozen, rival, number, later))
+    counts = []
+    # What a rule gains depends far more on the book than on the seed, so each trial has a book of its own.
+    for seed, sources in zip(lab.seeds(1000, 1000), _trials(lab), strict=False):
+        first = lab.folder / f"othello-{seed}.book"
+        counts.append(lab.step(first.name, _build, rules, first, sources, opponent, lab.size(2000, 200), seed))
+        rivals = {
+            FIXED: (Contestant(opponent), tests),
+            "depth 5": (Contestant(player("alphabeta:depth=5")), others),
+            "depth 6 with the book": (Contestant(opponent, first), others),
+        }
+        for rule in (NONE, *RULES):
+            learner = _learner(lab, LEARNER, f"othello-{seed}", rule)
+            name = f"othello, {rule}, book {seed}"
+            curves[rule].append(lab.step(name, _learn, matches, first, learner, opponent, games, block, seed))
+            frozen = Contestant(learner.player, learner.book)
+            later = derive_seed("frozen", seed)
+            for title, (rival, number) in rivals.items():
+                results[rule, title].append(lab.step(f"{name}, {title}", matches.contest, frozen, rival, number, later))
     _plot(lab, "othello-curves", "Othello: depth 4 with a book, against depth 6", curves, block)
 
     def gain(rule: str, *titles: str) -> Interval:
-        """In points of score, seed by seed."""
+        """In points of score, book by book."""
         by_title = (zip(results[rule, title], results[NONE, title], strict=True) for title in titles)
         by_seed = zip(*by_title, strict=True)
         return interval(100 * statistics.fmean(a["score"] - b["score"] for a, b in pairs) for pairs in by_seed)
+
+    def narrowing(rule: str) -> Interval:
+        return interval(a["variety"][-1] - b["variety"][-1] for a, b in zip(curves[rule], curves["lower"], strict=True))
 
     scores = {key: interval(100 * run["score"] for run in runs).within(0, 100) for key, runs in results.items()}
     lines = {rule: interval(run["variety"][-1] for run in runs).within(1, math.inf) for rule, runs in curves.items()}
@@ -147,22 +158,24 @@ def _othello(lab: Lab) -> None:
     for rule, aim in AIMS.items():
         claim = f"{rule} gains against a fixed opponent"
         found = gain(rule, FIXED)
-        lab.claim(claim, f"no figure; our aim is {aim} points of score", f"{found:+.1f} points", found.mean >= aim)
+        lab.claim(claim, "no figure", f"{found:+.1f} points of score", above("the gain", found, aim))
     lab.claim(
         "Lowering narrows a book, while MChess keeps it broad",
         "lowering leaves fewer lines; MChess keeps variety",
         f"variety {lines['lower']:.1f} and {lines['mchess']:.1f}, from {lines[NONE].mean:.1f}",
-        lines["lower"].high < min(lines["mchess"].low, lines[NONE].low),
+        all_of(*(above(f"lowering's loss of variety against {rule}", narrowing(rule), 0) for rule in ("mchess", NONE))),
     )
     cost, mchess = (gain(rule, *list(rivals)[1:]) for rule in ("lower", "mchess"))
     lab.claim(
         "Lowering fits one opponent at the cost of others",
         "it may",
         f"against the others, lowering changes the score by {cost:+.1f} points, and MChess by {mchess:+.1f}",
-        cost.high < 0,
+        below("that change", cost, 0),
     )
     source = "games on record" if lab.sources else "made-up openings, since no file was given with --from"
-    lab.note(f"The Othello book is from {count:,} {source}. Intervals are 95%, over seeds.")
+    lab.note(f"The Othello books are from {sum(counts):,} {source}. Intervals are 95%, over {len(counts)} books.")
+    if len(counts) < 3:
+        lab.note("Each file makes one book, so give at least three to settle a claim.")
     lab.note("A fixed opponent repeats itself, so a gain against it means remembered games, not better openings.")
 
 
@@ -190,7 +203,7 @@ def _chess(lab: Lab, stockfish: str) -> None:
         "never",
         f"{crafty['avoidable']} such repeats in {crafty['lost']} losses to Stockfish; "
         f"without learning, {plain['avoidable']} in {plain['lost']}",
-        crafty["lost"] and not crafty["avoidable"],
+        counted("it loses some games, and repeats none of them needlessly", crafty["lost"] and not crafty["avoidable"]),
     )
     lab.note("The chess book is from openings in which Stockfish chose among its best three moves.")
 

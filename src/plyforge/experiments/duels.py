@@ -15,6 +15,7 @@ REMEDIED = {
     "mgss remedied": "mgss:tempo=true,per_child=true,fallback=true",
     "mgss2 remedied": "mgss2:tempo=true,batch=true,fallback=true",
 }
+LEVEL = 0.45  # a player that surely scores more holds its own
 MARKERS = "os^vDP*Xph"
 
 

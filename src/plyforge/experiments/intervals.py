@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from plyforge.arena.result import MatchResult
+from plyforge.arena.statistics import Z95
 
 
 class Interval(NamedTuple):
@@ -24,6 +26,11 @@ class Interval(NamedTuple):
     def times(self, factor: float) -> Interval:
         """The same in another unit, such as percent."""
         return Interval(*(factor * value for value in self))
+
+    def among(self, tries: int) -> Interval:
+        """Widened by Bonferroni's rule, for a figure that is picked as the best of so many."""
+        factor = statistics.NormalDist().inv_cdf(1 - 0.025 / tries) / Z95
+        return Interval(self.mean, *(self.mean + factor * (end - self.mean) for end in (self.low, self.high)))
 
     def within(self, least: float, most: float) -> Interval:
         return Interval(*(min(max(value, least), most) for value in self))
@@ -59,10 +66,10 @@ def score_of(*matches: MatchResult) -> Interval:
     Seeds may agree by luck, so the interval is never narrower than the games alone allow.
     """
     over_seeds = interval(result.score for result in matches)
-    of_games = sum(((result.score_high - result.score_low) / 2) ** 2 for result in matches) ** 0.5 / len(matches)
+    downwards = math.hypot(*(result.score - result.score_low for result in matches)) / len(matches)
+    upwards = math.hypot(*(result.score_high - result.score for result in matches)) / len(matches)
     mean = over_seeds.mean
-    margin = max(over_seeds.high - over_seeds.mean, of_games)
-    return Interval(mean, mean - margin, mean + margin).within(0, 1)
+    return Interval(mean, min(over_seeds.low, mean - downwards), max(over_seeds.high, mean + upwards)).within(0, 1)
 
 
 def draw_band(axes: Any, xs: Sequence[float], intervals: Sequence[Interval], **style: Any) -> None:

@@ -11,6 +11,7 @@ from plyforge.arena.statistics import elo_of
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.experiments.intervals import Interval, draw_band, interval, score_of
 from plyforge.experiments.lab import Lab
+from plyforge.experiments.verdicts import above, all_of, counted
 from plyforge.games import load_rules
 from plyforge.learning.learner import Budget, Recipe, learner_class
 from plyforge.players.player import Player, player
@@ -19,6 +20,7 @@ METHODS = {"tdleaf": "TDLeaf", "td": "TD", "treestrap": "TreeStrap"}
 SETTINGS = {"start": "material", "slope": math.atanh(0.25), "trace": 0.7, "loss": "squared"}
 PUBLISHED_GAMES = 308
 PUBLISHED_GAIN = 450
+ABOUT = 0.8  # of the published gain
 TARGETS = {150: 5, 300: 30}  # Elo, and the minutes allowed
 CURVE_DEPTH = 2
 SUREST = 0.999  # a score's Elo is cut off here, at 1200
@@ -61,7 +63,7 @@ def _gain(lab: Lab, name: str, stages: dict[int, dict[str, Any]], depth: int, ga
 
 
 def run(lab: Lab) -> None:
-    seeds = lab.seeds(3, 1)
+    seeds = lab.seeds(5, 1)
     marks = lab.size([30, 100, PUBLISHED_GAMES, 600], [30, PUBLISHED_GAMES])
     curves: dict[str, list[dict[str, Any]]] = {}
     last: dict[str, dict[int, dict[str, Any]]] = {}
@@ -71,7 +73,7 @@ def run(lab: Lab) -> None:
         for stages in zip(*runs, strict=True):
             last[name] = dict(zip(seeds, stages, strict=True))
             games, seconds = (interval(stage[key] for stage in stages).mean for key in ("games", "seconds"))
-            elo = _gain(lab, method, last[name], CURVE_DEPTH, lab.size(40, 20))
+            elo = _gain(lab, method, last[name], CURVE_DEPTH, lab.size(100, 20))
             curves[name].append({"method": name, "games": round(games), "processor seconds": seconds, "Elo": elo})
     rows = [row for curve in curves.values() for row in curve]
     lab.table("curves", f"Against material alone, both at depth {CURVE_DEPTH}; seeds: {len(seeds)}", rows)
@@ -83,7 +85,7 @@ def run(lab: Lab) -> None:
         f"TDLeaf gains about {PUBLISHED_GAIN} Elo in {PUBLISHED_GAMES} games",
         "from 1650 to 2100, against people on a server",
         f"{gain:+.0f} over material alone at depth {CURVE_DEPTH}, from self-play",
-        0 < gain.low and gain.high >= PUBLISHED_GAIN,
+        above("the gain in Elo", gain, ABOUT * PUBLISHED_GAIN, ".0f"),
     )
     depth = lab.size(4, 3)
     end = curves["TDLeaf"][-1]
@@ -91,8 +93,11 @@ def run(lab: Lab) -> None:
     seconds = end["processor seconds"]
     for target, minutes in TARGETS.items():
         measured = f"{deep:+.0f} at depth {depth}, after {end['games']:,} games in {seconds:.0f} s"
-        holds = deep.low >= target and seconds <= 60 * minutes * 1.01
-        lab.claim(f"TDLeaf gains {target} Elo at equal depth within {minutes} minutes", "our own mark", measured, holds)
+        in_time = counted(f"it took at most {minutes} minutes", seconds <= 60 * minutes * 1.01)
+        judged = all_of(above("the gain in Elo", deep, target), in_time)
+        lab.claim(
+            f"TDLeaf gains {target} Elo at equal depth within {minutes} minutes", "our own mark", measured, judged
+        )
     for better, worse, published in (
         ("TDLeaf", "TD", "KnightCap's reason to learn at the leaves"),
         ("TreeStrap", "TDLeaf", "2157 against 1068 Elo, from random weights (Veness et al., 2009)"),
@@ -101,10 +106,10 @@ def run(lab: Lab) -> None:
         for seed in seeds:
             first, second = (_player(last[each][seed], CURVE_DEPTH) for each in (better, worse))
             name = f"{better}-{worse}-{seed}-{lab.minutes}"
-            matches.append(lab.match(name, "chess", first, second, lab.size(60, 10), seed=seed))
+            matches.append(lab.match(name, "chess", first, second, lab.size(100, 10), seed=seed))
         score = score_of(*matches)
         measured = f"it scores {score:.0%} against {worse}, both as they ended"
-        lab.claim(f"{better} learns more than {worse}", published, measured, score.low > 0.5)
+        lab.claim(f"{better} learns more than {worse}", published, measured, above("its score", score, 0.5, ".0%"))
     lab.note("Material alone cannot tell quiet moves apart, so almost any sense of position is worth much against it.")
 
 

@@ -6,7 +6,7 @@ def run(lab: Lab) -> None:
     lab.table("scores", "Against the untrained player", [{"method": "td", "score %": score.times(100)}])
     with lab.plot("scores", "Scores") as (axes,):
         draw_bars(axes, {"td": score})
-    lab.claim("TD learns", "it won most games", f"{score:.0%}", score.low > 0.5)
+    lab.claim("TD learns", "it won most games", f"{score:.0%}", above("its score", score, 0.5, ".0%"))
 """  # noqa: E501
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from plyforge.arena.match import match
 from plyforge.arena.result import MatchResult
 from plyforge.drawing.plots import new_figure, save_figure
 from plyforge.experiments.report import Claim, Report, Table
+from plyforge.experiments.verdicts import HOLDS, Judgement
 from plyforge.games import GameLike
 from plyforge.jit.limits import Progress
 from plyforge.learning.run import Run
@@ -94,8 +95,8 @@ class Lab:
 
     # Findings
 
-    def claim(self, claim: str, published: str, measured: str, holds: Any) -> None:
-        self.report.claims.append(Claim(claim, published, measured, bool(holds)))
+    def claim(self, claim: str, published: str, measured: str, judged: Judgement) -> None:
+        self.report.claims.append(Claim(claim, published, measured, judged.verdict == HOLDS, *judged))
 
     def note(self, text: str) -> None:
         """Add a sentence on the method, or on what was left out."""

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from plyforge.experiments.duels import ladder, points_of
 from plyforge.experiments.lab import Lab
+from plyforge.experiments.verdicts import above, all_of, counted
 from plyforge.players.player import player
 
 BUDGETS = (2000, 8000)
+LEVEL = -0.05  # points a game
 PLAYERS = {"mgss": "mgss", "mgss-sets": "mgss-sets"}
 
 
@@ -19,10 +21,10 @@ def run(lab: Lab) -> None:
         result = results[name][-1]
         share = result.nodes_per_move[0] / result.nodes_per_move[1]
         lab.claim(
-            f"{title} with chance nodes cannot be told from two plies of Star2, on fewer nodes",
+            f"{title} with chance nodes can match two plies of Star2, on fewer nodes",
             "preliminary success, without figures",
             f"{points_of(result):+.2f} points a game on {share:.0%} of its nodes",
-            result.points_high >= 0 and share < 1,
+            all_of(above("its points a game", points_of(result), LEVEL), counted("it uses fewer nodes", share < 1)),
         )
     shallow = points_of(results["star2"][0])
     lab.note(

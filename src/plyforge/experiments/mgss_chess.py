@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from plyforge.experiments.duels import REMEDIED, ladder
+from plyforge.experiments.duels import LEVEL, REMEDIED, ladder
 from plyforge.experiments.intervals import score_of
 from plyforge.experiments.lab import Lab
+from plyforge.experiments.verdicts import above
 from plyforge.players.player import player
 
 BUDGETS = (700, 2000, 6000)
@@ -27,5 +28,5 @@ def run(lab: Lab) -> None:
             f"{title} can match alpha-beta in chess, given as many nodes",
             "never tried",
             f"{score_of(result):.0%}, using {result.nodes_per_move[0]:,.0f} nodes a move of {REFERENCE:,}",
-            result.score >= 0.5,
+            above("its score", score_of(result), LEVEL, ".0%"),
         )

@@ -14,9 +14,10 @@ import numpy as np
 from plyforge.arena.match import match
 from plyforge.arena.result import MatchResult
 from plyforge.evaluation import load_model
-from plyforge.experiments.duels import REMEDIED, Point, draw_strength, self_taught
+from plyforge.experiments.duels import LEVEL, REMEDIED, Point, draw_strength, self_taught
 from plyforge.experiments.intervals import score_of
 from plyforge.experiments.lab import Lab
+from plyforge.experiments.verdicts import Judgement, above, all_of, below, counted
 from plyforge.game.position import Position
 from plyforge.games import load_rules
 from plyforge.players.player import player
@@ -65,6 +66,12 @@ def _versus(result: MatchResult) -> str:
     return f"{score_of(result):.1%} on {result.nodes_per_move[0] / result.nodes_per_move[1]:.0%} of its nodes"
 
 
+def _scores_above(results: list[MatchResult], mark: float, most_nodes: float) -> Judgement:
+    is_thrifty = all(result.nodes_per_move[0] <= most_nodes * result.nodes_per_move[1] for result in results)
+    scores = (above("each score", score_of(result), mark, ".0%") for result in results)
+    return all_of(*scores, counted(f"it uses at most {most_nodes:.0%} of the nodes", is_thrifty))
+
+
 def _by_depth(lab: Lab) -> tuple[dict[str, dict[int, MatchResult]], dict[str, list[float]]]:
     results: dict[str, dict[int, MatchResult]] = {name: {} for name in PLAYERS | REMEDIED}
     shares: dict[str, list[float]] = {name: [] for name in results}
@@ -72,7 +79,7 @@ def _by_depth(lab: Lab) -> tuple[dict[str, dict[int, MatchResult]], dict[str, li
     for depth in range(2, 7):
         rival = f"alphabeta:depth={depth}"
         for name, kind in (PLAYERS | REMEDIED).items():
-            games = lab.size(1000 if name == "mgss-sets" and depth >= 4 else 100, 8)
+            games = lab.size(400 if name in ("mgss", "mgss-sets") and depth >= 3 else 100, 8)
             if name in REMEDIED:  # these never stop for the cost
                 settings: dict[str, Any] = {"nodes": math.ceil(0.7 * results["mgss"][depth].nodes_per_move[1])}
             else:
@@ -107,27 +114,28 @@ def run(lab: Lab) -> None:
         "MGSS* beats alpha-beta at depths 3 to 5, on fewer nodes",
         "clearly ahead at 3 and 4, slightly at 5",
         summary("mgss", (3, 4, 5)),
-        all(mgss[depth].score > 0.5 for depth in (3, 4, 5)),
+        _scores_above([mgss[depth] for depth in (3, 4, 5)], 0.5, 1.0),
     )
-    lab.claim("MGSS* falls behind at depth 6", "poor at 6", summary("mgss", (6,)), mgss[6].score_high < 0.5)
+    behind = below("its score", score_of(mgss[6]), 0.5, ".0%")
+    lab.claim("MGSS* falls behind at depth 6", "poor at 6", summary("mgss", (6,)), behind)
     lab.claim(
         "MGSS2 holds its own against deep alpha-beta on far fewer nodes",
         "up to thirteen times as effective",
         summary("mgss2", (4, 5, 6)),
-        all(results["mgss2"][depth].score_high >= 0.5 for depth in (4, 5, 6)),
+        _scores_above([results["mgss2"][depth] for depth in (4, 5, 6)], LEVEL, 0.5),
     )
     medians = {name: float(np.median(shares[name])) for name in PLAYERS}
     lab.claim(
         "Choosing leaves takes a small share of the time",
         "small",
         ", ".join(f"{name} {share:.0%}" for name, share in medians.items()),
-        medians["mgss"] < 0.25,
+        counted("in mgss it is under a quarter", medians["mgss"] < 0.25),
     )
     lab.claim(
         "Set values score 55% at depths 4 to 6, on at most 70% of alpha-beta's nodes",
         "our own claim",
         summary("mgss-sets", (4, 5, 6)),
-        all(result.score >= 0.55 and result.nodes_per_move[0] <= 0.7 * result.nodes_per_move[1] for result in sets),
+        _scores_above(sets, 0.55, 0.7),
     )
     common = {"time": EQUAL_TIME, "eval": self_taught(lab, GAME)}
     timed = lab.match(
@@ -137,5 +145,5 @@ def run(lab: Lab) -> None:
         "Set values match alpha-beta at 10 ms a move, with a self-taught evaluator",
         "not shown before",
         _versus(timed),
-        timed.score >= 0.5,
+        above("their score", score_of(timed), LEVEL, ".0%"),
     )

@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from plyforge.experiments.intervals import Interval
+from plyforge.experiments.verdicts import overall
 
 FORMAT = 1
+SHOWN = ("claim", "published", "rule", "measured", "verdict")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,7 +23,9 @@ class Claim:
     claim: str
     published: str
     measured: str
-    holds: bool
+    holds: bool  # whether that is the verdict
+    verdict: str  # "holds", "fails" or "inconclusive"
+    rule: str  # what must be so, over the whole interval, for it to hold
 
 
 @dataclasses.dataclass(frozen=True)
@@ -86,13 +90,19 @@ class Report:
     plots: dict[str, str] = dataclasses.field(default_factory=dict)  # a file's name, and its title
     notes: list[str] = dataclasses.field(default_factory=list)
 
+    @property
+    def verdict(self) -> str:
+        """It holds if all its claims do, and fails if any does."""
+        return overall(claim.verdict for claim in self.claims)
+
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         claims = [dataclasses.asdict(claim) for claim in self.claims]
-        return {"name": self.name, "quick": self.quick, "folder": str(self.folder), "claims": claims}
+        about = {"name": self.name, "quick": self.quick, "folder": str(self.folder)}
+        return about | {"verdict": self.verdict, "claims": claims}
 
     def markdown(self) -> str:
-        claims = Table("", [{key.title(): value for key, value in vars(claim).items()} for claim in self.claims])
+        claims = Table("", [{key.title(): getattr(claim, key) for key in SHOWN} for claim in self.claims])
         parts = [f"# {self.name}: {self.title}\n", claims.markdown(), *(f"{note}\n" for note in self.notes)]
         parts += [f"## {table.title}\n\n{table.markdown()}" for table in self.tables.values()]
         parts += [f"![{title}]({name})\n" for name, title in self.plots.items()]
@@ -101,8 +111,8 @@ class Report:
     def __str__(self) -> str:
         lines = [f"{self.name}: {self.title}"]
         for claim in self.claims:
-            lines += [f"  {'holds' if claim.holds else 'fails'}  {claim.claim}"]
-            lines += [f"         published: {claim.published}", f"         measured:  {claim.measured}"]
+            lines.append(f"  {claim.verdict.capitalize()}: {claim.claim}")
+            lines += [f"    {key + ':':<11}{getattr(claim, key)}" for key in SHOWN[1:-1]]
         return "\n".join([*lines, *(f"  {note}" for note in self.notes), f"  Tables and plots: {self.folder}"])
 
 

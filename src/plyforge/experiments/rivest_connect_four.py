@@ -12,6 +12,7 @@ from plyforge.arena.result import MatchResult
 from plyforge.experiments.duels import Point, draw_strength
 from plyforge.experiments.intervals import score_of
 from plyforge.experiments.lab import Lab
+from plyforge.experiments.verdicts import above, below
 from plyforge.game.fields import bitboards
 from plyforge.game.game import Game
 from plyforge.jit.primitives import popcount, unsigned
@@ -110,6 +111,11 @@ def run(lab: Lab) -> None:
         "With as many move calls, min/max approximation beats alpha-beta",
         "249-190-51 won, lost and drawn, 56.0%",
         _record(by_nodes),
-        score_of(*by_nodes).mean > 0.5,
+        above("its score", score_of(*by_nodes), 0.5, ".0%"),
     )
-    lab.claim("With as much time, it loses", "186-239-65, 44.6%", _record(by_time), score_of(*by_time).mean < 0.5)
+    lab.claim(
+        "With as much time, it loses",
+        "186-239-65, 44.6%",
+        _record(by_time),
+        below("its score", score_of(*by_time), 0.5, ".0%"),
+    )

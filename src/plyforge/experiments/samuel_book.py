@@ -10,6 +10,7 @@ from plyforge.errors import PlyforgeError
 from plyforge.experiments.intervals import Interval, draw_bars, interval
 from plyforge.experiments.lab import Lab
 from plyforge.experiments.samuel import GAME, duel, from_books, score
+from plyforge.experiments.verdicts import Judgement, above, all_of, any_of
 from plyforge.games import load_rules
 from plyforge.learning.recorded import recorded_games
 from plyforge.players.player import player
@@ -121,15 +122,16 @@ def run(lab: Lab) -> None:
         f"A score is of {plays * len(_seeds(lab))} games at depth {PLAY_DEPTH}, on generated openings."
     )
 
+    def has_learned(name: str) -> Judgement:
+        lead = _gap(found[name], found[MATERIAL], "top1")
+        return all_of(above("the lead over material", lead, 0), above("the score", scores[name], 0.5, ".0%"))
+
     lab.claim(
         "Book moves teach a polynomial and signature tables to predict the master, and to play",
         "both learned from books",
         f"first in {firsts[POLYNOMIAL]:.1%} and {firsts[TABLES]:.1%}, against {firsts[MATERIAL]:.1%} for material; "
         f"they score {scores[POLYNOMIAL]:.0%} and {scores[TABLES]:.0%}",
-        all(
-            _gap(found[name], found[MATERIAL], "top1").low > 0 and scores[name].low > 0.5
-            for name in (POLYNOMIAL, TABLES)
-        ),
+        all_of(has_learned(POLYNOMIAL), has_learned(TABLES)),
     )
     pairs = (HIS_TABLES, HIS_POLYNOMIAL), (FINE_TABLES, HIS_POLYNOMIAL), (TABLES, POLYNOMIAL)
     his, fine, ours = (_gap(found[tables], found[polynomial], "coefficient") for tables, polynomial in pairs)
@@ -138,19 +140,19 @@ def run(lab: Lab) -> None:
         f"far better; we ask for {FAR_BETTER} more in the coefficient, by the same rule",
         f"by Samuel's counts it gains {his:+.3f} with his layout and {fine:+.3f} with finer tables; "
         f"by softmax, {ours:+.3f}",
-        max(his.low, fine.low, ours.low) > FAR_BETTER,
+        any_of(*(above("one of the gains", gain.among(3), FAR_BETTER) for gain in (his, fine, ours))),
     )
     gap = _gap(found[TABLES], found[POLYNOMIAL], "top1").times(100)
     lab.claim(
         "Tables capture interactions of terms that a polynomial cannot",
         "the reason given for them",
         f"the master's move is first in {gap:+.1f} more of 100 positions, both fitted by softmax",
-        gap.low > 0,
+        above("that lead", gap, 0),
     )
     lab.claim(
         "A network is a third form that can learn from book moves",
         "proposed, with no figure",
         f"over the terms, first in {firsts['network, terms']:.1%}; over the board, {firsts[NETWORK]:.1%}, "
         f"with a score of {scores[NETWORK]:.0%}",
-        _gap(found[NETWORK], found[MATERIAL], "top1").low > 0 and scores[NETWORK].low > 0.5,
+        has_learned(NETWORK),
     )

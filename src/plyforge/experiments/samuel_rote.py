@@ -9,6 +9,7 @@ from plyforge.evaluation.model_file import write_model
 from plyforge.experiments.intervals import Interval, draw_band, interval
 from plyforge.experiments.lab import Lab
 from plyforge.experiments.samuel import GAME, duel, from_books, new_learner, score
+from plyforge.experiments.verdicts import above, below
 from plyforge.games import load_rules
 from plyforge.learning.learner import Budget
 from plyforge.memory.rote_report import costs
@@ -117,28 +118,29 @@ def run(lab: Lab) -> None:
         "3, 6, 9 and so on",
         f"of {small:,} records, {share(small, 6):.1f} percent reach 6 and {share(small, 9):.1f} reach 9; of {large:,}, "
         f"{share(large, 6):.1f} and {share(large, 9):.1f}; the mean search reaches "
-        f"{mean(large, 'effective_depth'):.2f}",
-        all(point["depth_9_or_more"] for mark in sizes for point in points[mark]),
+        f"{mean(small, 'effective_depth'):.2f} and {mean(large, 'effective_depth'):.2f}",
+        above(f"the mean depth of a search with {small:,} records", mean(small, "effective_depth"), 2 * DEPTH),
     )
     lookup, recompute = (mean(large, f"{name}_seconds", 1e9) for name in ("lookup", "recompute"))
+    saving = interval(point["recompute_seconds"] - point["lookup_seconds"] for point in points[large])
     lab.claim(
         "A look-up is cheaper than recomputing",
         "a condition for rote learning to pay",
         f"{lookup.mean:,.0f} ns against {recompute.mean:,.0f} ns",
-        lookup.mean < recompute.mean,
+        above("the time that it saves", saving, 0),
     )
     lab.claim(
         f"{small:,} positions improve play",
         "an above-average novice",
         f"{scored(small, 'itself'):.1%} against the same player without memory",
-        scored(small, "itself").low > 0.5,
+        above("the score", scored(small, "itself"), 0.5, ".0%"),
     )
     gain = scored(large, "itself")
     lab.claim(
         "A million positions would give master play",
         "an estimate; we ask for 90% against the novice without memory",
         f"{gain:.1%} with {large:,}",
-        gain.low > 0.9,
+        above("the score", gain, 0.9, ".0%"),
     )
     if not tables:
         lab.note("The comparison with tables learned from books is left out. Give master games with --from.")
@@ -147,5 +149,5 @@ def run(lab: Lab) -> None:
         "Tables learned from books play better than rote memory",
         "book learning of tables did better",
         f"memory scores {scored(small, 'tables'):.1%} against them, and {scored(large, 'tables'):.1%} with {large:,}",
-        scored(small, "tables").high < 0.5,
+        below(f"the score with {small:,}", scored(small, "tables"), 0.5, ".0%"),
     )

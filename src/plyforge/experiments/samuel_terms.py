@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from typing import Any
 
 import numpy as np
 
-from plyforge.experiments.intervals import difference, draw_band, draw_bars, interval
+from plyforge.experiments.intervals import Interval, difference, draw_band, draw_bars, interval
 from plyforge.experiments.lab import Lab
 from plyforge.experiments.samuel import duel, new_learner, score
+from plyforge.experiments.verdicts import HOLDS, above, all_of, any_of
 from plyforge.jit.random_numbers import derive_seed
 from plyforge.learning.learner import Budget
 
 DEPTH = 4
+ACTIVE = 16
+TERMS = 38
 SURVIVORS_SHOWN = 16
 
 
@@ -41,6 +46,13 @@ def _guess(lab: Lab, seed: int, games: int) -> dict[str, Any]:
     alpha.reweigh()
     learner.judge(1)
     return duel(lab, learner.model(), "material", DEPTH, games, seed)
+
+
+def _fall(earlier: dict[str, Any], later: dict[str, Any]) -> Interval:
+    fall = earlier["score"] - later["score"]
+    downwards = math.hypot(earlier["score"] - earlier["score_low"], later["score_high"] - later["score"])
+    upwards = math.hypot(earlier["score_high"] - earlier["score"], later["score"] - later["score_low"])
+    return Interval(fall, fall - downwards, fall + upwards)
 
 
 def run(lab: Lab) -> None:
@@ -85,22 +97,24 @@ def run(lab: Lab) -> None:
         "a good middle game",
         f"{curve[-1]:.1%} against material alone after {marks[-1]} games; random weights score {chance:.1%}, "
         f"a lead of {lead.times(100):.1f} points",
-        lead.low > 0,
+        all_of(above("the lead", lead, 0), above("the score against material alone", curve[-1], 0.5, ".0%")),
     )
-    stayers = [name for name in ranked if tenure[name].low > 100 * 16 / 38]
+    turn = 100 * ACTIVE / TERMS
+    sure = {
+        name: above("some term's active share in percent", tenure[name].among(TERMS), turn, ".0f") for name in ranked
+    }
+    stayers = [name for name in ranked if sure[name].verdict == HOLDS]
     lab.claim(
         "Selection keeps some terms and discards others",
         "the weakest of 16 active terms makes way for one of 22 in reserve",
         f"active more often than their turn: {', '.join(stayers) or 'none'}; least often: {', '.join(ranked[-3:])}",
-        stayers,
+        any_of(*sure.values()),
     )
-    falls = [
-        any(later["score_high"] < earlier["score_low"] for at, earlier in enumerate(duels) for later in duels[at + 1 :])
-        for duels in (each["duels"] for each in runs)
-    ]
+    falls = [_fall(*pair) for each in runs for pair in itertools.combinations(each["duels"], 2)]
+    greatest = max(falls).among(len(falls))
     lab.claim(
         "Self-play can make the polynomial worse",
         "nothing ties the values to winning",
-        f"in {sum(falls)} of {len(falls)} runs a later polynomial is weaker than an earlier, beyond both intervals",
-        any(falls),
+        f"the greatest of {len(falls)} falls from an earlier polynomial to a later is {greatest.times(100):.0f} points",
+        any_of(*(above("some fall, allowing for their number,", fall.among(len(falls)), 0) for fall in falls)),
     )

@@ -6,8 +6,9 @@ import itertools
 import statistics
 
 from plyforge.experiments.duels import REMEDIED, Point, draw_strength
-from plyforge.experiments.intervals import interval
+from plyforge.experiments.intervals import interval, score_of
 from plyforge.experiments.lab import Lab
+from plyforge.experiments.verdicts import above
 from plyforge.game.game import game_score
 from plyforge.players.player import player
 
@@ -18,6 +19,7 @@ NODES = 1000
 
 
 def _round_robin(lab: Lab, game: str) -> dict[str, Point]:
+    """The best first."""
     scores: dict[str, list[float]] = {name: [] for name in PLAYERS}
     spent: dict[str, list[tuple[float, float]]] = {name: [] for name in PLAYERS}
     crossed: dict[str, dict[str, float | None]] = {name: dict.fromkeys(PLAYERS) for name in PLAYERS}
@@ -44,10 +46,13 @@ def run(lab: Lab) -> None:
         points = _round_robin(lab, game)
         with lab.plot(game, f"A round robin in {game}, with at most {NODES:,} nodes a move", columns=2) as axes:
             draw_strength(axes, {name: [points[name]] for name in PLAYERS}, "the field")
-        order = ", ".join(f"{name} {point.score.mean:.0%}" for name, point in points.items())
+        # The round robin only picks the challenger. Its luck there must not count, so it plays on other openings.
+        challenger = next(name for name in points if name != "alphabeta")
+        a, b = (player(PLAYERS[name], nodes=NODES) for name in (challenger, "alphabeta"))
+        score = score_of(lab.match(f"{game} final", game, a, b, lab.size(400, 4), seed=1000 * lab.seed + 999))
         lab.claim(
             f"In {game}, some selective search does better than alpha-beta with as many nodes",
             "each was offered as an alternative to it",
-            order,
-            next(iter(points)) != "alphabeta",
+            f"{challenger}, the best in the round robin, scores {score:.0%} against it",
+            above("that score, on other openings,", score, 0.5, ".0%"),
         )

@@ -10,6 +10,7 @@ from plyforge.arena.result import MatchResult
 from plyforge.errors import PlyforgeError
 from plyforge.experiments.intervals import draw_band, interval, score_of
 from plyforge.experiments.lab import Lab
+from plyforge.experiments.verdicts import above, all_of, counted
 from plyforge.games import load_rules
 from plyforge.players.player import Player, player
 
@@ -66,7 +67,10 @@ def run(lab: Lab) -> None:
 
     wins = score_of(*against([row["games"] for row in rows].index(FIRST_GAMES), "random", "random", 200))
     lab.claim(
-        f"After {FIRST_GAMES:,} games it wins 95% against random play", "our own mark", f"{wins:.1%}", wins.mean >= 0.95
+        f"After {FIRST_GAMES:,} games it wins 95% against random play",
+        "our own mark",
+        f"{wins:.1%}",
+        above("the share", wins, 0.95, ".0%"),
     )
 
     # Later versions of TD-Gammon added features to the raw inputs, and so does the default network.
@@ -89,5 +93,6 @@ def _against_gnubg(lab: Lab, inputs: str, published: str, model: Path, learned: 
     wins = score_of(result)
     seconds = learned["seconds"]
     measured = f"{wins:.1%} of {result.games:,} games and {result.points_per_game:+.2f} points a game"
-    holds = wins.mean >= TARGET and seconds <= 60 * TARGET_MINUTES + 1  # a run ends just after its time
-    lab.claim(claim, published, f"{measured}, after {learned['games']:,} games in {seconds:.0f} s", holds)
+    in_time = counted("it learned in that time", seconds <= 60 * TARGET_MINUTES + 1)  # a run ends just after it
+    judged = all_of(above("the share of wins", wins, TARGET, ".0%"), in_time)
+    lab.claim(claim, published, f"{measured}, after {learned['games']:,} games in {seconds:.0f} s", judged)

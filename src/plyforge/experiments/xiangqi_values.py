@@ -8,6 +8,7 @@ import numpy as np
 
 from plyforge.experiments.intervals import Interval, draw_band, interval
 from plyforge.experiments.lab import Lab
+from plyforge.experiments.verdicts import above, all_of
 from plyforge.games import load_rules
 from plyforge.learning.temporal.piece_values import RATE, TRACE, learn_piece_values
 
@@ -88,8 +89,8 @@ def run(lab: Lab) -> None:
         for tier, claim in enumerate(claims):
             margins = {v: _margin(runs, tier) for v, runs in found.items() if v.squashed == squashed}
             measured = "; ".join(f"{v._replace(squashed=False)}: {margin:+.2f}" for v, margin in margins.items())
-            holds = all(margin.low > 0 for margin in margins.values())
-            lab.claim(f"{rule}: {claim.lower()}", published, f"margin, {measured}", holds)
+            judged = all_of(*(above("each margin", margin, 0) for margin in margins.values()))
+            lab.claim(f"{rule}: {claim.lower()}", published, f"margin, {measured}", judged)
     lab.note(
         f"The rate is {RATE} and lambda is {TRACE}. The published reward is twice the size of a side's last value, "
         "so it depends on the weights being learned. With results as rewards it is 1 or -1, and values are squashed."

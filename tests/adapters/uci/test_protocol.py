@@ -12,6 +12,7 @@ import chess.engine
 import pytest
 from support import position
 
+import plyforge as pf
 from plyforge.players.player import player
 
 COMMAND = [sys.executable, "-m", "plyforge", "uci"]

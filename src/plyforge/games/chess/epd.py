@@ -45,7 +45,7 @@ def _operations(text: str) -> dict[str, str]:
 
 
 def _label(text: str) -> tuple[int | None, str]:
-    """Sets of positions for training put White's score last, in brackets or after some separator. Gives the rest too."""
+    """Sets of positions for training put White's score last, in brackets or after a separator. Gives the rest too."""
     *others, last = _LABEL_SEPARATOR.split(text.strip(" \t|;,\"'"))
     result = _BRACKETED.get(last, stated_result(last.strip("[]()")))
     if result is None or last.lstrip("+-").isdigit():  # a whole number is more often an engine's value
@@ -76,6 +76,8 @@ def _from_position(rules: Rules, fen: str, rest: str) -> Record:
 
 def _entry(rules: Rules, text: str) -> Record:
     if not (found := POSITION.match(text)):
+        if not any(map(str.isalnum, text)):
+            raise ValueError("the line holds neither moves nor a position")
         return pgn.from_text(Position(rules), text[start.end() :] if (start := _START.match(text)) else text)
     rest = text[found.end() :].strip()
     if rest.startswith("moves"):

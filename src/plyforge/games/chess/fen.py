@@ -88,7 +88,7 @@ def _castling_files(rank: str, rights: str) -> tuple[int, ...] | None:
 
 
 def _is_chess960(text: str, letters: str) -> bool:
-    """X-FEN writes its rights as KQkq too. Stale rights seldom all have a rook, and on the same files for both sides."""
+    """X-FEN writes its rights as KQkq too. Stale rights seldom all have a rook, on the same files for both sides."""
     ranks = re.sub("[a-z]", ".", letters[:8]), re.sub("[A-Z]", ".", letters[56:]).upper()
     rights = re.sub("[^KQ]", "", text), re.sub("[^kq]", "", text).upper()
     sides = [(_castling_files(rank, own), own) for rank, own in zip(ranks, rights, strict=True) if own]

@@ -1,6 +1,7 @@
 """MChess's book learning (Hirsch): delete a line that turned bad after the book, and add one that rose steadily.
 
-The account that we follow gives no numbers, so the thresholds are ours.
+The account that we follow gives no numbers, so the thresholds are ours. Nor does it say how much later the score is
+taken. Ten moves show little of an Othello game's end, so where they settle nothing, a lost game counts as the fall.
 """
 
 from __future__ import annotations
@@ -23,14 +24,16 @@ DEEPEST_DIP = 30
 MOVES_ADDED = 4
 
 
-def verdict(scores: Sequence[float], side: int) -> Literal["delete", "add", "wait"]:
+def verdict(scores: Sequence[float], side: int, is_lost: bool = False) -> Literal["delete", "add", "wait"]:
     first = scores[0]
     last = scores[-1]
     if first <= NOT_TOO_HIGH[side] and last <= min(WORSE[side], first - LEAST_FALL):
         return "delete"
     falls = [before - after for before, after in itertools.pairwise(scores)]
     steady = sum(fall > DIP for fall in falls) <= MOST_DIPS and max(falls, default=0) <= DEEPEST_DIP
-    return "add" if steady and first >= NOT_TOO_LOW[side] and last >= max(first, SATISFACTORY[side]) else "wait"
+    if steady and first >= NOT_TOO_LOW[side] and last >= max(first, SATISFACTORY[side]):
+        return "add"
+    return "delete" if is_lost and first <= NOT_TOO_HIGH[side] else "wait"
 
 
 class MChess(Rule):
@@ -45,10 +48,11 @@ class MChess(Rule):
         for side in lesson.experience.sides:
             scores = lesson.trend(side)
             in_book = lesson.book_moves(side)
-            found = verdict(scores, side)
+            found = verdict(scores, side, is_lost=not lesson.score(side))
             course = f"from {scores[0]:+.0f} to {scores[-1]:+.0f}"
             if found == "delete" and in_book:
-                lesson.ban(in_book[-1], f"deleted: out of book the score fell {course}")
+                cause = f"fell {course}" if verdict(scores, side) == found else f"went {course}, and the game was lost"
+                lesson.ban(in_book[-1], f"deleted: out of book the score {cause}")
             elif found == "add" and (searched := lesson.searched(side)[:MOVES_ADDED]):
                 self._add(side, searched, f"added: out of book the score rose steadily {course}")
 
