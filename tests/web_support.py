@@ -1,8 +1,12 @@
 """Driving the web app, as a program and as a person."""
 
+import threading
 import time
 
 from playwright.sync_api import expect
+
+from plyforge.web.app import create_app
+from plyforge.web.server import Server
 
 RANDOM = {"kind": "random"}
 LONG = {"kind": "alphabeta", "time": 60}
@@ -35,6 +39,32 @@ def result(client, path, body=None):
 
 def running(client, what):
     return client.get("/api/status").json()[what]
+
+
+class Hosted:
+    """A server that can be stopped, and started anew at the same address."""
+
+    def __init__(self, games, runs):
+        self.games = games
+        self.runs = runs
+        self.port = 0
+        self.start()
+
+    def start(self):
+        self.app = create_app(self.games, self.runs)
+        self.server = Server(self.app, self.port)
+        self.port = self.server.port
+        self.url = self.server.url
+        self.thread = threading.Thread(target=self.server.run)
+        self.thread.start()
+
+    def stop(self):
+        self.server.stop()
+        self.thread.join()
+
+    def restart(self):
+        self.stop()
+        self.start()
 
 
 class Tab:
@@ -75,6 +105,26 @@ class Tab:
         self.press("Load")
         self.page.fill("dialog textarea", text)
         self.confirm()
+
+    def saved(self, folder):
+        with self.page.expect_download() as download:
+            self.press("Save")
+        download.value.save_as(file := folder / download.value.suggested_filename)
+        return file
+
+    def load_file(self, file):
+        self.press("Load")
+        self.page.set_input_files("dialog input[type=file]", file)
+        self.confirm()
+
+    def resign(self):
+        self.press("Resign")
+        self.confirm()
+        expect(self.status).to_contain_text("You resigned")
+
+    @property
+    def status(self):
+        return self.page.locator(".status")
 
     def spot(self, name):
         return self.page.locator(f'.board[aria-busy=false] [data-spot="{name}"]')

@@ -1,14 +1,10 @@
 import shutil
-import threading
 
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import CONNECT_FOUR, PIG, lacking
-from web_support import PATIENCE, Tab, running, until
-
-from plyforge.web.app import create_app
-from plyforge.web.server import Server
+from support import CONNECT_FOUR, KALAH, PIG, lacking
+from web_support import PATIENCE, Hosted, Tab, running, until
 
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--process-per-site"),
@@ -16,7 +12,7 @@ FLAGS = [
 ]
 # Each game's opponent is the quickest one, unless a test chooses another.
 RANDOM_OPPONENTS = """
-for (const game of ["checkers", "othello", "chess", "xiangqi", "backgammon", "ConnectFour", "Pig"])
+for (const game of ["checkers", "othello", "chess", "xiangqi", "backgammon", "ConnectFour", "Pig", "Kalah"])
   if (location.protocol === "http:")
     localStorage[`plyforge-1:setup,${game}`] ??= JSON.stringify({ player: { kind: "random" }, side: 0 });
 """
@@ -28,25 +24,32 @@ def runs(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def app(runs):
-    return create_app([CONNECT_FOUR, PIG], runs)
+def games():
+    return [CONNECT_FOUR, PIG, KALAH]
 
 
 @pytest.fixture(scope="module")
-def url(app):
-    server = Server(app, 0)
-    thread = threading.Thread(target=server.run)
-    thread.start()
-    yield server.url
-    server.stop()
-    thread.join()
+def hosted(games, runs):
+    hosted = Hosted(games, runs)
+    yield hosted
+    hosted.stop()
 
 
 @pytest.fixture
-def client(app, url):
+def app(hosted):
+    return hosted.app
+
+
+@pytest.fixture
+def url(hosted):
+    return hosted.url
+
+
+@pytest.fixture
+def client(hosted, url):
     with httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False) as client:
         yield client
-        app.state.site.tables.close()
+        hosted.app.state.site.tables.close()
         until(lambda: not running(client, "searches"))
 
 

@@ -10,7 +10,6 @@ import sys
 
 import httpx
 import pytest
-from family_support import Pebbles
 from support import CONNECT_FOUR, HEX, ROOT, position
 from web_support import LONG, RANDOM, finished, result, running, until
 
@@ -20,7 +19,8 @@ from plyforge.evaluation.model_file import MODEL_FILE, write_model
 from plyforge.evaluation.polynomial import Polynomial
 from plyforge.web import limits
 from plyforge.web.app import create_app
-from plyforge.web.catalogue import Catalogue, Line
+from plyforge.web.catalogue import Catalogue
+from plyforge.web.lines import Line
 from plyforge.web.players import kinds
 from plyforge.web.server import Server
 
@@ -40,8 +40,6 @@ def test_a_route_takes_options_after_a_games_name():
     for name, words in (("Hex:side=4", "size"), (f"{HEX}:size=4", "game"), ("chess:size=4", "no options")):
         with pytest.raises(PlyforgeError, match=words):
             games.rules(name)
-    with pytest.raises(PlyforgeError, match="needs two players"):
-        Catalogue([Pebbles])
 
 
 def upload(content, name=""):

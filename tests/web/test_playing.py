@@ -58,14 +58,14 @@ def test_an_othello_pass_is_a_button(tab):
 def test_promotion_castling_and_en_passant(tab):
     start = "r3k3/1P6/8/3pP3/8/8/8/4K2R w K d6 0 2"
     tab.play("chess", start).click("b7", "a8")
-    tab.press("b7a8n")
-    tab.expect_move("b7a8n")
+    tab.press("bxa8=N")
+    tab.expect_move("bxa8=N")
     tab.load(start)
     tab.drag("e1", "g1")
     expect(tab.piece("f1")).to_have_attribute("data-kind", "white rook")
     tab.load(start)
     tab.click("e5", "d6")
-    tab.expect_move("e5d6")
+    tab.expect_move("exd6")
     expect(tab.piece("d5")).to_have_count(0)
 
 
@@ -119,16 +119,16 @@ def test_moves_by_keyboard_and_a_wrong_one(tab, console):
     file = tab.page.evaluate("document.activeElement.dataset.spot")
     for key in ["ArrowUp"] * file.endswith("1") + ["Enter", "ArrowUp", "ArrowUp", "Enter"]:
         tab.page.keyboard.press(key)
-    tab.expect_move(f"{file[0]}2{file[0]}4")
+    tab.expect_move(f"{file[0]}4")
     tab.settle()
     tab.page.keyboard.press("m")
     tab.page.keyboard.type("Ke5\n")
-    expect(tab.page.locator("#toast")).to_contain_text("'Ke5' is not a legal move")
+    expect(tab.page.locator(".typed-move .problem")).to_have_text("“Ke5” is not a legal move here.")
     assert "400" in console.pop()
     tab.settle()
     tab.page.get_by_label("Type a move").fill("Nf3")
     tab.page.keyboard.press("Enter")
-    tab.expect_move("g1f3")
+    tab.expect_move("Nf3")
 
 
 def test_a_game_that_the_server_has_dropped_goes_on(tab, app, console):
@@ -153,12 +153,11 @@ def test_a_long_search_leaves_the_page_free_and_ends_with_it(tab, client):
     until(lambda: not running(client, "games") and not running(client, "searches"))
 
 
-def test_twenty_tabs_all_get_answers(window, client):
+def test_many_tabs_show_one_game_and_all_get_answers(window, client):
     first = Tab(window.new_page()).play("othello")
-    first.new_game("alphabeta", **{"Seconds a move": "0.5"})  # the other tabs will remember it
-    tabs = [first, *(Tab(window.new_page()).open("play", "othello") for _ in range(19))]
-    for tab in tabs:
-        tab.click("f5")
+    first.new_game("alphabeta", **{"Seconds a move": "0.5"})
+    tabs = [first, *(Tab(window.new_page()).play("othello") for _ in range(7))]  # more than a browser's connections
+    tabs[-1].click("f5")
     for tab in tabs:
         expect(tab.page.locator(".moves .move")).to_have_count(2)
-    assert running(client, "games") == 20
+    assert running(client, "games") == 1

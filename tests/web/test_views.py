@@ -19,9 +19,9 @@ def test_a_record_is_reviewed_and_its_words_stay_text(tab, tmp_path):
     page.click("dialog button.primary")
     page.get_by_label("Which game").select_option("1")
     tab.confirm()
-    expect(page.locator(".slip").first).to_contain_text("g2g4??")
+    expect(page.locator(".slip").first).to_contain_text("g4??")
     page.keyboard.press("ArrowLeft")
-    expect(page.locator(".line").first).to_contain_text("d8h4")
+    expect(page.locator(".line").first).to_contain_text("Qh4#")
     expect(page.locator(".about")).to_contain_text(MARKUP)
     expect(page.locator(".about")).to_contain_text("<b>oops</b>")
     expect(page.locator("main img, .about b")).to_have_count(0)
@@ -29,9 +29,9 @@ def test_a_record_is_reviewed_and_its_words_stay_text(tab, tmp_path):
     expect(page.locator(".chart .curve")).to_have_count(1)
 
     tab.click("a7", "a6")
-    tab.expect_move("a7a6")
+    tab.expect_move("a6")
     tab.press("Back to the game")
-    tab.expect_move("d8h4")
+    tab.expect_move("Qh4#")
 
 
 def test_a_game_against_a_person_feeds_the_book_and_the_memory(tab, runs):
@@ -77,9 +77,14 @@ def test_a_typed_tree(tab):
 
     page.fill("textarea", "max(safe=2 risk=chance(1/2: 9, 1/2: -1))")
     tab.press("Search")
-    expect(pruning.locator(".problem")).to_contain_text("has chance")
-    pruning.get_by_label("Search").select_option("star1")
+    expect(pruning.locator(".verdict")).to_contain_text("so this is star1")
     expect(pruning.locator(".verdict")).to_contain_text("Plays risk, worth 4")
+    page.fill("textarea", "min(max(100.4 3) max(100.2 1))")
+    pruning.get_by_label("Search").select_option("minimax")
+    expect(pruning.locator(".verdict strong")).to_have_text("Plays 2, worth 100.2")
+    page.get_by_label("Example").select_option("0")
+    page.get_by_label("Example").select_option("own")
+    expect(page.locator("textarea")).to_have_value("min(max(100.4 3) max(100.2 1))")
     page.fill("textarea", "max(1")
     tab.press("Search")
     expect(pruning.locator(".problem")).to_contain_text("Cannot read the tree")
@@ -103,6 +108,7 @@ def test_a_run_is_started_stopped_resumed_and_played(tab, client):
     tab.confirm()
     expect(page.locator(".live")).to_contain_text("Against its untrained self")
     assert client.get("/api/runs").json()[0]["games"] > stopped["games"]
+    expect(page.locator(".live")).to_contain_text("Against plain UCT")
     tab.press("Play it")
     expect(page.locator(".plate").first).to_contain_text("first")
     tab.click("column 3")
@@ -110,7 +116,7 @@ def test_a_run_is_started_stopped_resumed_and_played(tab, client):
 
 
 @pytest.mark.parametrize(
-    ("view", "ready"), [("play", ".source"), ("analyse", ".line"), ("why", ".node"), ("train", "h1")]
+    ("view", "ready"), [("play", ".source"), ("analyse", ".line"), ("why", ".node"), ("train", "h1"), ("study", "h1")]
 )
 def test_a_view_fits_a_phone(tab, view, ready):
     tab.page.set_viewport_size({"width": 360, "height": 700})

@@ -21,11 +21,14 @@ from plyforge.players.player import DEFAULT_PLAYER, Player, PlayerLike
 from plyforge.players.player import player as make_player
 from plyforge.players.seat import Seat
 from plyforge.records.record import Record
-from plyforge.search.agent import ALL_MOVES, Analysis, Request
+from plyforge.search.agent import ALL_MOVES, Analysis, Line, Request
 from plyforge.storage.files import FilePath
 
 MARKS = ((0.2, "??"), (0.1, "?"), (0.05, "?!"))  # by the chance of winning that a move gives away
 WORST_MOVES = 3
+SURPRISE = 0.05  # a change in the chance of winning that makes a review look back
+HINDSIGHT_PLIES = 6
+SECOND_LOOK = 2  # times the first search
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ class Review:
     findings: tuple[Finding, ...]
 
 
+def _shortfall(best: Line, played: Line) -> tuple[float, float]:
+    """In the game's units, and as a chance of winning."""
+    return max((best.value or 0) - (played.value or 0), 0), max((best.win_chance or 0) - (played.win_chance or 0), 0)
+
+
 def _judged(seat: Seat, request: Request, after: Position) -> Finding:
     """Analyse the position before a move, and find what that move gave away."""
     before = after.parent
@@ -70,25 +78,46 @@ def _judged(seat: Seat, request: Request, after: Position) -> Finding:
         played = seat.think(before, dataclasses.replace(request, among=(code,), lines=1)).lines[0]
     if played is None or played.codes[0] != code or played.value is None or best.value is None:
         return Finding(analysis, played=before.name_of(code))
-    chance_lost = max((best.win_chance or 0) - (played.win_chance or 0), 0)
-    return Finding(analysis, None, before.name_of(code), max(best.value - played.value, 0), chance_lost)
+    return Finding(analysis, None, before.name_of(code), *_shortfall(best, played))
 
 
-def _cleared(finding: Finding, following: Analysis) -> Finding:
-    """The search after a move sees a ply further, so it may clear a sacrifice that looked like a mistake."""
-    before = finding.analysis
-    if not finding.loss or following.position.ply != before.position.ply + 1:
+def _as_it_went(finding: Finding, following: Analysis) -> Line | None:
+    """The move on record, as the search after it sees it, which is a ply further."""
+    before = finding.analysis.position
+    after = following.position
+    if after.ply != before.ply + 1 or before.rules.players != 2 or finding.loss is None:
+        return None
+    if following.value is None or following.win_chance is None or finding.analysis.win_chance is None:
+        return None
+    is_own = after.turn == before.turn
+    chance = following.win_chance if is_own else 1 - following.win_chance
+    codes = (after.last_code, *following.lines[0].codes)
+    return Line(codes, following.value if is_own else -following.value, chance=lambda: chance)
+
+
+def _in_hindsight(seat: Seat, request: Request, finding: Finding, following: Analysis) -> Finding:
+    """Clear a sacrifice that looked like a mistake, and find the mistake whose cost showed only later."""
+    if (played := _as_it_went(finding, following)) is None:
         return finding
-    if before.value is None or following.value is None or before.win_chance is None or following.win_chance is None:
-        return finding
-    value = following.value
-    chance = following.win_chance
-    if following.position.turn != before.position.turn:
-        value = -value
-        chance = 1 - chance
-    loss = min(finding.loss, max(before.value - value, 0))
-    chance_lost = min(finding.chance_lost or 0, max(before.win_chance - chance, 0))
-    return dataclasses.replace(finding, loss=loss, chance_lost=chance_lost)
+    analysis = finding.analysis
+    expected = (analysis.win_chance or 0) - (finding.chance_lost or 0)
+    if abs((played.win_chance or 0) - expected) < SURPRISE:
+        loss, chance_lost = _shortfall(analysis.lines[0], played)
+        return dataclasses.replace(
+            finding, loss=min(finding.loss or 0, loss), chance_lost=min(finding.chance_lost or 0, chance_lost)
+        )
+
+    # The first search missed something, so its rivals are in doubt too, and get a longer one.
+    lines = [played]
+    if others := tuple(code for code in analysis.position.codes if code != played.codes[0]):
+        nodes = request.nodes and SECOND_LOOK * request.nodes
+        seconds = request.time and SECOND_LOOK * request.time
+        lines += seat.think(
+            analysis.position, dataclasses.replace(request, among=others, nodes=nodes, time=seconds)
+        ).lines
+    lines.sort(key=lambda line: -(line.win_chance or 0))
+    revised = dataclasses.replace(analysis, lines=tuple(lines[: request.lines]))
+    return Finding(revised, None, finding.played, *_shortfall(lines[0], played))
 
 
 def reviewing(seat: Seat, request: Request, end: Position) -> Iterator[list[Finding]]:
@@ -97,10 +126,12 @@ def reviewing(seat: Seat, request: Request, end: Position) -> Iterator[list[Find
     findings: list[Finding] = []
     for before, after in itertools.pairwise([*end.line(), None]):
         if before and before.is_decision:
-            found = _judged(seat, request, after) if after else Finding(seat.think(before, request))
-            if findings:
-                findings[-1] = _cleared(findings[-1], found.analysis)
-            findings.append(found)
+            findings.append(_judged(seat, request, after) if after else Finding(seat.think(before, request)))
+            for at in reversed(range(len(findings) - 1)[-HINDSIGHT_PLIES:]):
+                earlier = findings[at]
+                findings[at] = _in_hindsight(seat, request, earlier, findings[at + 1].analysis)
+                if findings[at].analysis is earlier.analysis:
+                    break
             yield findings
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from plyforge.arena.referee import Dice, lost_by
 from plyforge.errors import PlyforgeError
+from plyforge.game import hooks, uncompiled
 from plyforge.game.position import Position
 from plyforge.game.turns import CHANCE
 from plyforge.jit.limits import Control
@@ -30,18 +31,22 @@ class Session:
         self.first_ply = start.ply
         self.resigned = False
         self.seat_resigned = False
+        self.stated_result: Any = None  # of a game on record that ended away from the board
+        self.has_learned = False
         self._dice = Dice(seed)
         self._analyses: list[Analysis] = []
-        self._learned = False
         seat.new_game(seed)
 
     @property
     def result(self) -> Any:
         """As `Position.result`."""
         players = self.position.rules.players
-        if self.seat_resigned:
-            return lost_by(self.position.turn, players, 1)
-        return lost_by(self.person, players, 1) if self.resigned else self.position.result
+        if self.stated_result is not None:
+            return self.stated_result
+        if not self.resigned and not self.seat_resigned:
+            return self.position.result
+        stake = uncompiled.call(self.position.game, hooks.STAKE) if self.position.rules.has(hooks.STAKE) else 1
+        return lost_by(self.position.turn if self.seat_resigned else self.person, players, stake)
 
     @property
     def waits_for_person(self) -> bool:
@@ -70,13 +75,16 @@ class Session:
         self._reach(self.position.after(move))
 
     def undo(self) -> None:
-        """Go back to the person's last choice."""
-        earlier = self.position.line()[self.first_ply : None if self.resigned else -1]
+        """Take back a resignation, or else go back to the person's last choice."""
+        if self.resigned or self.stated_result is not None:
+            self.resigned = False
+            self.stated_result = None
+            return
+        earlier = self.position.line()[self.first_ply : -1]
         own = [position for position in earlier if position.turn == self.person]
         if not own:
             raise PlyforgeError("There is no move of yours to take back.")
         self.position = ([each for each in own if len(each.codes) > 1] or own)[-1]
-        self.resigned = False
         self.seat_resigned = False
         self._analyses = [each for each in self._analyses if each.position.ply < self.position.ply]
 
@@ -86,9 +94,12 @@ class Session:
 
     def _reach(self, position: Position) -> None:
         self.position = position
-        if self.result is not None and not self._learned:
-            self._learned = True
-            self.seat.game_over(position, 1 - self.person, self.result, self._analyses)
+        if self.result is not None and not self.has_learned:
+            self.learn()
+
+    def learn(self) -> None:
+        self.has_learned = True
+        self.seat.game_over(self.position, 1 - self.person, self.result, self._analyses)
 
     def record(self) -> Record:
         names = tuple(PERSON if side == self.person else self.seat.name for side in range(self.position.rules.players))

@@ -51,7 +51,8 @@ class Picture:
         self.flipped = flipped
         self.taken = taken
         self.width = self.height = 8.0 * SQUARE
-        self.colours = (BLACK, WHITE)  # of the players' pieces
+        self.colours: tuple[str, ...] = (BLACK, WHITE)  # of the players' pieces
+        self.sides: tuple[str, ...] = ()  # what to call the players, if `player_names` do not suit the picture
         self.facing = False  # whether the players sit opposite, so that player 1 wants it flipped
         self.spots: dict[str, Spot] = {}
         self._board: list[str] = []

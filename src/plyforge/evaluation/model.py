@@ -9,6 +9,7 @@ import math
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 from plyforge.evaluation.calibration import fitted_scale
@@ -80,6 +81,18 @@ class Model(ABC):
         """The value of one position. To judge many, keep an `evaluator`."""
         evaluator = self.evaluator()
         return evaluator.compute(evaluator, self.rules.record(position.state))
+
+    def priors_in(self, position: Position) -> list[float] | None:
+        """At a decision, the policy's share for each of `codes`; None if the model has no policy."""
+        if not self.has_policy:
+            return None
+        evaluator = self.evaluator()
+        state = self.rules.record(position.state)
+        logits = np.zeros(len(position.codes), np.float32)
+        evaluator.compute(evaluator, state)
+        evaluator.write_logits(evaluator, state, np.array(position.codes, np.int64), len(logits), logits)
+        odds = np.exp(logits - logits.max())
+        return [float(share) for share in odds / odds.sum()]
 
     def explain(self, position: Position) -> dict[str, float] | None:
         """Each term's share of the value, if the value is such a sum."""

@@ -134,6 +134,10 @@ SPACES_IN_MOVES = Setting("spaces_in_moves", False, "Whether only commas separat
 PERFT_COUNTS_ENDINGS = Setting("perft_counts_endings", False, "Whether `perft` counts an early ending as a leaf.")
 
 
+def player_names(game: type[Game]) -> tuple[str, ...]:
+    return tuple(PLAYER_NAMES.of(game) or (f"Player {seat}" for seat in range(players_of(game))))
+
+
 # Defaults
 
 
@@ -798,6 +802,17 @@ BOARD_TEXT = Hook(
 )
 
 
+STATUS_TEXT = Hook(
+    "status_text",
+    "",
+    str,
+    "A sentence on why the game has ended, or on what the mover faces, such as a check. It may be empty.",
+    compiled=False,
+    calls=_at_leisure,
+    verified_on_loading=False,
+)
+
+
 def _check_picture(trial: Trial, _answers: Answers) -> None:
     for flipped in (False, True):
         trial.picture(flipped).svg()
@@ -877,6 +892,7 @@ NEXT_STEPS = Hook(
 POLYGLOT = Hook(
     "__polyglot__", "", object, "Gives what reads and writes Polyglot books.", compiled=False, verified_on_loading=False
 )
+STAKE = Hook("__stake__", "", int, "What a resignation costs, if not 1.", compiled=False, verified_on_loading=False)
 
 # In the order in which they are tried: a hook's check may rely on those before it.
 HOOKS = {value.name: value for value in list(globals().values()) if isinstance(value, Hook)}

@@ -43,10 +43,6 @@ def _described_fields(game: type[Game]) -> list[dict[str, Any]]:
     return [dict(vars(field)) for field in fields_of(game).values()]
 
 
-def player_names(game: type[Game]) -> tuple[str, ...]:
-    return tuple(hooks.PLAYER_NAMES.of(game) or (f"Player {seat}" for seat in range(players_of(game))))
-
-
 class State(Struct):
     """Any game's state, as a search sees it: whose turn it is, then bytes that only the game reads."""
 
@@ -198,7 +194,7 @@ class Rules(Struct):
 
     @property
     def player_names(self) -> tuple[str, ...]:
-        return player_names(self.game)
+        return hooks.player_names(self.game)
 
     def require_two(self, what: str, instead: str) -> None:
         if self.players != 2:

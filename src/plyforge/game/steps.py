@@ -10,8 +10,9 @@ import numpy as np
 
 from plyforge.drawing.picture import Step
 from plyforge.game import hooks, uncompiled
-from plyforge.game.default_picture import cell_values, grids_of, spot_names
-from plyforge.game.game import fields_of
+from plyforge.game.board_fields import cell_values, grids_of, pawn_spot, pawns_of, pits_of, spot_names
+from plyforge.game.game import Game, fields_of
+from plyforge.game.move_codes import move_of
 from plyforge.game.pictures import picture_of
 from plyforge.game.position import Position
 from plyforge.game.turns import CHANCE
@@ -28,7 +29,29 @@ class Offer(NamedTuple):
     steps: Steps
 
 
-def _guessed(position: Position, code: int) -> Steps:
+def _on_largest_board(game: type[Game], cells: list[int]) -> list[int]:
+    ends = np.cumsum([0, *(fields_of(game)[grid.field].count for grid in grids_of(game))])
+    largest = np.diff(ends).argmax()
+    return [at for at in cells if ends[largest] <= at < ends[largest + 1]]
+
+
+def _picked(position: Position, code: int) -> Steps:
+    """A move that changes no cell may pick a piece up. It is then the piece's place, which a number comes to hold."""
+    game = position.rules.game
+    shape = fields_of(game)[grids_of(game)[0].field].shape
+    move = move_of(game, code)
+    places = list(np.ndindex(shape))
+    at = places.index(move) if move in places else move
+    if at not in range(len(places)) or not cell_values(position.game)[at]:
+        return ()
+    after = position.play(code).game
+    numbers = (name for name, field in fields_of(game).items() if not field.kinds and name != "turn")
+    held = {value for name in numbers for value in np.ravel(getattr(after, name)).tolist()}
+    is_held = at in held or set(places[at]) <= held
+    return ((None, spot_names(game)[at]),) if is_held and after.turn == position.turn else ()
+
+
+def _by_cells(position: Position, code: int) -> Steps:
     """From the cells that a move changes: a piece goes somewhere, or appears, or both."""
     game = position.rules.game
     before = cell_values(position.game)
@@ -37,8 +60,12 @@ def _guessed(position: Position, code: int) -> Steps:
     changed = np.flatnonzero(before != after).tolist()
     placed = [at for at in changed if not before[at]]
     emptied = [at for at in changed if not after[at]]
+    if not changed:
+        return _picked(position, code)
     if len(changed) == 1:
         return ((None, names[changed[0]]),)
+    if len(changed) == len(placed) and len(main := _on_largest_board(game, placed)) == 1:  # the rest follows from it
+        return ((None, names[main[0]]),)
     kinds = max(fields_of(game)[grid.field].kinds or 0 for grid in grids_of(game))
     if kinds > MOST_KINDS:
         return ((None, names[emptied[0]]),) if len(emptied) == 1 else ()
@@ -54,6 +81,19 @@ def _guessed(position: Position, code: int) -> Steps:
     return tuple((None, names[at]) for at in placed) if len(placed) <= 2 else ()
 
 
+def _guessed(position: Position, code: int) -> Steps:
+    game = position.rules.game
+    if pits_of(game):
+        return ((None, f"{position.turn},{move_of(game, code)}"),)
+    if not grids_of(game):
+        return ()
+    if pawns := pawns_of(game):
+        source, target = (pawn_spot(each.game, pawns, position.turn) for each in (position, position.play(code)))
+        if source != target:
+            return ((source, target), *(step for step in _by_cells(position, code) if step[1] not in (source, target)))
+    return _by_cells(position, code)
+
+
 def steps_of(position: Position, code: int) -> Steps:
     """By the game's `move_steps`, or by a guess on the default picture."""
     rules = position.rules
@@ -62,7 +102,7 @@ def steps_of(position: Position, code: int) -> Steps:
     if rules.has(hooks.MOVE_STEPS):
         steps: Any = uncompiled.call(position.game, hooks.MOVE_STEPS, code)
         return tuple((None, step) if isinstance(step, str) else (step[0], step[1]) for step in steps or ())
-    return _guessed(position, code) if grids_of(rules.game) and not rules.has(hooks.BOARD_PICTURE) else ()
+    return () if rules.has(hooks.BOARD_PICTURE) else _guessed(position, code)
 
 
 @functools.lru_cache(maxsize=32)

@@ -2,16 +2,17 @@
 
 A built-in game's folder has a `records` module with `SUFFIX`, `read(rules, source)` and `write(record)`. It may
 have `writer(path)`, which gives an object like `Writer` for a format that depends on the file's name or on
-the games before. Every game can also use the format in `records.plain`.
+the games before, and `written_moves(start, codes)`. Every game can also use the format in `records.plain`.
 """
 
 from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 import logging
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -19,6 +20,7 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 from plyforge.errors import PlyforgeError
+from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.games import GameLike, built_in_name, load_rules
 from plyforge.records import plain
@@ -46,6 +48,14 @@ def _formats(rules: Rules, path: Path | Source | None = None) -> ModuleType:
 
 def record_suffix(rules: Rules) -> str:
     return str(_formats(rules).SUFFIX)
+
+
+def written_moves(start: Position, codes: Sequence[int]) -> list[str]:
+    """A line of moves as the game's players write them, where that differs from the moves' names."""
+    formats = _formats(start.rules)
+    if hasattr(formats, "written_moves"):
+        return list(formats.written_moves(start, codes))
+    return functools.reduce(Position.play, codes, Position(start.rules, start.state)).history
 
 
 def read_records(

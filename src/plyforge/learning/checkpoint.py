@@ -6,7 +6,10 @@ import dataclasses
 import json
 import zlib
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
+
+import safetensors
 
 from plyforge.errors import PlyforgeError
 from plyforge.evaluation.model_file import MODEL_FILE, read_model
@@ -27,6 +30,7 @@ class History:
     gain: dict[str, Any] | None = None  # the closing match, once it has been played
     standing: dict[str, Any] | None = None  # likewise, the matches against UCT and the like
     halfway_of: list[float | None] | None = None  # the budget, in games and seconds, whose halfway model is kept
+    minutes: float | None = None  # the latest budget, if it was one of time
 
 
 def _checksum(notes: Iterable[str]) -> str:
@@ -39,6 +43,18 @@ def write_checkpoint(learner: Learner, history: History) -> None:
     notes = {"run": {"games": learner.games, **vars(history)}, "learner": state}
     label = {"format": CHECKPOINT_FORMAT, "crc": _checksum(map(json.dumps, notes.values())), **learner.rules.label}
     write_tensors(learner.folder / CHECKPOINT_FILE, tensors, label, notes)
+
+
+def read_history(folder: Path) -> dict[str, Any]:
+    """How far a run has safely come: `games` and the fields of `History`. It is empty before the first checkpoint."""
+    path = folder / CHECKPOINT_FILE
+    if not path.exists():
+        return {}
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return dict(json.loads(file.metadata()["run"]))
+    except (safetensors.SafetensorError, OSError, KeyError, ValueError, TypeError) as error:
+        raise damaged(path, "checkpoint", error) from None
 
 
 def resume(learner: Learner, recipe: dict[str, Any]) -> History:
@@ -68,6 +84,7 @@ def resume(learner: Learner, recipe: dict[str, Any]) -> History:
             run["gain"],
             run.get("standing"),
             run.get("halfway_of"),
+            run.get("minutes"),
         )
     except (KeyError, ValueError, TypeError) as error:
         raise damaged(path, "checkpoint", error) from None

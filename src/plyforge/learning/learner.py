@@ -84,6 +84,7 @@ class Learner(ABC):
 
     models: ClassVar[tuple[str, ...]]  # what it can learn
     takes_records: ClassVar[bool] = False
+    needs_records: ClassVar[bool] = False
     default_minutes: ClassVar[float | None] = 2.0  # None for a method that comes to an end by itself
     former_settings: ClassVar[Mapping[str, Any]] = {}  # how runs went that were begun before these settings existed
     files: ClassVar[tuple[str, ...]] = ()  # what else it keeps in the run's folder

@@ -115,6 +115,7 @@ class FitToResults(Learner):
 
     models: ClassVar[tuple[str, ...]] = MODELS
     takes_records = True
+    needs_records = True
     default_minutes = None
 
     @classmethod

@@ -126,6 +126,7 @@ class _Training:
         budget = self.budget
         learner = self.learner
         self.history.gain = self.history.standing = None
+        self.history.minutes = budget.seconds and budget.seconds / 60
         if not self.history.metrics:
             self.add_point(with_match=True)
         began = time.perf_counter()

@@ -122,6 +122,11 @@ class RotePlayer(Wrapper):
         super().game_over(end, side, result, analyses)
         self.memory.save()
 
+    def last_lessons(self) -> list[str]:
+        memory = self.memory
+        lesson = f"The memory {memory.file.path.name} now holds {memory.model.table.count:,} positions."
+        return [lesson, *super().last_lessons()]
+
     def close(self) -> None:
         try:
             self.memory.close()

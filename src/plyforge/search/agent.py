@@ -161,6 +161,10 @@ class Agent:
     def game_over(self, end: Position, side: int, result: Any, analyses: list[Analysis]) -> None:
         """Learn from a game played as `side`. The result is player 0's; the analyses are this agent's own."""
 
+    def last_lessons(self) -> list[str]:
+        """What `game_over` has just learned, in sentences."""
+        return []
+
     def close(self) -> None:
         """Release child processes and files."""
 
@@ -188,6 +192,9 @@ class Wrapper(Agent):
 
     def game_over(self, end: Position, side: int, result: float, analyses: list[Analysis]) -> None:
         self.inner.game_over(end, side, result, analyses)
+
+    def last_lessons(self) -> list[str]:
+        return self.inner.last_lessons()
 
     def close(self) -> None:
         self.inner.close()

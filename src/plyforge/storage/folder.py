@@ -18,6 +18,7 @@ FORMAT = 1
 RECIPE_FILE = "recipe.json"
 RESULT_FILE = "result.json"
 LOCK_FILE = ".lock"
+GLANCE_SECONDS = 0.2  # `is_claimed` holds the lock for a moment, which must not turn a job away
 
 
 def write_json(path: Path, content: Any) -> None:
@@ -57,7 +58,7 @@ def claimed(folder: Path, job: str, recipe: dict[str, Any], files: Collection[st
     lock = filelock.FileLock(folder / LOCK_FILE)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire(timeout=0)
+        lock.acquire(timeout=GLANCE_SECONDS)
     except filelock.Timeout:
         raise PlyforgeError(f"Another process is using {folder}. Wait for it, or choose another folder.") from None
     except OSError as error:
@@ -82,6 +83,19 @@ def claimed(folder: Path, job: str, recipe: dict[str, Any], files: Collection[st
             raise
     finally:
         lock.release()
+
+
+def is_claimed(folder: Path) -> bool:
+    """Whether any process is at work in the folder."""
+    import filelock
+
+    if (folder / LOCK_FILE).exists():
+        try:
+            with filelock.FileLock(folder / LOCK_FILE, timeout=0):
+                pass
+        except OSError as error:
+            return isinstance(error, filelock.Timeout)
+    return False
 
 
 def _checksum(entry: dict[str, Any]) -> int:

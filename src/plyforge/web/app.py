@@ -18,23 +18,23 @@ from plyforge.games import GameLike
 from plyforge.storage.files import FilePath
 from plyforge.web import limits
 from plyforge.web.guard import Guard
-from plyforge.web.routes import analysis, boards, general, play, records, training, trees
+from plyforge.web.routes import analysis, boards, general, play, records, studies, training, trees
 from plyforge.web.site import Site
 
 STATIC = Path(__file__).parent / "static"
-ROUTERS = [module.router for module in (general, boards, play, records, analysis, trees, training)]
+ROUTERS = [module.router for module in (general, boards, play, records, analysis, trees, training, studies)]
 SWEEP_SECONDS = 1.0
-STATUS: dict[type, int] = {limits.BusyError: 429, limits.GoneError: 404}
 
 
 def _refuse(_request: Request, error: Exception) -> JSONResponse:
     message = str(error)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        message = f"{'.'.join(map(str, first['loc'][1:]))[:80] or 'The request'}: {first['msg']}."
+        where = ".".join(map(str, first["loc"][1:]))[:80] or "The request"
+        message = f"{where} {first['msg'][6:]}." if first["msg"].startswith("Input ") else f"{where}: {first['msg']}."
     elif isinstance(error, OSError):
         message = f"Cannot use {error.filename or 'a file'}: {error.strerror}. Mend that, and try again."
-    return JSONResponse({"error": message.encode(errors="replace").decode()}, STATUS.get(type(error), 400))
+    return JSONResponse({"error": message.encode(errors="replace").decode()}, limits.status_of(error))
 
 
 def create_app(games: Iterable[GameLike] = (), runs: FilePath = "runs") -> FastAPI:

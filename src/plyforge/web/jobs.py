@@ -44,6 +44,7 @@ class Job:
         self.progress: Any = None
         self.result: Any = None
         self.error: str | None = None
+        self.status = 200  # as a refusal would have it
         self.thread = threading.Thread(target=self._run, args=(work,), name="plyforge-job", daemon=True)
         self.thread.start()
 
@@ -51,6 +52,7 @@ class Job:
         try:
             self.result = work(self)
         except Exception as error:
+            self.status = limits.status_of(error)
             self.error = message_of(error)
 
     @property
@@ -89,7 +91,7 @@ class Jobs:
         if job.running:
             return {"job": job.id, "done": False, "progress": job.progress}
         self._jobs.pop(job.id, None)
-        return {"job": job.id, "done": True, "result": job.result, "error": job.error}
+        return {"job": job.id, "done": True, "result": job.result, "error": job.error, "status": job.status}
 
     def run(self, work: Callable[[Job], Any]) -> dict[str, Any]:
         return self.report(self.start(work))

@@ -31,6 +31,7 @@ def kinds() -> dict[str, dict[str, Any]]:
             agent = agent_class(kind)
             found[kind] = {
                 "chance": agent.handles_chance,
+                "players": list(agent.players),
                 "evaluates": agent.evaluates,
                 "switches": [name for name, wanted in agent.options.items() if wanted is bool],
                 "cost": "cost" in agent.options,

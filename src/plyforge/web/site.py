@@ -12,6 +12,7 @@ from plyforge.games import GameLike
 from plyforge.web.catalogue import Catalogue
 from plyforge.web.folder import RunsFolder
 from plyforge.web.jobs import Jobs
+from plyforge.web.sheets import Shelf
 from plyforge.web.tables import Tables
 from plyforge.web.trainer import Trainer
 
@@ -21,6 +22,7 @@ class Site:
         self.folder = RunsFolder(runs)
         self.games = Catalogue(games)
         self.jobs = Jobs()
+        self.shelf = Shelf(self.folder.root)
         self.tables = Tables()
         self.trainer = Trainer(self.folder)
 

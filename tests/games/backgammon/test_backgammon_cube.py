@@ -168,6 +168,16 @@ def test_gnubg_plays_with_the_cube(game):
         assert (seat.think(lost).move, seat.think(lost.after("double")).move) == ("roll", "take")
 
 
+def test_gnubg_is_told_whose_score_is_whose():
+    engine("gnubg")
+    with pf.player("gnubg:plies=0").start(position(TO_FIVE).rules) as seat:
+        trailer_on_roll = position(TO_FIVE, "4HPwATDgc/ABMA:cAmgAEAACAAE")  # after the Crawford game
+        leader_on_roll = position(TO_FIVE, "4HPwATDgc/ABMA:MAGgAEAAEAAE")
+        assert seat.think(trailer_on_roll).move == "double"
+        assert seat.think(leader_on_roll).move == "roll"
+        assert seat.think(trailer_on_roll.after("double")).move == "drop"  # the free drop
+
+
 def test_the_cube_is_played_by_the_cubeless_network(tmp_path):
     with pytest.raises(pf.PlyforgeError, match="Train backgammon"):
         pf.train(MONEY, tmp_path / "run", games=10)

@@ -26,6 +26,7 @@ ROLL, DOUBLE, TAKE, DROP = range(1, 5)
 CUBE_NAMES = {ROLL: "roll", DOUBLE: "double", TAKE: "take", DROP: "drop"}
 OTHER_NAMES = {"no double": ROLL, "no redouble": ROLL, "redouble": DOUBLE, "accept": TAKE, "pass": DROP, "reject": DROP}
 PLIES_A_POINT = 2000  # far more than even random play takes
+CUBE_RULES = "Before you roll you may double the stake. The other side then drops, or takes and owns the cube."
 TYPICAL_WIN = 1.4  # times the cube
 USUAL_GAMMONS = 0.25  # of wins, where only a cubeless estimate is known
 
@@ -174,6 +175,17 @@ class CubeBackgammon(CubeState):
     def board_text(self) -> str:
         return f"{notation.board_text(self)}\n{cube_drawing.caption(self)}\n{self.xgid()}"
 
+    def status_text(self) -> str:
+        if self.has_legal_move():
+            return f"The cube is offered at {2 * self.cube}." if self.is_doubled() else ""
+        last_game = "The double was dropped." if self.pips[0] and self.pips[1] else super().status_text()
+        if self.length:
+            return f"{last_game} The match ends {max(self.score)} to {min(self.score)}."
+        return f"{last_game} The cube stands at {self.cube}."
+
+    def __stake__(self) -> int:
+        return 1 if self.length else int(self.cube)
+
     def board_picture(self, picture: Picture) -> None:
         cube_drawing.draw(self, picture)
 
@@ -191,7 +203,7 @@ def _variant(length: int, jacoby: bool) -> type[Backgammon]:
         choice.declare(name, default)
     members = {
         "__module__": __name__,
-        "__doc__": f"A match to {length}" if length else "Backgammon for money, with the cube",
+        "__doc__": f"{f'A match to {length}' if length else 'Backgammon for money'}. {CUBE_RULES}",
         "__options__": choice.declared,
         "__remake__": (_variant, (length, jacoby)),
         "game_name": Backgammon.game_name,

@@ -17,6 +17,7 @@ HEIGHT = 2 * (EDGE + LENGTH) + MIDDLE
 BAR_X = EDGE / 2 + HALF + POINT / 2
 TRAY_X = EDGE + 2 * HALF + 1.5 * POINT
 COLOURS = (WHITE, BLACK)
+SIDES = ("White (X)", "Black (O)")
 NAMES = ("X", "O")
 FELT = "#2c6654"
 INK = "#ecd9b8"
@@ -93,6 +94,7 @@ def draw(game: BackgammonState, picture: Picture, footer: float = 0) -> None:
     """`footer` is room to leave below the board."""
     picture.facing = True
     picture.colours = COLOURS
+    picture.sides = SIDES
     part = part_played(game, picture.taken)
     near = int(picture.flipped)
     assert part is not None

@@ -71,7 +71,8 @@ def _read_positions(rules: Rules, lines: Lines, file: str) -> Iterator[Record | 
 def _from_row(rules: Rules, header: Header, row: Row) -> Record:
     """A test suite's columns are `position_id`, `dice` and `best`."""
     text = take(row, POSITIONS)
-    text += f":{row['match_id']}" if "match_id" in row else ""
+    if "match_id" in row and (issubclass(rules.game, CubeState) or not row.get("dice")):  # else the dice say enough
+        text += f":{row['match_id']}"
     text += f" {row.pop('dice', '').removesuffix('.0')}"  # as spreadsheets may write it
     end = Position.parse(rules, text)
     if {*ANSWERS} & {*header.columns} and not end.is_decision:

@@ -45,6 +45,12 @@ OPTIONS: dict[str, Any] = {"cube": False, "match": 0, "jacoby": False}  # any ot
 
 
 class Backgammon(BackgammonState):
+    """Backgammon. Bring all fifteen checkers home, and be the first to bear them off.
+
+    A win counts twice if the loser has borne off none, which is a gammon. It counts three times if one of them is also
+    on the bar or in the winner's home, which is a backgammon. The options add the cube, for money or in a match.
+    """
+
     __options__ = {name: Option(default, default) for name, default in OPTIONS.items()}
     game_name = "backgammon"
     runtime_checks = False
@@ -149,6 +155,12 @@ class Backgammon(BackgammonState):
 
     def board_text(self) -> str:
         return notation.board_text(self)
+
+    def status_text(self) -> str:
+        if self.has_legal_move():
+            return ""
+        size = abs(Backgammon.result(self))
+        return ("All fifteen checkers are borne off.", "A gammon.", "A backgammon.")[size - 1]
 
     def board_picture(self, picture: Picture) -> None:
         drawing.draw(self, picture)

@@ -51,6 +51,11 @@ PATTERN_SHAPES = (
 
 
 class Checkers(Game):
+    """English draughts. Leave the other side without a move to win.
+
+    Men move and jump diagonally forwards, and kings both ways. A jump must be made, and carried on to its end.
+    """
+
     own = bitboard()  # the pieces of the side to move
     other = bitboard()
     kings = bitboard()
@@ -189,6 +194,14 @@ class Checkers(Game):
 
     def board_text(self) -> str:
         return notation.board_text(*self.sides(), self.kings)
+
+    def status_text(self) -> str:
+        mover = self.player_names[self.turn]
+        if not self.has_legal_move():
+            return f"{mover} has no move." if self.own else f"{mover} has no piece left."
+        if self.drawn():
+            return f"{IDLE_LIMIT // 2} moves have passed without a capture or a man's move."
+        return f"{mover} must jump." if self.must_respond() else ""
 
     def board_picture(self, picture: Picture) -> None:
         drawing.draw(picture, *self.sides(), self.kings)

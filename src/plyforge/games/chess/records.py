@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from plyforge.game.position import Position
 from plyforge.game.rules import Rules
-from plyforge.games.chess import epd, pgn, tables
+from plyforge.games.chess import epd, notation, pgn, tables
 from plyforge.records.archives import Source, suffix_of
 from plyforge.records.plain import JSON_LINE, read_each_line
 from plyforge.records.record import Record, Skipped
@@ -43,3 +44,11 @@ def read(rules: Rules, source: Source) -> Iterator[Record | Skipped]:
 def writer(path: Path) -> Callable[[Record], str]:
     suffix = suffix_of(path)
     return epd.write if suffix == ".epd" else epd.write_fen if suffix == ".fen" else pgn.write
+
+
+def written_moves(start: Position, codes: Sequence[int]) -> list[str]:
+    """In standard algebraic notation."""
+    import chess  # slow to import
+
+    board = chess.Board(start.text)
+    return [board.san_and_push(chess.Move.from_uci(notation.move_name(code))) for code in codes]

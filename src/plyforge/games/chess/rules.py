@@ -45,6 +45,11 @@ RIGHTS_LOST = table([_RIGHTS_AT.get(at, 0) | _RIGHTS_AT.get(at ^ UPSIDE_DOWN, 0)
 
 
 class Chess(ChessState):
+    """Chess by FIDE's rules. Checkmate the other king to win.
+
+    Stalemate, a third repetition, fifty moves without a capture or a pawn's move, and too little material all draw.
+    """
+
     game_name = "chess"
     runtime_checks = False
     max_result = 1
@@ -178,6 +183,16 @@ class Chess(ChessState):
 
     def board_text(self) -> str:
         return fen.diagram(self)
+
+    def status_text(self) -> str:
+        mover = self.player_names[self.turn]
+        if not self.has_legal_move():
+            return "Checkmate." if self.must_respond() else f"Stalemate: {mover} has no move."
+        if self.quiet_plies >= FIFTY_MOVES:
+            return "Fifty moves have passed without a capture or a pawn's move."
+        if self.drawn():
+            return "Insufficient material: neither side can mate."
+        return f"{mover} is in check." if self.must_respond() else ""
 
     @staticmethod
     def __polyglot__() -> Any:

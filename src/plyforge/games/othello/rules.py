@@ -19,6 +19,11 @@ DISCS_PER_HEAD = 15
 
 
 class Othello(Game):
+    """Othello, or reversi. Have the most discs when neither side can move.
+
+    Place a disc so that it traps a line of the other colour, which then turns. If you cannot, you pass.
+    """
+
     own = bitboard()  # the discs of the side to move
     other = bitboard()
 
@@ -130,6 +135,12 @@ class Othello(Game):
 
     def board_text(self) -> str:
         return notation.board_text(*self.sides())
+
+    def status_text(self) -> str:
+        if self.has_legal_move():
+            return ""
+        black, white = (int(discs).bit_count() for discs in self.sides())
+        return f"Neither side can move. Black has {black} discs, and White has {white}."
 
     def board_picture(self, picture: Picture) -> None:
         drawing.draw(picture, *self.sides())

@@ -47,6 +47,11 @@ MOST_DEFENDERS = 10  # generals, guards and ministers
 
 
 class Xiangqi(Game):
+    """Chinese chess. Leave the other general without a move to win.
+
+    Whoever repeats a position by perpetual checks or chases loses. Any other third repetition draws.
+    """
+
     board = cells(SQUARES, kinds=2 * SIDE)
     generals = numbers(2, high=SQUARES - 1)  # this and `armies` follow from the board
     armies = bitboards(2, 2)  # by side, the set of its squares
@@ -174,6 +179,16 @@ class Xiangqi(Game):
 
     def board_text(self) -> str:
         return fen.picture(self)
+
+    def status_text(self) -> str:
+        mover = self.player_names[self.turn]
+        if not self.has_legal_move():
+            return "Checkmate." if self.must_respond() else f"Stalemate: {mover} has no move, which loses."
+        if self.quiet_plies >= QUIET_PLIES_TO_DRAW:
+            return f"{QUIET_PLIES_TO_DRAW // 2} moves have passed without a capture."
+        if self.drawn():
+            return "Neither side has a piece that can cross the river."
+        return f"{mover} is in check." if self.must_respond() else ""
 
     def board_picture(self, picture: Picture) -> None:
         drawing.draw(picture, self.board.tolist(), self.generals[self.turn] if self.must_respond() else None)

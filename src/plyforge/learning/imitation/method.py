@@ -54,6 +54,7 @@ class BookMoves(Learner):
 
     models: ClassVar[tuple[str, ...]] = tuple(IMITATORS)
     takes_records: ClassVar[bool] = True
+    needs_records: ClassVar[bool] = True
     default_minutes: ClassVar[float | None] = None
 
     @classmethod

@@ -44,6 +44,7 @@ class BookPlayer(Wrapper):
         self.book = book
         self.rule = rule and rule_name(rule)
         self.name = name
+        self.changed: int | None = None  # how many moves the last game changed
         self.random = random.Random(0)
         self.evaluator = model.evaluator() if model else None
         depth = limits.depth if model else None
@@ -111,8 +112,19 @@ class BookPlayer(Wrapper):
         if self.rule:
             outcome = "drew" if not result else "won" if (result > 0) == (side == 0) else "lost"
             source = f"{self.name} {outcome} as {end.rules.player_names[side]}"
-            learn(self.book, self.rule, Experience(end, result, (side,), source, analyses), self.judge)
+            self.changed = learn(self.book, self.rule, Experience(end, result, (side,), source, analyses), self.judge)
         super().game_over(end, side, result, analyses)
+
+    def last_lessons(self) -> list[str]:
+        if not self.rule:
+            lesson = "has no rule to learn by, so it stays as it was"
+        elif self.changed is None:
+            lesson = "has learned from this very game before"
+        elif self.changed or RULES[self.rule].adds_moves:
+            lesson = f"has changed {self.changed} of its moves, by the rule {self.rule}"
+        else:
+            lesson = f"is unchanged: {self.rule} adds no moves, and found none of the book's to weigh anew"
+        return [f"The book {self.book.path.name} {lesson}.", *super().last_lessons()]
 
     def close(self) -> None:
         self.book.close()

@@ -35,7 +35,9 @@ def _cube_fields(game: Any, side: int) -> tuple[tuple[int, ...], tuple[int, ...]
     """The match's length and the score; the cube, who may double, and whether it is on offer; if Crawford is over."""
     if not isinstance(game, CubeState):  # the cube has been turned, so that no Jacoby rule can discount gammons
         return (0, 0, 0), (2, 1, 0, 0), 0
-    score = game.length, game.score[side], game.score[1 - side]
+    # Unlike a FIBS server, gnubg takes the second score for that of the player who is asked.
+    asked = 1 - side if game.is_doubled() else side
+    score = game.length, game.score[1 - asked], game.score[asked]
     cube = game.cube, int(game.owner != 1 - side), int(game.owner != side), int(game.is_doubled())
     return score, cube, int(1 in game.needs(side) and not game.is_crawford)
 

@@ -133,6 +133,10 @@ class BestFirst(NoteKeeper, Agent):
     def shown_worth(self) -> float:
         return self.worth
 
+    def last_choice(self) -> dict[str, float]:
+        """The figures by which it last chose whether to go on, for the root of its tree."""
+        return {}
+
     # What it may use
 
     @inline

@@ -32,6 +32,7 @@ def cost_for(budget: float) -> float:
 class Metareasoner(BestFirst):
     cost: float  # of a step, in the evaluator's units
     fallback: bool
+    last_gain: float  # of the best step when the search last chose
     replies_each: float  # the nodes that an outcome of chance costs
     pick: int  # the node that the last call of `weigh_move` would expand
 
@@ -52,10 +53,14 @@ class Metareasoner(BestFirst):
         budgets = [budget for budget in (request.nodes, seconds and seconds * NODES_A_SECOND) if budget]
         budget = min(budgets, default=UNLIMITED_BUDGET)
         self.cost = self.measured.deviation * cost_for(budget) if self.stated_cost is None else self.stated_cost
+        self.last_gain = 0.0
         self.proofs.budget = max(int(min(budget, 1e15) * PROOF_SHARE), LEAST_PROOF_NODES)
 
     def shown_worth(self) -> float:
         return self.worth / self.in_own_units(1)
+
+    def last_choice(self) -> dict[str, float]:
+        return {"gain": self.last_gain / self.in_own_units(1), "cost": self.cost / self.in_own_units(1)}
 
     def weigh_move(self, index: int, way: int, threshold: float) -> float:
         """The best gain from a step below a root move whose value, times `way`, must pass a threshold. Sets `pick`."""
@@ -89,6 +94,7 @@ class Metareasoner(BestFirst):
                 self.worth = gain
 
         # 3. Take it if it repays its cost. Otherwise stop, or fall back on the expected line.
+        self.last_gain = self.worth
         if self.worth > self.cost:
             return chosen
         reason = BARRIER if chosen == NOWHERE else NOT_WORTH_IT

@@ -73,6 +73,7 @@ class _Recorder:
         for index, node in self.listed.items():
             if unlisted := [child for child in self.children(index) if child not in self.listed]:
                 changes[node]["hidden"] = self.agent.count_nodes(unlisted[0], len(unlisted))
+        changes[0] |= {name: tidy(figure) for name, figure in self.agent.last_choice().items()}
         return changes
 
 

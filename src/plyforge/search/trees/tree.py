@@ -19,7 +19,7 @@ def tidy(value: float | None) -> float | None:
     """A number for JSON, which has no infinity."""
     if value is None or not math.isfinite(value):
         return None
-    short = float(f"{value:.6g}")
+    short = float(f"{round(value, 12):.6g}")
     return int(short) if short.is_integer() else short
 
 
@@ -110,7 +110,10 @@ class Tree:
                 changes[node].setdefault("state", "done")
         changes.setdefault(0, {}).update(state="done", best=True, value=tidy(analysis.value))
         reason = analysis.reason or "it does not say why"
-        self.step("stop", 0, f"Stop ({reason}) and play {analysis.move}.", changes)
+        text = f"Stop ({reason}) and play {analysis.move}."
+        if changes[0].get("cost") is not None:
+            text += " The best next step would gain {gain:.3g}, against a cost of {cost:.3g}.".format(**changes[0])
+        self.step("stop", 0, text, changes)
         self.outcome = {"move": analysis.move, "value": tidy(analysis.value), "exact": analysis.exact}
         self.outcome |= {"pv": analysis.pv, "depth": analysis.depth, "searched": analysis.nodes, "reason": reason}
 

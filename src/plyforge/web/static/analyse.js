@@ -3,13 +3,13 @@
 import { job, latest, pause, post, upTo } from "./api.js";
 import { Board } from "./board.js";
 import { chart } from "./chart.js";
-import { button, card, fill, h, note, select, shortcuts } from "./dom.js";
+import { button, card, failure, fill, h, note, notice, select, shortcuts } from "./dom.js";
 import { load, save } from "./files.js";
 import { moveInput, moveList } from "./moves.js";
-import { knowledge } from "./opponent.js";
+import { knowledge, usualSetup } from "./opponent.js";
 import { bookPanel, linesPanel, termsPanel, worstPanel } from "./panels.js";
-import { handOver, preferences, tab } from "./store.js";
-import { outcome } from "./words.js";
+import { handOver, tab } from "./store.js";
+import { baseName, outcome } from "./words.js";
 
 const EFFORTS = [
   [0.5, "Quick"],
@@ -20,28 +20,33 @@ const SETTLE = 120; // milliseconds, so that paging through a game starts no sea
 
 export function analyse(context) {
   const { game, signal } = context;
-  const blank = { game: game.name, position: null, moves: [], turns: [] };
+  const blank = { game: game.name, position: null, moves: [], turns: [], owners: [], labels: [], first_number: 1 };
   // `trunk` is the game itself, with its findings, while `line` is a variation.
   let state = { line: blank, flipped: false, findings: null, trunk: null, ...tab.get("analyse", game.name) };
+  if (!state.line.labels) state = { line: blank, flipped: false, findings: null, trunk: null }; // of an earlier release
   state.ply ??= state.line.moves.length;
   const [nextLook, nextReview, seen] = [latest(signal), latest(signal), new Map()];
-  const board = new Board({ onmove: move });
+  const board = new Board({ onmove: (name) => move(name).catch((error) => look().then(() => notice(error.message))) });
   const [list, typed, graph] = [
     moveList(game, go),
     moveInput(move),
-    chart(`${game.players[0]}’s chance of winning, by ply`, go),
+    chart(`${game.sides[0]}’s chance of winning, by ply`, go),
   ];
   const [lines, terms, worst, entries, about, progress] = ["lines", "", "", "", "about", "note"].map((name) =>
     h("div", { class: name }),
   );
-  const known = knowledge(game, { run: state.run });
+  const known = knowledge(game, state.known);
   const [effort, books] = [
-    select(EFFORTS, 0.5),
+    select(EFFORTS, state.effort ?? 0.5),
     select(
       [["", "No book"], ...game.books],
-      game.books.find((name) => name.startsWith(game.name)),
+      game.books.find((name) => name.startsWith(baseName(game.name))),
     ),
   ];
+  const isDuel = game.sides.length === 2;
+  const proof = h("div", { class: "proof" });
+  const saving = button("Save", () => save(state.line), { symbol: "save" });
+  const solving = button("Solve", solve, { class: "small", hidden: game.sides.length > 2 });
   const back = button("Back to the game", () => change({ ...state.trunk, trunk: null }), { symbol: "undo" });
   const steps = {
     Home: ["First position", "first", () => go(0)],
@@ -61,7 +66,7 @@ export function analyse(context) {
     tab.set(["analyse", game.name], state);
     list.show(line, ply, marks);
     graph.show({ points, most: line.moves.length, cursor: ply });
-    fill(worst, worstPanel(game, line, findings, go));
+    fill(worst, worstPanel(game, line, findings, state.reviewed, go));
     const heading = [
       line.players?.filter(Boolean).join(" – "),
       line.about,
@@ -73,6 +78,7 @@ export function analyse(context) {
       line.comments?.[ply] && note(line.comments[ply]),
     );
     back.hidden = !state.trunk;
+    saving.lastChild.textContent = state.trunk ? "Save line" : "Save";
   }
 
   async function look() {
@@ -80,12 +86,18 @@ export function analyse(context) {
     const here = upTo(line, ply);
     drawGame();
     lines.classList.add("stale");
-    const view = await board.show(here, { flipped, interactive: true });
+    fill(proof);
+    const failed = (panel) => (error) => {
+      if (looking.aborted) return;
+      lines.classList.remove("stale");
+      fill(panel, failure(error, look));
+    };
+    const view = await board.show(here, { flipped, interactive: true }).catch(failed(lines));
     looking.throwIfAborted();
     if (!view) return;
     line.turns[ply] = view.turn;
-    typed.offer(view.moves);
-    const failed = (panel) => (error) => looking.aborted || fill(panel, h("p", { class: "problem" }, error.message));
+    typed.offer(view);
+    solving.disabled = view.result !== null;
     const showBook = (moves) => looking.aborted || fill(entries, bookPanel(moves, move));
     if (books.value) post("book", { ...here, book: books.value }).then(showBook, failed(entries));
     else fill(entries, note(game.books.length ? "" : "Books in the runs folder show here."));
@@ -94,9 +106,9 @@ export function analyse(context) {
       lines.classList.remove("stale");
       fill(lines, linesPanel(game, found, move));
       fill(terms, termsPanel(game, found));
-      board.suggest([found.lines[0].steps]);
+      board.suggest([found.lines[0].steps], found.priors);
       const { chance } = found.lines[0];
-      seen.set(ply, found.turn && chance !== null ? 1 - chance : chance);
+      if (!found.turn || isDuel) seen.set(ply, found.turn && chance !== null ? 1 - chance : chance);
       drawGame();
     };
     if (view.result !== null || view.turn === "chance") {
@@ -106,7 +118,7 @@ export function analyse(context) {
         note(
           view.result === null
             ? "Chance decides here. Step on, or choose an outcome."
-            : `${outcome(game, view.result)}.`,
+            : `${outcome(game, view.result)}. ${view.status}`,
         ),
       );
       return fill(terms, note("Nobody is to move."));
@@ -128,17 +140,34 @@ export function analyse(context) {
     const player = { time: effort.value / 10, ...known.read() };
     state.reviewed = false;
     reviewing.addEventListener("abort", () => fill(progress));
-    const findings = await job("review", { ...upTo(line), player }, { signal: reviewing, onprogress: show });
-    state.reviewed = true;
-    show(findings);
-    fill(progress);
+    try {
+      const findings = await job("review", { ...upTo(line), player }, { signal: reviewing, onprogress: show });
+      state.reviewed = true;
+      show(findings);
+      fill(progress);
+    } catch (error) {
+      if (!reviewing.aborted) fill(progress, failure(error, review));
+    }
+  }
+
+  async function solve() {
+    const searching = nextLook();
+    const onprogress = (standing) => fill(proof, note(`Solving… ${standing?.words ?? ""}`));
+    lines.classList.remove("stale");
+    try {
+      const found = await job("solve", upTo(state.line, state.ply), { signal: searching, onprogress });
+      const best = found.label && ` ${found.exact ? "A best" : "Its"} move is ${found.label}.`;
+      fill(proof, h("p", null, found.verdict, best));
+    } catch (error) {
+      if (!searching.aborted) fill(proof, failure(error, solve));
+    }
   }
 
   function change(changes) {
     nextReview();
     seen.clear();
     state = { ...state, ...changes };
-    if (!state.reviewed && !state.trunk) review();
+    if (!state.reviewed) review();
     return look();
   }
 
@@ -149,20 +178,14 @@ export function analyse(context) {
 
   async function move(text) {
     const { line, ply, findings, reviewed } = state;
-    const { name } = await post("move", { ...upTo(line, ply), move: text });
+    const { name, line: played } = await post("move", { ...upTo(line, ply), move: text });
     if (name === line.moves[ply]) return go(ply + 1);
     nextReview();
-    if (ply < line.moves.length) state.trunk ??= { line, ply, findings, reviewed };
+    if (ply < line.moves.length || line.players) state.trunk ??= { line, ply, findings, reviewed };
     for (const later of [...seen.keys()].filter((each) => each > ply)) seen.delete(later);
     const kept = Object.entries(line.comments ?? {}).filter(([at]) => at <= ply);
-    const moves = [...line.moves.slice(0, ply), name];
-    state.line = {
-      ...line,
-      moves,
-      turns: line.turns.slice(0, ply + 1),
-      result: null,
-      comments: Object.fromEntries(kept),
-    };
+    state.line = { ...line, ...played, result: null, comments: Object.fromEntries(kept) };
+    state.reviewed = false;
     state.findings = findings?.filter((each) => each.ply < ply);
     return go(ply + 1);
   }
@@ -173,7 +196,7 @@ export function analyse(context) {
   }
 
   function playOn() {
-    const { player, side } = preferences.get("setup", game.name) ?? { player: { kind: "best", level: 3 }, side: 0 };
+    const { player, side } = usualSetup(game);
     handOver("play", game, {
       ...upTo(state.line, state.ply),
       player,
@@ -181,16 +204,19 @@ export function analyse(context) {
     });
   }
 
+  function seeWhy() {
+    const position = { typed: false, line: upTo(state.line, state.ply), known: known.read() };
+    handOver("why", game, { ...tab.get("why", game.name), ...position });
+  }
+
   const open = (line) => void change({ line, ply: line.moves.length, findings: null, trunk: null, reviewed: false });
   const tools = [
     button("Flip", flip, { symbol: "flip", key: "F" }),
     button("Clear", () => open({ ...blank, turns: [] }), { symbol: "add" }),
     button("Load", () => load(context, board.view?.text, open), { symbol: "load" }),
-    button("Save", () => save(state.line, state.line.players ?? ["", ""], state.line.result), { symbol: "save" }),
+    saving,
     button("Play on", playOn, { symbol: "play" }),
-    button("See why", () => handOver("why", game, { line: upTo(state.line, state.ply), run: known.read().run }), {
-      symbol: "tree",
-    }),
+    button("See why", seeWhy, { symbol: "tree", disabled: !isDuel }),
   ];
   const keys = Object.fromEntries(Object.entries(steps).map(([key, [, , action]]) => [key, action]));
   shortcuts({ ...keys, f: flip, r: review, m: typed.focus }, signal);
@@ -202,15 +228,16 @@ export function analyse(context) {
     menu.setAttribute("aria-label", label);
     menu.classList.add("small");
   }
-  known.element.onchange = () => change({ run: known.read().run, reviewed: false });
-  effort.onchange = books.onchange = look;
+  known.element.onchange = () => change({ known: known.read(), reviewed: false });
+  effort.onchange = () => change({ effort: +effort.value, reviewed: false });
+  books.onchange = look;
   change({});
 
   const stepper = Object.values(steps).map(([label, symbol, action]) => button(label, action, { symbol, bare: true }));
   const heading = h(
     "div",
     { class: "row spread" },
-    h("h2", null, `${game.players[0]}’s chance of winning`),
+    h("h2", null, `${game.sides[0]}’s chance of winning`),
     button("Review", review, { key: "R", class: "small" }),
   );
   return h(
@@ -227,12 +254,13 @@ export function analyse(context) {
     h(
       "div",
       { class: "panels" },
-      h("section", { class: "card wide" }, heading, graph.element, progress),
+      h("section", { class: "card wide", hidden: game.sides.length === 1 }, heading, graph.element, progress),
       h(
         "section",
         { class: "card wide" },
-        h("div", { class: "row heading" }, h("h2", null, "Best lines"), known.element, effort),
+        h("div", { class: "row heading" }, h("h2", null, "Best lines"), known.element, effort, solving),
         lines,
+        proof,
       ),
       h(
         "div",

@@ -1,5 +1,7 @@
 // Talking to the server.
 
+export const SILENCE = "The server does not answer. Start `plyforge serve` again; nothing is lost.";
+
 export class Refusal extends Error {
   constructor(message, status) {
     super(message);
@@ -11,7 +13,7 @@ export async function call(method, path, body) {
   const sent =
     method === "POST" ? { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body ?? {}) } : {};
   const response = await fetch(`api/${path}`, { method, keepalive: method === "DELETE", ...sent }).catch(() => {
-    throw new Refusal("The server does not answer. Start `plyforge serve` again, and reload this page.", 0);
+    throw new Refusal(SILENCE, 0);
   });
   const answer = await response.json().catch(() => ({ error: "The server failed. Its terminal says more." }));
   if (!response.ok) throw new Refusal(answer.error ?? answer.detail, response.status);
@@ -39,7 +41,7 @@ export async function job(path, body, { signal, onprogress, onlate } = {}) {
   }
   if (signal?.aborted && state.result) onlate?.(state.result);
   signal?.throwIfAborted();
-  if (state.error) throw new Refusal(state.error, 400);
+  if (state.error) throw new Refusal(state.error, state.status);
   return state.result;
 }
 
@@ -60,3 +62,12 @@ export async function pause(milliseconds, signal) {
 
 /** What the server needs of a line, up to a ply. */
 export const upTo = ({ game, position, moves }, ply = moves.length) => ({ game, position, moves: moves.slice(0, ply) });
+
+/** Ask again and again, whatever becomes of one request. `ask` gives the milliseconds until the next. */
+export async function keepAsking(ask, signal) {
+  const AFTER_FAILURE = 2000;
+  while (!signal.aborted) {
+    const wait = await ask().catch(() => AFTER_FAILURE);
+    await new Promise((resolve) => setTimeout(resolve, wait));
+  }
+}

@@ -2,18 +2,20 @@
 
 import { post, upTo } from "./api.js";
 import { button, fill, h, picture, s } from "./dom.js";
-import { arrow, lastMove, piecesOf, ring, spotsOf, target, wash } from "./marks.js";
+import { arrow, lastMove, piecesOf, priorMarks, ring, spotsOf, target, wash } from "./marks.js";
 import { animate } from "./motion.js";
 import { percent } from "./words.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const MOST_BUTTONS = 48;
+const SMALL_SPOT = 50; // whose preview shows what lies around it too
+const DOUBLE_CLICK = 500; // milliseconds
 const FEW_PIECES = 4; // if no more can move, they are ringed
 
 export class Board {
   /** `onmove` gets a whole move's name, and `onpart` the steps of one that is partly played. */
   constructor({ onmove, onpart } = {}) {
-    Object.assign(this, { onmove, onpart, pieces: [], spots: new Map(), hints: [], serial: 0 });
+    Object.assign(this, { onmove, onpart, pieces: [], spots: new Map(), hints: [], priors: [], serial: 0 });
     this.frame = h("div", { class: "board", role: "group", "aria-label": "Board" });
     this.choices = h("div", { class: "choices" });
     this.element = h("div", { class: "board-box" }, this.frame, this.choices);
@@ -28,13 +30,20 @@ export class Board {
   async show(line, { flipped = false, interactive = false, taken = [] } = {}) {
     const serial = ++this.serial;
     this.frame.setAttribute("aria-busy", "true");
+    this.wasLive = this.live;
     this.live = false;
-    const view = await post("board", { ...upTo(line), flipped, interactive, taken });
+    const view = await post("board", { ...upTo(line), flipped, interactive, taken }).catch((error) => {
+      if (serial !== this.serial || !this.view) throw error;
+      this.live = this.wasLive; // the picture stays, and can be tried again
+      this.frame.setAttribute("aria-busy", "false");
+      throw error;
+    });
     if (serial !== this.serial) return null;
     const still = flipped !== this.flipped;
-    Object.assign(this, { line, view, flipped, taken, hints: [], drag: null, live: interactive });
+    Object.assign(this, { line, view, flipped, taken, hints: [], priors: [], drag: null, live: interactive });
     const sources = new Set(view.gestures.map((gesture) => gesture.from));
-    this.forced = taken.length && sources.size === 1 ? [...sources][0] : null;
+    const isHeld = taken.length || sources.has(view.last.at(-1)?.[1]); // the last ply may have picked it up
+    this.forced = isHeld && sources.size === 1 ? [...sources][0] : null;
     this.selected = this.forced;
     if (taken.length && view.buttons.length === 1 && !view.gestures.length) {
       this.finish(view.buttons[0].move);
@@ -78,13 +87,17 @@ export class Board {
   drawChoices() {
     const { buttons, probabilities } = this.view;
     const end = this.spots.has(this.taken.at(-1)?.[1]) && this.taken.at(-1)[1];
-    const choice = ({ move, picture: text }, at) => {
+    const choice = ({ move, label, picture: text }, at) => {
       const odds = probabilities && `chance ${percent(probabilities[at])}`;
-      const element = button(move, () => this.live && this.finish(move), { class: "choice", title: odds });
+      // The second click of a double one would land on the next position's button.
+      const onclick = (event) => this.live && event.detail < 2 && this.finish(move);
+      const element = button(label, onclick, { class: "choice", title: odds });
       if (text && end) {
         const preview = picture(text);
         const { box } = spotsOf(preview).get(end);
-        preview.setAttribute("viewBox", `${box.x} ${box.y} ${box.width} ${box.height}`);
+        const margin = box.width < SMALL_SPOT ? 2 * box.width : 0;
+        const frame = [box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin];
+        preview.setAttribute("viewBox", frame.join(" "));
         preview.querySelector("[data-layer=spots]").remove();
         element.prepend(preview);
       }
@@ -96,7 +109,7 @@ export class Board {
       h(
         "select",
         { "aria-label": "Move" },
-        buttons.map(({ move }) => h("option", { value: move }, move)),
+        buttons.map(({ move, label }) => h("option", { value: move }, label)),
       );
     this.choices.classList.toggle(
       "above",
@@ -135,13 +148,15 @@ export class Board {
       const known = steps.filter(([, to]) => this.spots.has(to));
       over.push(known.map(([from, to]) => arrow(this.spots.get(from), this.spots.get(to), rank ? "other" : "best")));
     }
+    over.push(priorMarks(this.priors, this.spots));
     this.frame.classList.toggle("grabs", sources.size > 0);
     fill(this.under, under);
     fill(this.over, over);
   }
 
-  /** Arrows for these moves, each a list of steps, the best first. */
-  suggest(moves) {
+  /** Arrows for these moves, each a list of steps, the best first. `priors` are shown as numbers. */
+  suggest(moves, priors = []) {
+    this.priors = this.taken?.length ? [] : priors;
     this.hints = this.taken?.length ? [] : moves;
     if (this.view) this.mark();
   }
@@ -178,8 +193,15 @@ export class Board {
     return { x, y, name: [...this.spots].findLast(inside)?.[0] };
   }
 
+  /** Whether this is the second half of a double click, whose first made a move that earned another. */
+  isEcho(event) {
+    const { name, time, plies } = this.lastPress ?? {};
+    this.lastPress = { name: this.at(event).name, time: event.timeStamp, plies: this.line.moves.length };
+    return name === this.lastPress.name && event.timeStamp - time < DOUBLE_CLICK && this.lastPress.plies === plies + 1;
+  }
+
   press(event) {
-    if (!this.live || event.button) return;
+    if (!this.live || event.button || this.isEcho(event)) return;
     event.preventDefault();
     document.activeElement?.blur();
     this.hadFocus = false;

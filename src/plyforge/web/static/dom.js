@@ -86,14 +86,13 @@ export function bar(from, to, kind = "") {
 /** A form in a modal dialog. It closes once `onsubmit` has succeeded, and shows the error if not. */
 export function dialog(title, content, action, onsubmit) {
   const problem = h("p", { class: "problem", role: "alert" });
-  const submit = async (event) => {
-    event.preventDefault();
+  const submit = once(async () => {
     try {
       if ((await onsubmit()) !== false) box.close();
     } catch (error) {
       problem.textContent = error.message;
     }
-  };
+  });
   const actions = h(
     "div",
     { class: "row end" },
@@ -107,13 +106,33 @@ export function dialog(title, content, action, onsubmit) {
   return form;
 }
 
-let toastTimer;
-export function toast(message) {
-  const box = document.getElementById("toast");
-  box.textContent = message;
-  box.onclick = () => (box.textContent = "");
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(box.onclick, 9000);
+/** A message above the page. It stays until it is dismissed, or replaced. */
+export function notice(message) {
+  fill(document.getElementById("toast"), message && [h("span", null, message), button("Dismiss", () => notice(""))]);
+}
+
+/** An error that stays where it arose, with a way to try again. */
+export const failure = (error, retry) =>
+  h(
+    "div",
+    { class: "stack failure" },
+    h("p", { class: "problem", role: "alert" }, error.message),
+    button("Try again", retry),
+  );
+
+/** A handler that cannot run twice at once, as a double click would have it. */
+export function once(handler) {
+  let busy = false;
+  return async (event) => {
+    event?.preventDefault();
+    if (busy) return;
+    busy = true;
+    try {
+      await handler(event);
+    } finally {
+      busy = false;
+    }
+  };
 }
 
 /** Single keys, but not while the person types or a dialog is open. */

@@ -1,6 +1,7 @@
 // What is drawn on a board besides the position: the last move, where one may go, and arrows.
 
 import { s } from "./dom.js";
+import { percent } from "./words.js";
 
 /** Each spot of a picture by name, with its centre and size. */
 export function spotsOf(svg) {
@@ -56,4 +57,19 @@ export function lastMove(steps, spots, pieces) {
     else if (newest) over.push(ring(newest, 0.09 * spot.size, "newest"));
   }
   return [[...new Set(under)].map((name) => wash(spots.get(name), "last")), over];
+}
+
+/** A number on each spot that a policy would play to. */
+export function priorMarks(priors, spots) {
+  const sums = new Map();
+  for (const { steps, prior } of priors) {
+    const name = steps[0]?.[1];
+    if (spots.has(name)) sums.set(name, (sums.get(name) ?? 0) + prior);
+  }
+  return [...sums]
+    .filter(([, prior]) => prior >= 0.01)
+    .map(([name, prior]) => {
+      const { x, y, size } = spots.get(name);
+      return s("text", { x, y: y + 0.11 * size, "font-size": 0.32 * size, class: "prior" }, percent(prior));
+    });
 }

@@ -1,12 +1,19 @@
 // Choosing a player.
 
 import { dialog, field, h, note, select } from "./dom.js";
+import { kindTitle, ruleTitle } from "./names.js";
+import { preferences } from "./store.js";
 
 const EVALUATORS = { shipped: "The shipped model", builtin: "Hand-written", material: "Material only", zero: "None" };
-const KINDS = { best: "Plyforge", random: "Random moves" };
+const USUAL_LEVEL = 3;
 
 export const kindsFor = (about, game) =>
-  Object.keys(about.kinds).filter((kind) => about.kinds[kind].chance || !game.chance);
+  Object.entries(about.kinds)
+    .filter(([, { chance, players }]) => (chance || !game.chance) && players.includes(game.sides.length))
+    .map(([kind]) => kind);
+
+export const usualSetup = (game) =>
+  preferences.get("setup", game.name) ?? { player: { kind: "best", level: USUAL_LEVEL }, side: 0 };
 
 /** A menu of what a player may know. `read` gives its part of a choice. */
 export function knowledge(game, choice = {}) {
@@ -28,11 +35,9 @@ const files = (existing, fresh, value) =>
 
 /** The dialog for a new game. `onstart` gets the player, the person's side, and whether to keep the moves so far. */
 export function newGame({ about, game }, { player, side }, canKeep, onstart) {
-  const kind = select(
-    kindsFor(about, game).map((name) => [name, KINDS[name] ?? name]),
-    player.kind,
-  );
-  const level = h("input", { type: "range", min: 1, max: about.levels, value: player.level ?? about.levels });
+  const kind = select(kindsFor(about, game).map(kindTitle), player.kind);
+  const lastLevel = player.kind === "best" ? about.levels : (preferences.get("level", game.name) ?? USUAL_LEVEL);
+  const level = h("input", { type: "range", min: 1, max: about.levels, value: player.level ?? lastLevel });
   const time = h("input", {
     type: "number",
     min: 0.01,
@@ -42,13 +47,15 @@ export function newGame({ about, game }, { player, side }, canKeep, onstart) {
     value: player.time ?? 1,
   });
   const known = knowledge(game, player);
-  const book = files(game.books, `${game.name}.book`, player.book);
-  const learn = select([["", "Nothing"], ...about.rules.map((rule) => [rule, `By the rule ${rule}`])], player.learn);
-  const memory = files(game.memories, `${game.name}.rote`, player.memory);
+  const stem = game.name.replace(":", " ");
+  const book = files(game.books, `${stem}.book`, player.book);
+  const learn = select([["", "Nothing"], ...about.rules.map(ruleTitle)], player.learn);
+  const memory = files(game.memories, `${stem}.rote`, player.memory);
   const sides = select(
-    game.players.map((name, at) => [at, name]),
+    game.sides.map((name, at) => [at, name]),
     side,
   );
+  const futile = h("p", { class: "problem" });
   const keep = h("input", { type: "checkbox" });
   const rows = {
     level: field("Level", level),
@@ -58,7 +65,10 @@ export function newGame({ about, game }, { player, side }, canKeep, onstart) {
   rows.memory = field("Rote memory", memory);
 
   function tidy(event) {
-    if (event?.target === book && book.value && !game.books.includes(book.value)) learn.value ||= "buro";
+    if (event?.target === book && book.value) learn.value ||= book.value.endsWith(".bin") ? "" : "buro";
+    const isFutile =
+      book.value && learn.value && !game.books.includes(book.value) && !about.adding_rules.includes(learn.value);
+    futile.textContent = isFutile ? `${learn.value} adds no moves, so a new, empty book learns nothing by it.` : "";
     rows.level.hidden = kind.value !== "best";
     rows.level.firstChild.textContent = `Level ${level.value} of ${about.levels}`;
     rows.time.hidden = kind.value === "random" || (kind.value === "best" && level.value < about.levels);
@@ -75,26 +85,37 @@ export function newGame({ about, game }, { player, side }, canKeep, onstart) {
   });
 
   const content = [
-    h("div", { class: "pair" }, field("Opponent", kind), field("You play", sides)),
+    h(
+      "div",
+      { class: "pair" },
+      field(game.sides.length > 2 ? "Opponents" : "Opponent", kind),
+      field("You play", sides),
+    ),
     rows.level,
     h("div", { class: "pair" }, rows.known, rows.time),
     h(
       "details",
-      { open: Boolean(player.book || player.memory) },
+      { open: Boolean(player.book || player.memory), hidden: game.sides.length !== 2 },
       h("summary", null, "Let it learn from you"),
       h(
         "div",
         { class: "stack" },
         h("div", { class: "pair" }, field("Opening book", book), field("The book learns", learn)),
+        futile,
         rows.memory,
         note("Books and memories are files in the runs folder. They grow with each game that you finish."),
       ),
     ),
     canKeep && h("label", { class: "check" }, keep, "Go on from the position on the board"),
   ];
-  dialog("New game", content, "Start", () => onstart(read(), +sides.value, keep.checked)).addEventListener(
-    "input",
-    tidy,
-  );
+  async function begin() {
+    const chosen = read();
+    await onstart(chosen, +sides.value, keep.checked);
+    preferences.set(["level", game.name], +level.value);
+    if (chosen.learn) game.books = [...new Set([...game.books, chosen.book])];
+    if (chosen.memory) game.memories = [...new Set([...game.memories, chosen.memory])];
+  }
+
+  dialog("New game", content, "Start", begin).addEventListener("input", tidy);
   tidy();
 }

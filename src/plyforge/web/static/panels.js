@@ -12,7 +12,11 @@ function worth({ value, exact, plies_to_result: plies }) {
   return exact && !value ? "draw" : signed(value);
 }
 
-export function linesPanel(game, { lines, depth, nodes, turn }, onmove) {
+function cubeWords({ no_double: noDouble, take, drop, action }) {
+  return `No double ${signed(noDouble)}; double, take ${signed(take)}; double, drop ${signed(drop)}. Best: ${action}.`;
+}
+
+export function linesPanel(game, { lines, depth, nodes, turn, cube, priors }, onmove) {
   const row = (line) =>
     h(
       "button",
@@ -22,13 +26,16 @@ export function linesPanel(game, { lines, depth, nodes, turn }, onmove) {
       h(
         "span",
         { class: "pv" },
-        h("strong", null, line.moves[0]),
-        line.moves.slice(1, 12).map((move) => h("span", null, move)),
+        h("strong", null, line.labels[0]),
+        line.labels.slice(1, 12).map((move) => h("span", null, move)),
       ),
     );
   return [
     lines.map(row),
-    note(`For ${game.players[turn]}, to move. ${depth ? `Depth ${depth}, ` : ""}${count(nodes)} nodes.`),
+    cube && h("p", { class: "cube" }, cubeWords(cube)),
+    priors?.length > 0 &&
+      note("The numbers on the board are the model’s priors: how it rates moves before any search."),
+    note(`For ${game.sides[turn]}, to move. ${depth ? `Depth ${depth}, ` : ""}${count(nodes)} nodes.`),
   ];
 }
 
@@ -41,7 +48,7 @@ export function termsPanel(game, { terms: { values, weighted }, turn }) {
     h("span", { class: "figure" }, signed(value)),
   ];
   const total = values.reduce((sum, [, value]) => sum + value, 0);
-  const side = game.players[turn];
+  const side = game.sides[turn];
   const words = weighted
     ? `Each term’s share of ${signed(total)}, for ${side}.`
     : `What the game’s terms measure for ${side}, without weights. A run of a polynomial shows what each is worth.`;
@@ -50,27 +57,43 @@ export function termsPanel(game, { terms: { values, weighted }, turn }) {
 
 export function bookPanel(moves, onmove) {
   if (!moves.length) return note("The book has no move here.");
-  const row = ({ move, share, games, score, learn, banned, reasons }) => [
+  const hasValues = moves.some(({ value }) => value !== null);
+  const hasBonuses = moves.some(({ learn }) => learn);
+  const row = ({ move, label, share, games, score, value, learn, banned, reasons }) => [
     h(
       "tr",
       { class: banned && "banned" },
-      h("td", null, h("button", { class: "move", onclick: () => onmove(move) }, move)),
-      [percent(share), count(games), score === null ? "–" : percent(score), banned ? "banned" : signed(learn)].map(
-        (cell) => h("td", null, cell),
-      ),
+      h("td", null, h("button", { class: "move", onclick: () => onmove(move) }, label)),
+      [
+        banned ? "banned" : percent(share),
+        count(games),
+        score === null ? "–" : percent(score),
+        hasValues && (value === null ? "–" : percent(value)),
+        hasBonuses && signed(learn),
+      ].map((cell) => cell && h("td", null, cell)),
     ),
-    reasons.length > 0 && h("tr", null, h("td", { colspan: 5, class: "note" }, reasons[0])),
+    reasons.length > 0 && h("tr", null, h("td", { colspan: 6, class: "note" }, reasons[0])),
   ];
-  const heads = ["Move", "Played", "Games", "Score", "Learned"].map((name) => h("th", null, name));
-  return h("table", null, h("tr", null, heads), moves.map(row));
+  const heads = ["Move", "Chosen", "Games", "Score", hasValues && "Value", hasBonuses && "Bonus"];
+  const table = h(
+    "table",
+    null,
+    h(
+      "tr",
+      null,
+      heads.filter(Boolean).map((name) => h("th", null, name)),
+    ),
+    moves.map(row),
+  );
+  return [table, note("Chosen is how often the book picks a move, and Score is how its games went for the mover.")];
 }
 
-export function worstPanel(game, line, findings, onpick) {
+export function worstPanel(game, line, findings, isReviewed, onpick) {
   const worst = findings
     .filter(({ lost }) => lost >= 0.01)
     .sort((a, b) => b.lost - a.lost)
     .slice(0, WORST);
-  const row = ({ ply, lost, best, mark }) =>
+  const row = ({ ply, lost, label, mark }) =>
     h(
       "button",
       { class: "slip", onclick: () => onpick(ply) },
@@ -78,12 +101,12 @@ export function worstPanel(game, line, findings, onpick) {
       h(
         "span",
         null,
-        h("strong", null, line.moves[ply]),
+        h("strong", null, line.labels[ply]),
         h("b", { "data-mark": mark }, mark),
-        ` gave away ${percent(lost)}. Better: ${best}`,
+        ` gave away ${percent(lost)}. Better: ${label}`,
       ),
     );
   return worst.length
     ? worst.map(row)
-    : note(findings.length ? "No move gave much away." : "A review of a game finds them.");
+    : note(isReviewed ? "No move gave much away." : "These moves are not reviewed yet.");
 }

@@ -1,34 +1,40 @@
 // The Play view.
 
-import { job, latest, pause, upTo } from "./api.js";
+import { job, latest, pause, post, upTo } from "./api.js";
 import { Board } from "./board.js";
-import { button, classes, dialog, fill, h, note, shortcuts, swatch } from "./dom.js";
+import { button, classes, dialog, fill, h, note, notice, shortcuts, swatch } from "./dom.js";
 import { load, save } from "./files.js";
 import { moveInput, moveList } from "./moves.js";
-import { newGame } from "./opponent.js";
+import { newGame, usualSetup } from "./opponent.js";
+import { rulesCard } from "./options.js";
+import { YOU, ending, howToMove, remarkOn, rolls } from "./standing.js";
 import { handOver, preferences, tab } from "./store.js";
 import { Table } from "./table.js";
-import { count, margin, percent } from "./words.js";
 
-const USUAL = { player: { kind: "best", level: 3 }, side: 0 };
 const PACE = { roll: 350, move: 400, afterRoll: 900 }; // milliseconds, so that a person can follow
 const SLOW = 2000; // milliseconds beyond the opponent's time
+const STALE = 409;
 
-function canUndo({ resigned, taken, turns, first_ply: first, side }) {
-  return resigned || taken?.length > 0 || turns.slice(first, -1).includes(side);
-}
+const hasMoved = ({ turns, first_ply: first, side }) => turns.slice(first, -1).includes(side);
 
 export function play(context) {
-  const { game, signal } = context;
-  const [table, nextTurn, nextHint] = [new Table(game, signal), latest(signal), latest(signal)];
+  const { game, signal, pulse } = context;
+  const table = new Table(game, signal);
+  const nextTurn = latest(signal);
+  const nextHint = latest(signal);
   const board = new Board({ onmove: move, onpart: partPlayed });
-  const [list, typed] = [moveList(game), moveInput(move)];
+  const list = moveList(game);
+  const typed = moveInput(typedMove);
   const status = h("div", { role: "status" });
-  const plates = [h("div", { class: "plate" }), h("div", { class: "plate" })];
-  const setup = () => table.state ?? tab.get("play", game.name) ?? preferences.get("setup", game.name) ?? USUAL;
-  const names = ({ side, opponent }) => (side ? [opponent, "You"] : ["You", opponent]);
-  let turned = false;
+  const others = h("div");
+  const own = h("div");
+  const isAlone = game.sides.length === 1;
+  const setup = () => (table.state ? { player: table.state.player, side: table.state.side } : usualSetup(game));
+  const canUndo = ({ result, on_board: onBoard }) =>
+    (result !== null && !onBoard) || table.taken.length > 0 || hasMoved(table.state);
   let remark = "";
+  let suggestion = null;
+  let isSettled = false; // whether the game waits for the person, with nothing under way
 
   const tools = {
     undo: button("Undo", undo, { symbol: "undo", key: "U", disabled: true }),
@@ -36,13 +42,8 @@ export function play(context) {
     flip: button("Flip", flip, { symbol: "flip", key: "F", disabled: true }),
     resign: button("Resign", resign, { symbol: "resign", disabled: true }),
     fresh: button("New game", choose, { symbol: "add", key: "N" }),
-    load: button("Load", () => load(context, board.view?.text, (line) => start({ ...setup(), ...resumed(line) })), {
-      symbol: "load",
-    }),
-    save: button("Save", () => save(table.state, names(table.state), table.state.result), {
-      symbol: "save",
-      disabled: true,
-    }),
+    load: button("Load", () => load(context, board.view?.text, resume), { symbol: "load" }),
+    save: button("Save", () => save(table.state), { symbol: "save", disabled: true }),
     analyse: button("Analyse", review, { symbol: "chart", key: "A", disabled: true }),
   };
 
@@ -51,56 +52,44 @@ export function play(context) {
     status.className = `status ${kind}`;
   }
 
-  function ending({ result, side, resigned }) {
-    if (resigned) return "You resigned";
-    if (!result) return "It’s a draw";
-    return (result > 0 === (side === 0) ? "You win" : "You lose") + margin(result);
+  function plate(side) {
+    const { result, owners, players } = table.state;
+    return h(
+      "div",
+      { class: classes({ plate: true, active: result === null && owners.at(-1) === side }) },
+      swatch(game.colours[side] ?? "#888"),
+      h("strong", null, players[side] || game.sides[side]),
+      h("span", null, game.sides[side]),
+    );
+  }
+
+  function tell(state, view) {
+    const again = () => start(setup());
+    const luck = rolls(game, state);
+    if (state.result !== null) {
+      const actions = [button("Play again", again, { class: "primary" }), button("Review the game", review)];
+      say("over", ...ending(game, state), actions);
+    } else if (state.yours) {
+      const news = suggestion ? `Try ${suggestion.labels[0]}.` : luck || remark;
+      say("yours", "Your move", [state.status, news, !suggestion && howToMove(view)].filter(Boolean).join(" "));
+    } else say("thinking", state.turns.at(-1) === "chance" ? "Rolling…" : "Thinking…", luck);
   }
 
   async function render() {
     const { state } = table;
-    const [over, turn] = [state.result !== null, state.turns.at(-1)];
-    for (const [at, side] of [1 - state.side, state.side].entries()) {
-      plates[at].className = classes({ plate: true, active: !over && turn === side });
-      fill(
-        plates[at],
-        swatch(game.colours[side]),
-        h("strong", null, names(state)[side]),
-        h("span", null, game.players[side]),
-      );
-    }
+    fill(others, [...game.sides.keys()].filter((side) => side !== state.side).map(plate));
+    fill(own, plate(state.side));
     tools.undo.disabled = !canUndo(state);
-    [tools.hint.disabled, tools.resign.disabled] = [!state.yours, over];
+    tools.hint.disabled = !state.yours;
+    tools.resign.disabled = state.result !== null || isAlone;
     tools.flip.disabled = tools.save.disabled = tools.analyse.disabled = false;
     list.show(state);
-    const flipped = (game.facing && state.side === 1) !== turned;
-    const view = await board.show(state, { flipped, interactive: state.yours, taken: state.taken });
+    const flipped = (game.facing && state.side === 1) !== Boolean(preferences.get("turned", game.name));
+    const view = await board.show(state, { flipped, interactive: state.yours, taken: table.taken });
     if (!view) return;
-    typed.offer(view.moves);
-    const again = () => start({ player: state.player, side: state.side });
-    const luck = state.turns.at(-2) === "chance" && !game.rolls_first && `Chance gives ${state.moves.at(-1)}.`;
-    const stuck = view.moves.length === 1 && view.buttons.length === 1 && `Your only move is ${view.moves[0]}.`;
-    const how = view.gestures.length
-      ? view.gestures[0].from
-        ? "Click or drag a piece."
-        : "Click where to play."
-      : "Choose a move.";
-    if (over)
-      say(
-        "over",
-        ending(state),
-        "",
-        button("Play again", again, { class: "primary" }),
-        button("Review the game", review),
-      );
-    else if (state.yours) say("yours", "Your move", [luck, stuck].filter(Boolean).join(" ") || remark || how);
-    else say("thinking", turn === "chance" ? "Rolling…" : "Thinking…", luck);
-  }
-
-  function remarkOn({ move, reason, depth, nodes, win_chance: chance }) {
-    if (reason.startsWith("book")) return `It played ${move}, from its book.`;
-    const effort = nodes > 1 ? ` after ${count(nodes)} nodes${depth ? `, depth ${depth}` : ""}` : "";
-    return `It played ${move}${effort}.${chance === null ? "" : ` It gives you ${percent(1 - chance)}.`}`;
+    typed.offer(view);
+    if (suggestion) board.suggest([suggestion.steps]);
+    tell(state, view);
   }
 
   async function advanceUntilYours(turn) {
@@ -108,56 +97,78 @@ export function play(context) {
     while (table.state.result === null && !table.state.yours) {
       const [before, now] = table.state.turns.slice(-2);
       const pace = now === "chance" ? PACE.roll : before === "chance" ? PACE.afterRoll : PACE.move;
-      const calm = matchMedia("(prefers-reduced-motion: reduce)").matches && pace !== PACE.afterRoll;
+      const calm = isAlone || (matchMedia("(prefers-reduced-motion: reduce)").matches && pace !== PACE.afterRoll);
       const due = Date.now() + 1000 * (table.state.player.time ?? 1) + SLOW;
       const excuse = () => Date.now() > due && say("thinking", "Thinking…", "The first time, the search is compiled.");
       await Promise.all([table.act("advance", {}, turn, excuse), pause(calm ? 0 : pace, turn)]);
-      if (table.state.analysis) remark = remarkOn(table.state.analysis);
+      if (table.state.analysis) remark = remarkOn(game, table.state);
       await render();
     }
+    isSettled = !turn.aborted;
   }
 
-  /** Change the game, then let the dice and the opponent act. If the change is refused, the game goes on as it was. */
+  function fail(headline, error, retry) {
+    if (error.name !== "AbortError") say("failed", headline, error.message, button("Try again", retry));
+  }
+
+  /** Change the game, then let the dice and the opponent act. The promise is of the change alone. */
   async function proceed(change) {
     const turn = nextTurn();
-    const stalled = (error) => {
-      if (turn.aborted) return;
-      say(
-        "failed",
-        "The game cannot go on",
-        error.message,
-        button("Try again", () => (table.state ? proceed(() => {}) : begin())),
-      );
-    };
     nextHint();
+    isSettled = false;
+    suggestion = null;
+    await change(turn);
+    remark = "";
+    advanceUntilYours(turn).catch((error) => turn.aborted || fail("The game cannot go on", error, rejoin));
+  }
+
+  function rejoin() {
+    const sit = async (turn) => {
+      const found = (await table.join(turn)) ?? (await table.open(table.state ?? setup(), turn));
+      if (found.notice) notice(found.notice);
+    };
+    return proceed(sit).catch((error) => fail("The game cannot go on", error, rejoin));
+  }
+
+  /** If the new game is refused, the old one goes on. */
+  async function start(wanted) {
     try {
-      await change(turn);
-      remark = "";
+      await proceed((turn) => table.open(wanted, turn));
     } catch (error) {
-      if (!table.state) stalled(error);
+      if (table.state && error.name !== "AbortError") rejoin();
       throw error;
-    } finally {
-      if (table.state && !turn.aborted) advanceUntilYours(turn).catch(stalled);
     }
   }
 
-  const start = (wanted) => proceed((turn) => table.open(wanted, turn));
-  const act = (action, body) => proceed((turn) => table.act(action, body, turn));
-  const begin = () => start(setup()).catch(() => {});
+  function act(action, body) {
+    return proceed((turn) => table.act(action, body, turn)).catch(async (error) => {
+      if (error.status !== STALE) return fail("That was not done", error, () => act(action, body));
+      await rejoin();
+      notice(error.message);
+    });
+  }
 
-  function resumed({ position, moves, turns }) {
-    const side = turns.at(-1) === "chance" ? setup().side : turns.at(-1);
-    return { position, moves, side, first_ply: null, resigned: false, taken: [] };
+  /** A game that was saved here keeps its sides. In any other the person takes the side to move. */
+  function resume(record) {
+    const named = record.players.indexOf(YOU);
+    const side = named >= 0 ? named : record.turns.at(-1) === "chance" ? setup().side : record.turns.at(-1);
+    return start({ ...record, player: setup().player, side });
   }
 
   function partPlayed(taken) {
-    table.keep({ taken });
+    table.taken = taken;
     tools.undo.disabled = !canUndo(table.state);
   }
 
   function move(name) {
-    table.keep({ taken: [] });
-    return act("move", { move: name });
+    table.taken = [];
+    return act("move", { move: name, version: table.state.version });
+  }
+
+  /** A mistyped move is refused before it can disturb the board. */
+  async function typedMove(text) {
+    if (!table.state?.yours) throw new Error("It is not your move.");
+    await move((await post("move", { ...upTo(table.state), move: text })).name);
   }
 
   function undo() {
@@ -166,7 +177,7 @@ export function play(context) {
   }
 
   function flip() {
-    turned = !turned;
+    preferences.set(["turned", game.name], !preferences.get("turned", game.name));
     return table.state && render();
   }
 
@@ -176,12 +187,15 @@ export function play(context) {
 
   async function hint() {
     if (!table.state?.yours) return;
-    const { run } = table.state.player;
-    if (board.taken.length) await board.retake([]);
+    const player = { time: 0.5, run: table.state.player.run };
     say("yours", "Your move", "Looking for a good one…");
-    const { lines } = await job("hint", { ...upTo(table.state), player: { time: 0.5, run } }, { signal: nextHint() });
-    board.suggest([lines[0].steps]);
-    say("yours", "Your move", `Try ${lines[0].moves[0]}.`);
+    try {
+      [suggestion] = (await job("hint", { ...upTo(table.state), player }, { signal: nextHint() })).lines;
+      table.taken = [];
+      await render();
+    } catch (error) {
+      fail("There is no hint", error, hint);
+    }
   }
 
   function choose() {
@@ -193,19 +207,28 @@ export function play(context) {
 
   function review() {
     const { state } = table;
-    if (state)
-      handOver("analyse", game, {
-        line: { ...state, players: names(state) },
-        flipped: board.flipped,
-        run: state.player.run,
-      });
+    if (state) handOver("analyse", game, { line: state, flipped: board.flipped, known: { run: state.player.run } });
   }
 
+  /** Another view may have asked for a game, which must not silently replace one that is under way. */
+  async function begin() {
+    const wanted = tab.get("play", game.name);
+    tab.set(["play", game.name], null);
+    await rejoin();
+    if (!wanted || signal.aborted) return;
+    if (!table.state || table.state.result !== null || !hasMoved(table.state)) return start(wanted);
+    const warning = note("It is not finished. Cancel to go on with it, or to save it first.");
+    dialog("Give up the game in play?", warning, "Start the new game", () => start(wanted));
+  }
+
+  const follow = ({ detail: { version } }) => isSettled && version && version !== table.state.version && rejoin();
+  pulse.addEventListener("beat", follow, { signal });
   shortcuts({ u: undo, h: hint, f: flip, n: choose, a: review, m: typed.focus }, signal);
   say("thinking", "Setting up…", "The first time, the search is compiled.");
   begin();
   fill(board.frame, h("div", { class: "placeholder" }));
   const toolbar = h("div", { class: "tools" }, Object.values(tools));
-  const sheet = h("div", { class: "card sheet" }, plates[0], list.element, plates[1]);
-  return h("div", { class: "play" }, board.element, h("aside", null, status, toolbar, sheet, typed.element));
+  const sheet = h("div", { class: "card sheet" }, others, list.element, own);
+  const aside = h("aside", null, status, toolbar, rulesCard(game, game.built_in), sheet, typed.element);
+  return h("div", { class: "play" }, board.element, aside);
 }

@@ -2,17 +2,23 @@
 
 import { job, latest } from "./api.js";
 import { Board } from "./board.js";
-import { button, field, fill, h, note, select } from "./dom.js";
+import { button, failure, field, fill, h, note, select } from "./dom.js";
+import { kindTitle } from "./names.js";
 import { drawTree, nodesAt, pathTo } from "./tree.js";
 import { count, number } from "./words.js";
 
 const TEXTBOOK = ["quiescence", "table", "ordering"]; // the switches that the textbook form turns off
 const BEAT = 650; // milliseconds a step
 
+function wanted(name, { min, max }) {
+  const range = max ? `a whole number from ${min} to ${count(+max)}` : `a number, at least ${min}`;
+  return `The ${name} must be ${range}, or be left empty.`;
+}
+
 /** `subject` gives what to search, and `onchange` hears of new settings. */
 export function searchPane({ about, signal }, { title, kinds, settings, subject, onchange }) {
   const numeric = (value, limits) => h("input", { type: "number", value, placeholder: "any", min: 1, ...limits });
-  const kind = select(kinds, settings.kind);
+  const kind = select(kinds.map(kindTitle), settings.kind);
   const inputs = {
     depth: numeric(settings.depth, { max: about.limits.depth }),
     nodes: numeric(settings.nodes, { max: about.limits.nodes }),
@@ -58,14 +64,17 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
       canvas.scrollLeft += mark.left - frame.left - frame.width / 2;
     slider.value = step;
     const moves = path.map(({ move }) => move);
-    const words = picked ? `After ${moves.join(", ")}.` : (last?.text ?? "Nothing is searched yet.");
-    fill(sentence, h("span", { class: "soft" }, `Step ${count(step)} of ${count(tree.steps.length)}`), words);
+    const words = picked
+      ? `After ${path.map(({ name }) => name).join(", ")}.`
+      : (last?.text ?? "Nothing is searched yet.");
+    const unbroken = words.split(/(\S+-\S+)/).map((part, at) => (at % 2 ? h("span", { class: "whole" }, part) : part));
+    fill(sentence, h("span", { class: "soft" }, `Step ${count(step)} of ${count(tree.steps.length)}`), unbroken);
     if (line) board.show({ ...line, moves: [...line.moves, ...moves] });
   }
 
-  function go(wanted) {
+  function go(target) {
     if (!tree) return;
-    [step, picked, toggled] = [Math.max(0, Math.min(wanted, tree.steps.length)), null, new Map()];
+    [step, picked, toggled] = [Math.max(0, Math.min(target, tree.steps.length)), null, new Map()];
     draw();
   }
 
@@ -84,9 +93,9 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
     if (focused) replay.firstChild.focus();
   }
 
-  function jump(wanted) {
+  function jump(target) {
     setPlaying(false);
-    go(wanted);
+    go(target);
   }
 
   async function run() {
@@ -109,12 +118,14 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
       ...(offered.evaluates && known),
     };
     setPlaying(false);
+    const [wrong] = Object.entries(inputs).find(([, input]) => !input.checkValidity()) ?? [];
+    if (wrong) return fill(verdict, h("p", { class: "problem" }, wanted(wrong, inputs[wrong])));
     fill(verdict, note("Searching… The first time, a search is compiled."));
     try {
       tree = await job("tree", { ...what, player }, { signal: searching });
     } catch (error) {
       searching.throwIfAborted();
-      fill(verdict, h("p", { class: "problem" }, error.message));
+      fill(verdict, failure(error, run));
       tree = null;
       return void (shown.hidden = true);
     }
@@ -122,7 +133,9 @@ export function searchPane({ about, signal }, { title, kinds, settings, subject,
     const seen = tree.nodes.filter(({ state }) => state === "open" || state === "done").length;
     const size = what.line ? `${count(tree.searched)} nodes` : `It looked at ${seen} of the ${tree.nodes.length} nodes`;
     const effort = `${size}${tree.truncated ? ", not all shown" : ""}. Stopped: ${tree.reason}.`;
-    fill(verdict, h("strong", null, `Plays ${tree.move}${worth}`), note(effort));
+    const choice = tree.move === null ? "Chance decides" : `Plays ${tree.label ?? tree.move}`;
+    const standIn = tree.search !== kind.value && ` ${kind.value} knows no chance, so this is ${tree.search}.`;
+    fill(verdict, h("strong", null, choice + worth), note(effort, standIn));
     [line, slider.max, shown.hidden, board.element.hidden] = [what.line, tree.steps.length, false, !what.line];
     go(Infinity);
   }

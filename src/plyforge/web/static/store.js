@@ -1,4 +1,4 @@
-// What outlives a reload: each tab has its own games, and all share the person's preferences.
+// What outlives a reload: each tab has its own analyses, and all share the person's preferences and games.
 
 const PREFIX = "plyforge-1:"; // the number is the format's version
 
@@ -24,6 +24,10 @@ function kept(storage) {
 
 export const tab = kept(() => sessionStorage);
 export const preferences = kept(() => localStorage);
+
+/** The name under which the server keeps this browser's games in play. */
+export const browser = preferences.get("browser") ?? crypto.randomUUID().replaceAll("-", "");
+preferences.set("browser", browser);
 
 export const address = (view, game) => `#/${view}/${encodeURIComponent(game.name)}`;
 

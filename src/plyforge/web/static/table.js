@@ -1,29 +1,47 @@
-// A game on the server. The tab keeps all that is needed to open it again, after a reload or a long pause.
+// The game in play. The server keeps its record, and this is the tab's view of it.
 
-import { discard, job, post, upTo } from "./api.js";
-import { tab } from "./store.js";
+import { Refusal, discard, job, post, upTo } from "./api.js";
+import { browser, tab } from "./store.js";
+
+const GONE = 404;
 
 export class Table {
   constructor(game, signal) {
     Object.assign(this, { game, signal, state: null });
-    signal.addEventListener("abort", () => this.close());
+    signal.addEventListener("abort", () => this.leave());
   }
 
-  /** The open game stays if the new one is refused. */
-  async open({ player, side, first_ply, resigned, taken, ...line }, signal) {
-    const asked = { ...upTo({ game: this.game.name, moves: [], ...line }), player, side, first_ply, resigned };
-    const state = await job("tables", asked, { signal, onlate: ({ id }) => discard(`tables/${id}`) });
-    this.close();
-    this.keep({ ...state, player, taken: taken ?? [] });
-  }
-
-  close() {
+  leave() {
     if (this.state) discard(`tables/${this.state.id}`);
   }
 
-  keep(changes) {
-    this.state = { ...this.state, taken: [], analysis: null, ...changes };
-    tab.set(["play", this.game.name], this.state);
+  async sit(path, asked, signal) {
+    const onlate = ({ id }) => discard(`tables/${id}`);
+    const state = await job(path, { ...asked, game: this.game.name, browser }, { signal, onlate });
+    if (state) this.leave();
+    this.state = state ?? this.state;
+    return state;
+  }
+
+  /** Gives the game in play, if there is one. */
+  join(signal) {
+    return this.sit("in-play", {}, signal);
+  }
+
+  /** The game in play stays if the new one is refused. */
+  open({ player, side, players, result, ratings, tags, comments, ...line }, signal) {
+    const record = { ...upTo({ moves: [], ...line }), players, result, ratings, tags, comments };
+    return this.sit("tables", { ...record, player, side, first_ply: 0 }, signal);
+  }
+
+  /** The steps of a move that is partly played. They are this tab's own. */
+  get taken() {
+    const part = tab.get("taken", this.game.name);
+    return part && part.version === this.state?.version ? part.steps : [];
+  }
+
+  set taken(steps) {
+    tab.set(["taken", this.game.name], { version: this.state.version, steps });
   }
 
   /** `move`, `undo`, `resign`, or `advance` for the dice and the opponent. */
@@ -31,12 +49,15 @@ export class Table {
     const send = () =>
       (action === "advance" ? job : post)(`tables/${this.state.id}/${action}`, body, { signal, onprogress });
     const state = await send().catch(async (error) => {
-      if (error.status !== 404) throw error;
-      await this.open(this.state, signal);
+      if (error.status !== GONE) throw error;
+      const { version } = this.state;
+      const found = await this.join(signal);
+      if (!found) await this.open(this.state, signal);
+      else if (found.version !== version && action !== "advance") throw new Refusal("The game has changed.", 409);
       return send();
     });
     this.signal.throwIfAborted();
-    if (state.id === this.state.id) this.keep(state);
+    if (state.id === this.state.id) this.state = state;
     signal.throwIfAborted();
   }
 }

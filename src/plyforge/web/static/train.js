@@ -1,12 +1,15 @@
 // The Train view: start a run, watch its curve, then play it.
 
-import { get, pause, post } from "./api.js";
+import { get, keepAsking, post } from "./api.js";
 import { chart } from "./chart.js";
-import { bar, button, card, dialog, field, fill, h, note, select } from "./dom.js";
+import { bar, button, card, dialog, field, fill, h, note, once, select } from "./dom.js";
+import { methodTitle, modelTitle } from "./names.js";
 import { handOver, tab } from "./store.js";
-import { count, duration, percent, titled } from "./words.js";
+import { count, duration, number, percent, titled } from "./words.js";
 
 const POLL = 700; // milliseconds
+const ELSEWHERE = "Another program, such as `plyforge train`, is at work on it.";
+const VERDICTS = { stronger: "Stronger", weaker: "Weaker", unclear: "Not clearly stronger" };
 const isActive = (run) => run.state === "learning" || run.state === "stopping";
 const runPath = (run, action) => `runs/${encodeURIComponent(run.name)}/${action}`;
 
@@ -21,20 +24,23 @@ function recordsField(game) {
 
 function newRunForm({ about, game }, onstart) {
   const name = h("input", { required: true, maxlength: 64, autocomplete: "off" });
-  const [method, model, minutes] = [select(Object.keys(game.methods)), h("select"), minutesInput(about, 1)];
+  const [method, model, minutes] = [
+    select(Object.keys(game.methods).map(methodTitle)),
+    h("select"),
+    minutesInput(about, 1),
+  ];
   const [[recordsRow, records], problem] = [recordsField(game), h("p", { class: "problem", role: "alert" })];
   method.onchange = () => {
     const offered = game.methods[method.value];
-    fill(model, [...select(offered.models, offered.model).options]);
+    fill(model, [...select(offered.models.map(modelTitle), offered.model).options]);
     model.value = offered.model;
     recordsRow.hidden = !offered.records;
   };
   method.onchange();
-  const onsubmit = async (event) => {
-    event.preventDefault();
+  const onsubmit = once(async () => {
     const asked = {
       name: name.value.trim(),
-      game: game.name,
+      game: game.learned_as,
       method: method.value,
       model: model.value,
       minutes: +minutes.value,
@@ -42,28 +48,30 @@ function newRunForm({ about, game }, onstart) {
     try {
       await post("runs", { ...asked, records: (!recordsRow.hidden && records.value) || null });
       fill(problem);
-      onstart(asked.name);
+      await onstart(asked.name);
     } catch (error) {
       fill(problem, error.message);
     }
-  };
-  const pairs = [
-    [field("Name", name), field("Minutes", minutes)],
-    [field("Method", method), field("Model", model)],
-  ];
-  const rows = pairs.map((pair) => h("div", { class: "pair" }, pair));
+  });
+  const pair = h("div", { class: "pair" }, field("Name", name), field("Minutes", minutes));
+  const rows = [pair, field("Method", method), field("Model", model)];
+  const onclick = (event) => event.detail > 1 && event.preventDefault();
   const element = h(
     "form",
     { class: "stack", onsubmit },
     rows,
     recordsRow,
     problem,
-    h("button", { class: "primary" }, "Start learning"),
+    h("button", { class: "primary", onclick }, "Start learning"),
   );
   function suggestName(runs) {
     const taken = (text) => runs.some((run) => run.name === text);
     if (document.activeElement === name || (name.value && !taken(name.value))) return;
-    for (let serial = 1; taken((name.value = `${game.name.toLowerCase().replace(/[:=,]/g, "-")}-${serial}`)); serial++);
+    for (
+      let serial = 1;
+      taken((name.value = `${game.learned_as.toLowerCase().replace(/[:=,]/g, "-")}-${serial}`));
+      serial++
+    );
   }
   return { element, suggestName };
 }
@@ -92,25 +100,22 @@ export function train(context) {
   function resume(run) {
     const spent = Math.ceil((100 * run.seconds) / 60) / 100;
     const minutes = minutesInput(about, run.minutes > spent ? run.minutes : Math.floor(spent) + 2, spent);
-    const [recordsRow, records] = recordsField(game);
-    const content = [
-      field("Minutes in all", minutes),
-      run.from_records && recordsRow,
-      note(`It has learned for ${duration(run.seconds)} so far.`),
-    ];
+    const content = [field("Minutes in all", minutes), note(`It has learned for ${duration(run.seconds)} so far.`)];
     dialog(`Resume ${run.name}`, content, "Resume", async () => {
-      await post(runPath(run, "resume"), { minutes: +minutes.value, records: run.from_records ? records.value : null });
+      await post(runPath(run, "resume"), { minutes: +minutes.value });
       await refresh();
     });
   }
 
   function drawRun(run) {
     const points = (run?.metrics ?? []).filter((row) => "score" in row);
+    const isAlone = game.sides.length === 1; // its score is then the game's own, and no share
     const figure = (value, label) => h("div", null, h("strong", null, value), h("span", null, label));
     curve.show({
       points: points.map((row) => ({ x: row.games, y: row.score, low: row.score_low, high: row.score_high })),
       most: run?.games || 100,
       dots: true,
+      top: isAlone ? Math.max(1, ...points.map((row) => row.score_high ?? row.score)) : undefined,
       empty: run ? "No match has been played yet" : "Start a run, and its curve grows here",
     });
     const lossPoints = (run?.metrics ?? []).filter((row) => row.loss > 0).map((row) => ({ x: row.games, y: row.loss }));
@@ -126,13 +131,14 @@ export function train(context) {
       run && [
         figure(count(run.games), "games"),
         figure(duration(run.seconds), "of learning"),
-        figure(points.length ? percent(points.at(-1).score) : "–", "latest score"),
+        figure(points.length ? (isAlone ? number : percent)(points.at(-1).score) : "–", "latest score"),
         figure(run.model ?? "–", `by ${run.method}`),
       ],
     );
     fill(
       caption,
-      points.length ? `Its score against ${points.at(-1).opponent}, with the 95% interval, by games learned from.` : "",
+      points.length > 0 &&
+        `Its score${isAlone ? "" : ` against ${points.at(-1).opponent}`}, with the 95% interval, by games learned from.`,
     );
     fill(
       standing,
@@ -140,9 +146,13 @@ export function train(context) {
       run &&
         isActive(run) && [
           bar(0, run.progress?.share ?? 0),
-          note(titled(run.progress?.words ?? "getting ready; the first time, it is compiled")),
+          note(
+            run.elsewhere ? ELSEWHERE : titled(run.progress?.words ?? "getting ready; the first time, it is compiled"),
+          ),
         ],
-      run?.gain && h("p", null, gainWords(run.gain)),
+      run?.verdict && h("h2", { class: "verdict-line" }, `${VERDICTS[run.verdict]} than plain tree search`),
+      run?.summary && h("p", null, run.summary),
+      run?.gain && game.sides.length > 1 && h("p", null, gainWords(run.gain)),
       run?.error && h("p", { class: "problem" }, run.error),
     );
     const play = () => handOver("play", game, { player: { kind: "best", run: run.name, time: 1 }, side: 0 });
@@ -153,7 +163,7 @@ export function train(context) {
       run && [
         button("Play it", play, { symbol: "play", class: "primary", disabled: !run.playable }),
         isActive(run)
-          ? button("Stop", stop, { symbol: "stop", disabled: run.state === "stopping" })
+          ? button("Stop", stop, { symbol: "stop", disabled: run.state === "stopping" || run.elsewhere })
           : run.resumable &&
             button(
               run.state === "finished" ? "Learn more" : "Resume",
@@ -166,7 +176,7 @@ export function train(context) {
 
   async function refresh() {
     const all = await get("runs");
-    runs = all.filter((run) => run.game === game.name);
+    runs = all.filter((run) => [game.learned_as, null].includes(run.game));
     const current = runs.find((run) => run.name === chosen) ?? runs[0];
     const entry = (run) =>
       h(
@@ -189,9 +199,7 @@ export function train(context) {
     return refresh();
   }
 
-  (async () => {
-    for (;;) await refresh().then(() => pause(runs.some(isActive) ? POLL : 3 * POLL, signal));
-  })();
+  keepAsking(() => refresh().then(() => (runs.some(isActive) ? POLL : 3 * POLL)), signal);
   const live = h(
     "section",
     { class: "card stack live" },

@@ -10,15 +10,18 @@ const SHAPES = {
   end: "M-7-7H7V7H-7Z",
 };
 const SIGNS = { lower: "≥ ", upper: "≤ " };
-const [SMALL_TREE, LETTER, LEVEL, ROW] = [40, 7, 92, 34];
+const [LETTER, LEVEL, ROW] = [7, 92, 34];
+const MOST_LEAVES = 36; // of a tree that grows downwards
+const FEW_LEAVES = 9; // with more, only the top moves are named, and the tree takes the page's whole width
 
 /** The nodes after so many steps, each with its `children`. */
 export function nodesAt(tree, steps) {
-  const nodes = tree.nodes.map(({ id, parent, ply, move, kind, probability, result }) => ({
+  const nodes = tree.nodes.map(({ id, parent, ply, move, label, kind, probability, result }) => ({
     id,
     parent,
     ply,
     move,
+    name: label ?? move,
     kind,
     probability,
     result,
@@ -68,15 +71,19 @@ function spread(root, room) {
   return [shown, used];
 }
 
-function downwards(nodes) {
-  const room = (node) => Math.max(40, 1.4 * LETTER * (node.move?.length ?? 0) + 6, node.probability ? 52 : 0);
+function downwards(nodes, isWide) {
+  const nameOf = (node) =>
+    node.probability !== undefined ? number(node.probability) : isWide && node.ply > 2 ? "" : node.name;
+  const letters = (node) =>
+    Math.max(1.4 * (nameOf(node)?.length ?? 0), node.result == null ? 0 : 1.2 * number(node.result).length);
+  const room = (node) => Math.max(isWide ? 27 : 40, LETTER * letters(node) + 6);
   const [shown, used] = spread(nodes[0], room);
   for (const node of shown) Object.assign(node, { x: node.along + 28, y: 34 + LEVEL * node.ply });
   const edge = (from, to) => `M${from.x} ${from.y}L${to.x} ${to.y}`;
   const labels = (node) => {
     const [leaf, above] = [!node.children.length, nodes[node.parent]];
     const place = leaf ? { y: 25, "text-anchor": "middle" } : { x: 15, y: 0 };
-    const name = node.probability === undefined ? node.move : number(node.probability);
+    const name = nameOf(node);
     return [
       above &&
         s("text", { x: (above.x - node.x) * 0.3, y: 4 - LEVEL * 0.3, "text-anchor": "middle", class: "name" }, name),
@@ -98,7 +105,7 @@ function sideways(nodes, isOpen) {
     if (children.length) used[node.ply] = top + ROW * children.length;
     shown.push(...children);
   }
-  const heading = (node) => [node.move ?? "", valueOf(node)];
+  const heading = (node) => [node.name ?? "", valueOf(node)];
   const widths = [];
   for (const node of shown) {
     const letters = Math.max(1.1 * heading(node).join(" ").length, 0.85 * smallPrint(node).join(", ").length);
@@ -122,8 +129,10 @@ function sideways(nodes, isOpen) {
 
 /** `isOpen` says whether a node of a large tree shows its children, and `onpick` gets one that is clicked. */
 export function drawTree(nodes, current, isOpen, onpick) {
-  const isSmall = nodes.length <= SMALL_TREE && nodes.every(({ kind, children }) => children.length || kind === "end");
-  const { shown, edge, labels, width, height } = isSmall ? downwards(nodes) : sideways(nodes, isOpen);
+  const leaves = nodes.filter(({ children }) => !children.length);
+  const isSmall = leaves.length <= MOST_LEAVES && leaves.every(({ kind }) => kind === "end");
+  const isWide = isSmall && leaves.length > FEW_LEAVES;
+  const { shown, edge, labels, width, height } = isSmall ? downwards(nodes, isWide) : sideways(nodes, isOpen);
   const onPath = new Set(pathTo(nodes, current));
   const kind = (node) =>
     classes({ [node.state]: true, best: node.best, path: onPath.has(node), current: node.id === current });
@@ -139,13 +148,14 @@ export function drawTree(nodes, current, isOpen, onpick) {
         class: `node ${node.kind} ${kind(node)}`,
         onclick: () => onpick(node),
       },
+      s("title", null, node.name),
       node.id === current && s("circle", { r: 16, class: "halo" }),
       s("path", { d: SHAPES[node.kind], class: "shape" }),
       node.state === "pruned" && s("path", { d: "M-5-5L5 5M5-5L-5 5", class: "cross" }),
       labels(node),
     ),
   );
-  const svg = s("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, edges, marks);
+  const svg = s("svg", { width, height, viewBox: `0 0 ${width} ${height}`, class: isWide && "wide" }, edges, marks);
   svg.style.minWidth = `${0.72 * width}px`;
   return svg;
 }

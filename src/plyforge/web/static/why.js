@@ -2,13 +2,14 @@
 
 import { latest, upTo } from "./api.js";
 import { Board } from "./board.js";
-import { button, field, fill, h, note, select, shortcuts } from "./dom.js";
+import { button, failure, field, fill, h, note, select, shortcuts } from "./dom.js";
 import { load } from "./files.js";
 import { kindsFor, knowledge } from "./opponent.js";
 import { searchPane } from "./search.js";
 import { tab } from "./store.js";
 import { legend } from "./tree.js";
 
+const METAREASONING_NODES = 20_000; // enough for the search to stop by its own judgement
 const textbook = (kind, depth) => ({ kind, depth, textbook: true });
 const EXAMPLES = [
   [
@@ -37,9 +38,11 @@ function nesting(text) {
 
 export function why(context) {
   const { about, game, signal } = context;
+  if (game.sides.length !== 2)
+    return h("div", { class: "why" }, note("This view shows the searches of games for two. Analyse serves this game."));
   const usual = game.chance
     ? [textbook("expectiminimax", 2), textbook("star2", 2)]
-    : [textbook("alphabeta", 3), { kind: "mgss", nodes: 300, textbook: true }];
+    : [textbook("alphabeta", 3), { kind: "mgss", nodes: METAREASONING_NODES, textbook: true }];
   const state = {
     typed: false,
     line: { game: game.name, position: null, moves: [] },
@@ -50,7 +53,7 @@ export function why(context) {
   const keep = () => tab.set(["why", game.name], state);
   const [modes, source, results] = ["segments", "card subject", "searches"].map((name) => h("div", { class: name }));
   const board = new Board({ onmove: (move) => setLine({ ...state.line, moves: [...state.line.moves, move] }) });
-  const [known, played, nextPanes] = [knowledge(game, { run: state.run }), h("p"), latest(signal)];
+  const [known, played, nextPanes] = [knowledge(game, state.known), h("div"), latest(signal)];
   const text = h(
     "textarea",
     { rows: 6, spellcheck: "false", autocapitalize: "off", maxlength: about.limits.text },
@@ -59,14 +62,19 @@ export function why(context) {
   let panes = [];
 
   function search() {
-    [state.text, state.run] = [text.value, known.read().run];
+    state.known = known.read();
     keep();
     panes.forEach((pane) => pane.run());
   }
 
   async function setLine(line) {
     state.line = upTo(line);
-    const view = await board.show(state.line, { interactive: true });
+    const view = await board.show(state.line, { interactive: true }).catch((error) => {
+      fill(
+        played,
+        failure(error, () => setLine(line)),
+      );
+    });
     if (!view) return;
     if (view.turn === "chance" && !line.moves.length && view.moves.length)
       return setLine({ ...line, moves: [view.moves[1] ?? view.moves[0]] });
@@ -75,11 +83,14 @@ export function why(context) {
         ? "The game is over"
         : view.turn === "chance"
           ? "Chance decides"
-          : `${game.players[view.turn]} to move`;
+          : `${game.sides[view.turn]} to move`;
     fill(
       played,
       h("strong", null, mover),
-      line.moves.length > 0 && `, after ${line.moves.length > 6 ? "… " : ""}${line.moves.slice(-6).join(", ")}`,
+      line.moves.length > 0 && [
+        `, after ${line.moves.length > 6 ? "… " : ""}`,
+        view.labels.map((label, at) => [at > 0 && ", ", h("span", { class: "whole" }, label)]),
+      ],
     );
     search();
   }
@@ -108,13 +119,24 @@ export function why(context) {
 
   function typedSource() {
     const onchange = ({ target }) => {
-      if (!target.value) return;
-      [, text.value, state.settings.typed] = structuredClone(EXAMPLES[target.value]);
+      if (target.value === "own") text.value = state.own;
+      else [, text.value, state.settings.typed] = structuredClone(EXAMPLES[target.value]);
+      state.text = text.value;
       show(true);
     };
     const chosen = EXAMPLES.findIndex((example) => example[1] === text.value);
-    const examples = select([["", "Your own"], ...EXAMPLES.map(([name], at) => [at, name])], chosen, { onchange });
-    text.oninput = () => (examples.value = "");
+    const examples = select(
+      [["own", "Your own"], ...EXAMPLES.map(([name], at) => [at, name])],
+      chosen < 0 ? "own" : chosen,
+      { onchange },
+    );
+    examples.options[0].disabled = state.own === undefined;
+    text.oninput = () => {
+      state.text = state.own = text.value;
+      examples.options[0].disabled = false;
+      examples.value = "own";
+      keep();
+    };
     text.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && search();
     const code = (words) => h("code", null, words);
     const help = note(
@@ -139,7 +161,7 @@ export function why(context) {
     fill(modes, mode("A position", false), mode("A typed tree", true));
     fill(source, typed ? typedSource() : positionSource());
     const [settings, paneSignal] = [state.settings[typed ? "typed" : "real"], nextPanes()];
-    const kinds = kindsFor(about, typed ? {} : game).filter((kind) => kind !== "random");
+    const kinds = kindsFor(about, typed ? { sides: game.sides } : game).filter((kind) => kind !== "random");
     const subject = () =>
       typed ? { tree: state.text, depth: nesting(state.text) } : { line: state.line, known: known.read() };
     panes = ["First search", "Second search"].map((title, at) => {
