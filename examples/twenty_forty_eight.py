@@ -90,6 +90,17 @@ class TwentyFortyEight(Game):
         row, column, exponent = move
         return f"{2**exponent}@{chr(ord('a') + column)}{SIZE - row}"
 
+    def board_picture(self, picture):
+        picture.frame(100 * SIZE + 40, 100 * SIZE + 100, "#6b4a32")
+        picture.text(50 * SIZE + 20, 100 * SIZE + 60, f"Score {self.score:,}", 30, fill="#f3e3c8")
+        for row in range(SIZE):
+            for column in range(SIZE):
+                x, y = 70 + 100 * column, 70 + 100 * row
+                power = int(self.board[row, column])
+                colour = f"hsl({45 - 3 * power}, 70%, {max(85 - 2 * power, 45)}%)"
+                picture.shape("rect", x=x - 46, y=y - 46, width=92, height=92, rx=8, fill=colour)
+                picture.text(x, y, 2**power if power else "", 30, font_weight=600)
+
     def board_text(self):
         rows = (" ".join(f"{2**tile if tile else '.':>5}" for tile in row) for row in self.board.tolist())
         return "\n".join([*rows, f"Score: {self.score}"])

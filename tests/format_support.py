@@ -14,6 +14,7 @@ from family_support import Rerolls
 from support import random_line, short_runs
 
 import plyforge as pf
+from plyforge.web.sheets import Kept, Lesson, Place, Sheet, Shelf
 
 FORMATS = Path(__file__).parent / "formats"
 NOUGHTS = str(FORMATS / "noughts.py")
@@ -31,9 +32,9 @@ RUNS = {
     "fit": {"model": "network", "settings": {"inputs": "terms", "batch": 8}, **ON_RECORD},
     "td-gammon": {"game": "backgammon", "settings": {"hidden": 40}},
 }
-LATER = FORMATS / "later-models"  # kinds that no release has stored yet
 LATER_MODELS = {"local": (NOUGHTS, "4"), "tuples": (Rerolls, "3")}
-LATER_TABLES = FORMATS / "later-tables"
+TUNED = {"exploration": (0.2, 3)}
+IN_PLAY = {"browser": "sample", "game": "checkers"}
 RUN_GAMES, MATCH_GAMES = 30, 40
 ENTRANTS = "random", "alphabeta:depth=1,eval=builtin", "alphabeta:depth=2,eval=runs/selfplay"
 
@@ -68,7 +69,7 @@ def run_values(method):
 
 def later_values(kind):
     game, moves = LATER_MODELS[kind]
-    searcher = pf.player("best", depth=1, search="minimax", eval=LATER / kind)
+    searcher = pf.player("best", depth=1, search="minimax", eval=f"models/{kind}")
     return pf.analyse(pf.position(game, moves=moves), searcher, all_moves=True).values
 
 
@@ -95,6 +96,25 @@ def without_times(result):
     return json.loads(json.dumps({key: value for key, value in result.as_dict().items() if "seconds" not in key}))
 
 
+def tune(games=8):
+    return pf.tune(NOUGHTS, "mcts:nodes=10", TUNED, games=games, out="tuning", workers=1)
+
+
+def study():
+    return pf.study(NOUGHTS, "study", minutes=0.001, workers=1)
+
+
+def make_later_formats(known):
+    """Those that came with 0.2.0. Its models and tables need no remaking, so each release passes them on."""
+    for name in ("models", "tables"):
+        shutil.copytree(max(FORMATS.glob(f"*/{name}")), name)
+    known["models"] = {kind: later_values(kind) for kind in LATER_MODELS}
+    known["tuning"] = tune().settings
+    known["study"] = study().variants[0]["findings"]
+    sheet = Sheet(game="checkers", moves=["11-15", "22-18"], side=1, resigned=True, comments={1: "Old Faithful"})
+    Shelf(Path()).put(Place(**IN_PLAY), Kept(sheet=sheet, lesson=Lesson(sentences=["Nothing."])))
+
+
 def make():
     known = {"match": without_times(match())}
     known["runs"] = {name: {"gain": without_times(train(name).gain), "values": run_values(name)} for name in RUNS}
@@ -116,8 +136,10 @@ def make():
     known["memory"] = values("checkers", memory=shutil.copy("checkers.rote", "scratch.rote"))
     pf.search_tree(pf.typed_tree("[[3, 12], [2, 4]]"), "alphabeta:depth=2,ordering=false").save("tree.json")
 
+    make_later_formats(known)
+
     Path("known.json").write_text(json.dumps(known, indent=1) + "\n", encoding="utf-8")
-    for pattern in ("scratch.rote", ".lock", "*.png"):
+    for pattern in ("scratch.rote", ".lock", "*.png", "report.html"):
         for path in Path().rglob(pattern):
             path.unlink()
 

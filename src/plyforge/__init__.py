@@ -95,7 +95,7 @@ if TYPE_CHECKING:
     from plyforge.study.study import Study as Study
     from plyforge.study.study import study as study
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "adapters.environments": "gymnasium_env gymnasium_vector_env openspiel_bot openspiel_game pettingzoo_env",

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import format_support as samples
 import pytest
-from format_support import BUILT_IN, FORMATS, GAMES, LATER, MATCH_GAMES, NOUGHTS, RUN_GAMES, RUNS, without_times
+from format_support import BUILT_IN, FORMATS, GAMES, MATCH_GAMES, NOUGHTS, RUN_GAMES, RUNS, without_times
 
 import plyforge as pf
 from plyforge.evaluation.model_file import KINDS
 from plyforge.learning.learner import METHODS
+from plyforge.web.sheets import Place, Shelf
 
 RELEASES = sorted(path.parent for path in FORMATS.glob("*/known.json"))
 CLOSE = {"abs": 1e-4}  # another processor may round differently
@@ -24,8 +25,11 @@ def known(request, tmp_path, monkeypatch):
     return json.loads(Path("known.json").read_bytes())
 
 
+since_0_2 = pytest.mark.parametrize("known", RELEASES[1:], ids=lambda path: path.name, indirect=True)
+
+
 def test_every_method_and_kind_of_model_has_a_small_sample():
-    files = [path for release in (*RELEASES, LATER) for path in release.rglob("*") if path.is_file()]
+    files = [path for release in RELEASES for path in release.rglob("*") if path.is_file()]
     models = b"".join(path.read_bytes() for path in files if path.name == "model.safetensors").replace(b"\\", b"")
     assert set(RUNS) == set(METHODS)
     assert all(f'"kind":"{kind}"'.encode() in models.replace(b": ", b":") for kind in KINDS)
@@ -49,13 +53,29 @@ def test_a_run_plays_as_it_did_and_goes_on(method, known, caplog):
     assert not caplog.text
 
 
+@since_0_2
 @pytest.mark.parametrize("kind", samples.LATER_MODELS)
-def test_a_model_of_a_later_kind_gives_the_values_that_it_did(kind):
-    assert samples.later_values(kind) == pytest.approx(
-        json.loads((LATER / "values.json").read_bytes())[kind], rel=1e-3, abs=1e-3
-    )
+def test_a_model_of_a_later_kind_gives_the_values_that_it_did(kind, known):
+    assert samples.later_values(kind) == pytest.approx(known["models"][kind], rel=1e-3, abs=1e-3)
 
 
+@since_0_2
+def test_a_tuning_and_a_study_are_reported_again(known):
+    assert samples.tune().settings == pytest.approx(known["tuning"])
+    assert samples.study().variants[0]["findings"] == known["study"]
+
+
+@since_0_2
+@pytest.mark.usefixtures("known")
+def test_a_game_in_play_is_read_whole():
+    kept = Shelf(Path()).get(Place(**samples.IN_PLAY))
+    stored = json.loads(Path(".playing/sample-checkers.json").read_bytes())
+    assert stored["sheet"].items() <= kept.sheet.model_dump(mode="json").items()
+    assert (kept.sheet.moves, kept.lesson.sentences) == (["11-15", "22-18"], ["Nothing."])
+
+
+@since_0_2
+@pytest.mark.usefixtures("known")
 @pytest.mark.parametrize(
     ("tables", "game", "text", "moves", "value", "plies"),
     [
@@ -65,7 +85,7 @@ def test_a_model_of_a_later_kind_gives_the_values_that_it_did(kind):
     ],
 )
 def test_stored_tables_still_know_their_positions(tables, game, text, moves, value, plies):
-    analysis = pf.analyse(pf.position(game, text, moves), pf.player("random", tables=samples.LATER_TABLES / tables))
+    analysis = pf.analyse(pf.position(game, text, moves), pf.player("random", tables=f"tables/{tables}"))
     assert (analysis.value, analysis.exact, analysis.lines[0].plies_to_result) == (value, True, plies)
 
 

@@ -13,7 +13,7 @@ FLAGS = [
 # Each game's opponent is the quickest one, unless a test chooses another.
 RANDOM_OPPONENTS = """
 for (const game of ["checkers", "othello", "chess", "xiangqi", "backgammon", "ConnectFour", "Pig", "Kalah"])
-  if (location.protocol === "http:")
+  if (location.protocol === "http:" && location.pathname === "/")
     localStorage[`plyforge-1:setup,${game}`] ??= JSON.stringify({ player: { kind: "random" }, side: 0 });
 """
 

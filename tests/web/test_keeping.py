@@ -152,7 +152,7 @@ def test_a_game_outlives_its_tab_and_the_server(tab, window, hosted, console):
     tab.press("Hint")
     expect(tab.status).to_contain_text("There is no hint")
     tab.click(target := min(tab.marked("target")))
-    expect(tab.status).to_contain_text("The server does not answer")
+    expect(tab.status).to_contain_text("That was not doneThe server does not answer")
     expect(tab.page.locator("#toast")).to_contain_text("The server does not answer")
     hosted.start()
     expect(tab.page.locator("#toast")).to_be_empty()

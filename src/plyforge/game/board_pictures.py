@@ -9,7 +9,18 @@ from plyforge.drawing.picture import BLACK, SQUARE, WHITE, Picture
 from plyforge.game.board_fields import Grid, Pawns, cell_values, floor_row, grids_of, pawn_spot, pawns_of, spot_names
 from plyforge.game.game import Game, fields_of
 from plyforge.game.layout import Layout, Point
-from plyforge.game.number_pictures import CAPTION, EDGE, INK, PALETTE, TILE, WOOD, captions, draw_captions, spoken
+from plyforge.game.number_pictures import (
+    CAPTION,
+    EDGE,
+    INK,
+    PALETTE,
+    TILE,
+    WOOD,
+    captions,
+    colours_of,
+    draw_captions,
+    spoken,
+)
 from plyforge.game.turns import players_of
 
 BLUE = "#2457b8"
@@ -91,7 +102,7 @@ def _draw_pawns(game: Game, picture: Picture, pawns: Pawns) -> None:
     for player in range(players_of(type(game))):
         if (spot := pawn_spot(game, pawns, player)) in picture.spots:
             with picture.piece(spot, f"pawn {player}"):
-                picture.disc(PALETTE[player], 34)
+                picture.disc(picture.colours[player], 34)
                 picture.ring(22)
 
 
@@ -120,11 +131,12 @@ def draw_boards(game: Game, picture: Picture, layout: Layout) -> None:
         centres = block.centres(left, top, picture.flipped)
         _draw_cells(picture, own, centres, layout if block.field == layout.field else Layout())
 
+    colours = colours_of(cls)
     # Beyond a kind for each player, colours alone would be hard to tell apart.
     is_numbered = max(fields_of(cls)[grid.field].kinds or 0 for grid in grids_of(cls)) > max(players_of(cls), 2) + 2
     for name, kind in zip(spot_names(cls), cell_values(game).tolist(), strict=True):
         if kind:
-            colour = PALETTE[(kind - 1 + (players_of(cls) if pawns else 0)) % len(PALETTE)]
+            colour = colours[(kind - 1 + (players_of(cls) if pawns else 0)) % len(colours)]
             with picture.piece(name, f"piece {kind}"):
                 picture.disc(colour, 38)
                 if is_numbered:

@@ -19,6 +19,15 @@ WOOD = "#6b4a32"
 TILE = "#e6c692"
 INK = "#f3e3c8"
 PALETTE = (BLACK, WHITE, "#c8402f", "#2f6fc1", "#2f8f5b", "#8452b5", "#c96f12", "#137f8a")
+NAMED_COLOURS = dict(zip(("black", "white", "red", "blue", "green", "purple", "orange"), PALETTE, strict=False))
+NAMED_COLOURS["yellow"] = "#f7c933"
+
+
+def colours_of(game: type[Game]) -> tuple[str, ...]:
+    """Of the kinds of cell from 1 on, which are first the players'. A player named after a colour has that one."""
+    named = [NAMED_COLOURS.get(name.lower()) for name in hooks.player_names(game)]
+    spare = iter([colour for colour in PALETTE if colour not in named])
+    return (*(colour or next(spare) for colour in named), *spare)
 
 
 def spoken(name: str) -> str:
@@ -83,6 +92,8 @@ def draw_pits(game: Game, picture: Picture, pits: Pits) -> None:
             picture.spot(f"{side},{pit}", x, y, label=f"{owner}, {pit}, holding {count}")
             picture.text(x, y + outwards * (SQUARE + CAPTION) / 2, pit, 20, fill=INK)
             _draw_count(picture, x, y, count)
+            with picture.piece(f"{side},{pit}", "pit", (x, y - 33)):  # so that a page's marks keep off the number
+                pass
     draw_captions(lines, picture)
 
 

@@ -30,7 +30,7 @@ def _draw_default(game: Game, picture: Picture, layout: Layout) -> None:
 def picture_of(game: Game, flipped: bool = False, taken: tuple[Step, ...] = (), layout: Layout = PLAIN) -> Picture:
     """By the game's `board_picture`, else from its fields. `taken` is the part of a move that has been played."""
     picture = Picture(flipped, taken, carries=not hooks.NEXT_STEPS.of(type(game)))
-    picture.colours = number_pictures.PALETTE[: max(players_of(type(game)), 2)]
+    picture.colours = number_pictures.colours_of(type(game))[: max(players_of(type(game)), 2)]
     if hooks.BOARD_PICTURE.of(type(game)):
         uncompiled.call(game, hooks.BOARD_PICTURE, picture)
     else:

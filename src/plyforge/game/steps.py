@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from plyforge.game.turns import CHANCE
 
 Steps = tuple[Step, ...]
 LONGEST_SHORTCUT = 12
+WORD = re.compile(r"up|[a-z]{3,}", re.IGNORECASE)  # a move with such a name, as "left", is clearest as a button
 MOST_KINDS = 32  # of piece; cells with more hold counts, such as seeds, and a move takes them up
 
 
@@ -85,7 +87,7 @@ def _guessed(position: Position, code: int) -> Steps:
     game = position.rules.game
     if pits_of(game):
         return ((None, f"{position.turn},{move_of(game, code)}"),)
-    if not grids_of(game):
+    if not grids_of(game) or WORD.fullmatch(position.name_of(code)):
         return ()
     if pawns := pawns_of(game):
         source, target = (pawn_spot(each.game, pawns, position.turn) for each in (position, position.play(code)))

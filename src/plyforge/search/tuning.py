@@ -22,41 +22,42 @@ class Number(NamedTuple):
     high: float
 
 
-# They began at values that are usual in chess engines. `plyforge tune` moved those of the first column in chess.
+# The first column lies halfway between values that are usual in chess engines and those that `plyforge tune` finds in
+# chess at 4,000 nodes a move, since the tuned ones gain only in searches that short.
 NUMBERS = {
-    "aspiration": Number(21, 20, 4, 40),
-    "correction": Number(22, 0, 0, 60),
+    "aspiration": Number(16, 20, 4, 40),
+    "correction": Number(24, 0, 0, 60),
     # Move ordering
-    "history_bonus": Number(330, 150, 50, 500),
-    "history_malus": Number(230, 150, 50, 500),
-    "history_surprise": Number(10, 0, 0, 50),
+    "history_bonus": Number(270, 150, 50, 500),
+    "history_malus": Number(240, 150, 50, 500),
+    "history_surprise": Number(15, 0, 0, 50),
     # Pruning of positions
-    "reverse_futility": Number(38, None, 15, 100),
+    "reverse_futility": Number(41, None, 15, 100),
     "razoring": Number(130, None, 40, 300),
-    "null_move": Number(4.3, None, 2, 6),
-    "null_move_units": Number(120, None, 40, 250),
+    "null_move": Number(4.1, None, 2, 6),
+    "null_move_units": Number(110, None, 40, 250),
     # Pruning of moves
-    "late_moves": Number(1.5, None, 0.4, 1.8),
-    "futility_base": Number(23, None, 10, 160),
-    "futility": Number(22, None, 15, 120),
-    "bad_history": Number(4200, None, 1000, 8000),
-    "quiet_exchange": Number(0.35, None, 0.05, 0.7),
-    "tactical_exchange": Number(0.81, None, 0.3, 1.6),
-    "noisy_base": Number(62, None, 0, 160),
-    "noisy_pawn": Number(95, None, 30, 200),
+    "late_moves": Number(1.2, None, 0.4, 1.8),
+    "futility_base": Number(46, None, 10, 160),
+    "futility": Number(38, None, 15, 120),
+    "bad_history": Number(3800, None, 1000, 8000),
+    "quiet_exchange": Number(0.3, None, 0.05, 0.7),
+    "tactical_exchange": Number(0.86, None, 0.3, 1.6),
+    "noisy_base": Number(61, None, 0, 160),
+    "noisy_pawn": Number(93, None, 30, 200),
     # Extensions
-    "singular": Number(0.56, None, 0.1, 2),
-    "very_singular": Number(3.8, None, 0, 40),
-    "deeper": Number(8.4, 25, 5, 80),
+    "singular": Number(0.58, None, 0.1, 2),
+    "very_singular": Number(6.9, None, 0, 40),
+    "deeper": Number(17, 25, 5, 80),
     # Late-move reductions
-    "reduction_base": Number(0.58, 0.5, 0, 1.6),
-    "reduction": Number(0.51, 0.3, 0.15, 0.7),
-    "reduction_cut": Number(1.8, 0, 0, 2.5),
-    "reduction_worsening": Number(1.3, 0, 0, 1.5),
-    "reduction_main_line": Number(0.81, 1, 0, 2),
-    "reduction_tactical": Number(1.3, 100, 0, 2.5),
-    "reduction_history": Number(1.2, 0, 0, 2.5),
-    "reduction_refuted": Number(0.67, 0, 0, 1.5),
+    "reduction_base": Number(0.69, 0.5, 0, 1.6),
+    "reduction": Number(0.46, 0.3, 0.15, 0.7),
+    "reduction_cut": Number(1.6, 0, 0, 2.5),
+    "reduction_worsening": Number(1, 0, 0, 1.5),
+    "reduction_main_line": Number(0.9, 1, 0, 2),
+    "reduction_tactical": Number(1.2, 100, 0, 2.5),
+    "reduction_history": Number(1.1, 0, 0, 2.5),
+    "reduction_refuted": Number(0.68, 0, 0, 1.5),
 }
 
 

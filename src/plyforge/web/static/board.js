@@ -14,8 +14,8 @@ const FEW_PIECES = 4; // if no more can move, they are ringed
 
 export class Board {
   /** `onmove` gets a whole move's name, and `onpart` the steps of one that is partly played. */
-  constructor({ onmove, onpart } = {}) {
-    Object.assign(this, { onmove, onpart, pieces: [], spots: new Map(), hints: [], priors: [], serial: 0 });
+  constructor({ onmove, onpart, onfail } = {}) {
+    Object.assign(this, { onmove, onpart, onfail, pieces: [], spots: new Map(), hints: [], priors: [], serial: 0 });
     this.frame = h("div", { class: "board", role: "group", "aria-label": "Board" });
     this.choices = h("div", { class: "choices" });
     this.element = h("div", { class: "board-box" }, this.frame, this.choices);
@@ -169,7 +169,8 @@ export class Board {
 
   retake(taken) {
     this.onpart?.(taken);
-    return this.show(this.line, { flipped: this.flipped, interactive: true, taken });
+    const shown = this.show(this.line, { flipped: this.flipped, interactive: true, taken });
+    return this.onfail ? shown.catch(this.onfail) : shown;
   }
 
   gesture(from, to) {

@@ -22,7 +22,7 @@ export function play(context) {
   const table = new Table(game, signal);
   const nextTurn = latest(signal);
   const nextHint = latest(signal);
-  const board = new Board({ onmove: move, onpart: partPlayed });
+  const board = new Board({ onmove: move, onpart: partPlayed, onfail: (error) => fail("That was not done", error, rejoin) });
   const list = moveList(game);
   const typed = moveInput(typedMove);
   const status = h("div", { role: "status" });

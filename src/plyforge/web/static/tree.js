@@ -12,6 +12,7 @@ const SHAPES = {
 const SIGNS = { lower: "≥ ", upper: "≤ " };
 const [LETTER, LEVEL, ROW] = [7, 92, 34];
 const MOST_LEAVES = 36; // of a tree that grows downwards
+const WIDE_ROOM = 840; // pixels for its leaves
 const FEW_LEAVES = 9; // with more, only the top moves are named, and the tree takes the page's whole width
 
 /** The nodes after so many steps, each with its `children`. */
@@ -71,12 +72,13 @@ function spread(root, room) {
   return [shown, used];
 }
 
-function downwards(nodes, isWide) {
+function downwards(nodes, leaves) {
+  const isWide = leaves > FEW_LEAVES;
   const nameOf = (node) =>
     node.probability !== undefined ? number(node.probability) : isWide && node.ply > 2 ? "" : node.name;
   const letters = (node) =>
     Math.max(1.4 * (nameOf(node)?.length ?? 0), node.result == null ? 0 : 1.2 * number(node.result).length);
-  const room = (node) => Math.max(isWide ? 27 : 40, LETTER * letters(node) + 6);
+  const room = (node) => Math.max(isWide ? Math.max(WIDE_ROOM / leaves, 27) : 40, LETTER * letters(node) + 6);
   const [shown, used] = spread(nodes[0], room);
   for (const node of shown) Object.assign(node, { x: node.along + 28, y: 34 + LEVEL * node.ply });
   const edge = (from, to) => `M${from.x} ${from.y}L${to.x} ${to.y}`;
@@ -132,7 +134,7 @@ export function drawTree(nodes, current, isOpen, onpick) {
   const leaves = nodes.filter(({ children }) => !children.length);
   const isSmall = leaves.length <= MOST_LEAVES && leaves.every(({ kind }) => kind === "end");
   const isWide = isSmall && leaves.length > FEW_LEAVES;
-  const { shown, edge, labels, width, height } = isSmall ? downwards(nodes, isWide) : sideways(nodes, isOpen);
+  const { shown, edge, labels, width, height } = isSmall ? downwards(nodes, leaves.length) : sideways(nodes, isOpen);
   const onPath = new Set(pathTo(nodes, current));
   const kind = (node) =>
     classes({ [node.state]: true, best: node.best, path: onPath.has(node), current: node.id === current });
