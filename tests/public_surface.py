@@ -175,7 +175,7 @@ def routes():
     for route in (route for router in ROUTERS for route in router.routes):
         kinds = (each.annotation for each in inspect.signature(route.endpoint).parameters.values())
         bodies = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)]
-        found[f"{min(route.methods)} /api{route.path}"] = [name for body in bodies for name in _fields(body)]
+        found[f"{min(route.methods)} /api{route.path_format}"] = [name for body in bodies for name in _fields(body)]
     return found
 
 
