@@ -71,4 +71,7 @@ def test_the_command(trial, tmp_path, capsys):
 
     assert [each["name"] for each in printed()[0]["experiments"]] == ["plain", "masters"]
     ran, left_out = printed("--quick", "--out", tmp_path)
-    assert list(ran["claims"][0]) == ["claim", "published", "measured", "holds"] and "--from" in left_out["left_out"]
+    assert (
+        list(ran["claims"][0]) == ["claim", "published", "measured", "holds", "verdict", "rule"]
+        and "--from" in left_out["left_out"]
+    )

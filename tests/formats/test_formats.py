@@ -28,6 +28,11 @@ def known(request, tmp_path, monkeypatch):
 since_0_2 = pytest.mark.parametrize("known", RELEASES[1:], ids=lambda path: path.name, indirect=True)
 
 
+def counted(result):
+    """Without its intervals, which are worked out anew."""
+    return {key: value for key, value in result.items() if not key.endswith(("_low", "_high"))}
+
+
 def test_every_method_and_kind_of_model_has_a_small_sample():
     files = [path for release in RELEASES for path in release.rglob("*") if path.is_file()]
     models = b"".join(path.read_bytes() for path in files if path.name == "model.safetensors").replace(b"\\", b"")
@@ -101,7 +106,7 @@ def test_a_run_keeps_the_defaults_that_it_began_with(known, monkeypatch):
 
 def test_a_match_is_reported_again_and_goes_on(known):
     assert samples.games_in(NOUGHTS, "match/games.jsonl")[:2] == known["games"]["noughts"]
-    assert known["match"].items() <= without_times(then := samples.match()).items()
+    assert counted(known["match"]).items() <= without_times(then := samples.match()).items()
     assert samples.match(MATCH_GAMES + 2).points[:-2] == then.points
 
 
@@ -139,7 +144,8 @@ def test_a_rote_memory_is_still_used_and_added_to(known, caplog):
     assert count()[0] == 1 and count()[1] > before[1] and not caplog.text
 
 
-def test_a_rote_memory_goes_by_its_evaluators_values_and_not_its_code(known, caplog):
+def test_a_rote_memory_goes_by_its_evaluators_values_and_not_its_code(known, caplog, monkeypatch):
+    monkeypatch.setattr("plyforge.memory.rote_player._warned", set())
     source = Path(NOUGHTS).read_text(encoding="utf-8")
     Path("rewritten.py").write_text(source.replace("total", "worth"), encoding="utf-8")
     Path("changed.py").write_text(source.replace("0.3", "0.31"), encoding="utf-8")

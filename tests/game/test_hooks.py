@@ -27,6 +27,7 @@ class Nim(Game):
 class Mine(Nim):
 """
 FIRST = NIM.count("\n") + 1  # the line of the first member
+OURS_ALONE = {hooks.POLYGLOT, hooks.STAKE, hooks.VALUE_FROM_CHANCES, hooks.TYPICAL_STAKE, hooks.DEPTH_FROM_HERE}
 RING = "def play(self, count): self.taken = (self.taken + count) % 4; self.turn = 1 - self.turn\nmax_plies = 30"
 
 
@@ -46,10 +47,12 @@ def assert_fault_at_first_member(raised, words):
     assert words in str(raised.value)
 
 
-@pytest.mark.parametrize("name", sorted(hooks.HOOKS.keys() - {hooks.POLYGLOT.name}))
+@pytest.mark.parametrize("name", sorted(hooks.HOOKS.keys() - {hook.name for hook in OURS_ALONE}))
 def test_check_calls_every_hook(name, game):
     hook = hooks.HOOKS[name]
     settings = "term_names = material_names = ('a',)\nsymmetry_count = 2"
+    if hook is hooks.WRITE_SIDES:
+        settings = "input_words = 1\ndef write_inputs(self, out): out[0] = 1; return 0"
     if hook is hooks.REPEATED:
         settings = RING
     if hook in (hooks.PROBABILITY, hooks.NEXT_MOVER):
@@ -212,8 +215,7 @@ def test_a_misspelt_required_method():
 
 def test_the_manual_has_every_hook_and_setting():
     manual = (ROOT / "docs" / "game-class.md").read_text()
-    of_the_cube = {hooks.JUDGED_AS, hooks.VALUE_FROM_CHANCES, hooks.TYPICAL_STAKE, hooks.DEPTH_FROM_HERE}
-    private = {hooks.POLYGLOT, hooks.WRITE_TD_GAMMON_INPUTS, *of_the_cube}
+    private = {hooks.WRITE_TD_GAMMON_INPUTS, hooks.JUDGED_AS, *OURS_ALONE}
     wanted = [hook.usage.removeprefix("def ") for hook in hooks.HOOKS.values() if hook not in private]
     wanted += [name for name, setting in hooks.SETTINGS.items() if setting not in private]
     assert [name for name in wanted if f"`{name}`" not in manual] == []

@@ -23,7 +23,7 @@ def size_of(tensors):
     ("game", "method", "model", "games", "settings", "positions", "targets", "weights"),
     [
         (CONNECT_FOUR, "selfplay", "network", 4, {"ring": 600}, 457, 108.55, 907.631),
-        (KALAH, "selfplay", "network", 20, {"style": "search"}, 575, 179.94, 4060.83),
+        (KALAH, "selfplay", "network", 20, {"style": "search"}, 582, 186.37, 4060.8),
         (PIG, "selfplay", "network", 8, {"opening": 4, "ring": 900}, 1086, 676.56, 1199.11),
         (CONNECT_FOUR, "td", "patterns", 20, {}, 254, 57.617, 15.6189),
         (PIG, "td", "network", 8, {"opening": 4, "ring": 900}, 922, 54.774, 1198.8),

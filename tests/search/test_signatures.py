@@ -126,7 +126,7 @@ def test_a_search_keeps_its_signature(player, scene, tmp_path):
 
 
 def test_every_search_has_a_signature():
-    not_searches = {"random", "uci", "gtp", "gnubg", "python"}
+    not_searches = {"random", "uci", "ugi", "gtp", "gnubg", "python"}
     assert {player.partition(":")[0] for player in PLAYERS} == set(KINDS) - not_searches
 
 

@@ -802,13 +802,19 @@ BOARD_TEXT = Hook(
 )
 
 
+def _check_status_text(trial: Trial, _answers: Answers) -> str | None:
+    text = trial.rules.instance(trial.state).status_text()
+    return None if isinstance(text, str | None) else f"status_text must return text, not {text!r}."
+
+
 STATUS_TEXT = Hook(
     "status_text",
     "",
     str,
     "A sentence on why the game has ended, or on what the mover faces, such as a check. It may be empty.",
     compiled=False,
-    calls=_at_leisure,
+    calls=lambda trial: _once(trial.at_leisure or not trial.moves),
+    check=_check_status_text,
     verified_on_loading=False,
 )
 

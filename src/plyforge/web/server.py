@@ -32,7 +32,10 @@ class Server:
         self._listener = _listen(port)
         self.port: int = self._listener.getsockname()[1]
         self.url = f"http://{HOST}:{self.port}/"
-        config = uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=5)
+        # Its own log_config would close every handler that the program has.
+        config = uvicorn.Config(
+            app, log_config=None, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=5
+        )
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:

@@ -172,7 +172,7 @@ def test_gnubg_is_told_whose_score_is_whose():
     engine("gnubg")
     with pf.player("gnubg:plies=0").start(position(TO_FIVE).rules) as seat:
         trailer_on_roll = position(TO_FIVE, "4HPwATDgc/ABMA:cAmgAEAACAAE")  # after the Crawford game
-        leader_on_roll = position(TO_FIVE, "4HPwATDgc/ABMA:MAGgAEAAEAAE")
+        leader_on_roll = position(TO_FIVE, "4PPCATCwZ/ABMA:MAGgAEAAEAAE")
         assert seat.think(trailer_on_roll).move == "double"
         assert seat.think(leader_on_roll).move == "roll"
         assert seat.think(trailer_on_roll.after("double")).move == "drop"  # the free drop

@@ -87,4 +87,5 @@ def test_pydraughts_reads_what_is_written(tmp_path):
     end = random_line("checkers", 3, 30)[-1]
     write_records(end.rules, [Record(end, 1, ("Ann", "Bo"))], tmp_path / "out.pdn")
     (game,) = PDNReader(filename=str(tmp_path / "out.pdn")).games
-    assert (game.moves, game.tags["Black"], game.tags["Result"]) == (end.history, "Ann", "1-0")
+    assert (end.line()[0].after(*game.moves).history, game.tags["Black"]) == (end.history, "Ann")
+    assert game.tags["Result"] == "1-0" and "28x12" in game.moves  # PDN names a jump by its ends, where that is clear

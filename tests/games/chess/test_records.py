@@ -165,7 +165,7 @@ def test_answers_survive_conversion(written, read_text, name):
     ("name", "records", "skipped"),
     [
         ("perft-standard.epd", 128, 0),
-        ("perft-tricky.txt", 17, 2),  # two are of Chess960
+        ("perft-tricky.txt", 19, 0),
         ("sts.epd", 1500, 0),
         ("pgn/chess-com-export.pgn", 23, 6),
         ("pgn/lichess-clocks-crazyhouse.pgn", 0, 1),

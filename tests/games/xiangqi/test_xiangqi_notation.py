@@ -46,7 +46,7 @@ def test_ambiguous_moves_name_their_meanings(text, name, meanings):
         position("xiangqi", text).after(name)
 
 
-@pytest.mark.parametrize("name", ["", "h3e3", "h10g8", "C3=5", "前炮平五", "马二平三", "炮二平十", "e4"])
+@pytest.mark.parametrize("name", ["", "h3e3", "h10g8", "C3=5", "前炮平五", "马二平三", "炮二平十", "e5"])
 def test_bad_moves_are_refused(name):
     with pytest.raises(MoveError, match="not a legal move"):
         position("xiangqi").after(name)

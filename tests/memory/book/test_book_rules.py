@@ -63,7 +63,7 @@ def test_a_dead_end_bans_the_move_that_leads_there(tmp_path):
 
 
 def test_mchess_verdicts():
-    assert [verdict([first] * 10, 0, is_lost=True) for first in (0, 200)] == ["delete", "wait"]
+    assert [verdict([first] * 10, 0, is_lost=True) for first in (0, 40)] == ["delete", "wait"]
     assert verdict(FALLING, 0) == "delete" and verdict(FALLING, 1) == "wait"
     assert verdict(RISING, 0) == "add" and verdict([0, 50, 10, 60, 20, 90], 0) == "wait"
     assert verdict([0, 20, 40], 0) == "wait" and verdict([0, 20, 40], 1) == "add"

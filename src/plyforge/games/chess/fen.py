@@ -100,7 +100,8 @@ def _is_chess960(text: str, letters: str) -> bool:
     misplaced = sum(
         piece in "NBQ" and piece != home for rank in ranks for piece, home in zip(rank, "RNBQKBNR", strict=True)
     )
-    return len(sides) == 2 or misplaced > 1
+    has_minor_piece = any(piece in "NB" for piece in "".join(ranks))  # without one, ordinary play may have led here
+    return has_minor_piece and (len(sides) == 2 or misplaced > 1)
 
 
 def _read_rights(text: str, letters: str) -> int:
