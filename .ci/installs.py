@@ -1,7 +1,8 @@
 """Install the last commit as a user would, and run the main job outside the checkout.
 
 This Python installs it from a wheel and from a git URL. Each other Python that is named installs the wheel, and also
-runs the compiler's tests against it, with nothing compiled beforehand.
+runs the compiler's tests against it, with nothing compiled beforehand. The first of them also runs the main job with the
+lowest version of each dependency that pyproject.toml allows.
 
 Each install has a new virtual environment, so a file or dependency that the package leaves out is missed here.
 The package is read-only while the job runs.
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 import traceback
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
@@ -29,6 +31,17 @@ COMPILER_TESTS = ["tests/jit"]
 ORACLE_PACKAGES = ["pyffish", "rust-reversi", "open-spiel"]
 ORACLE_FILES = ["games/othello", "games/xiangqi", "games/test_go_and_hex.py", "adapters/test_openspiel.py"]
 ORACLE_TESTS = ["-m", "native_oracle", *(f"tests/{name}" for name in ORACLE_FILES)]
+SERVE = """
+import http.client, json, threading
+from plyforge.web.app import create_app
+from plyforge.web.server import Server
+
+server = Server(create_app(), 0)
+threading.Thread(target=server.run, daemon=True).start()
+connection = http.client.HTTPConnection("127.0.0.1", server.port)
+connection.request("POST", "/api/board", '{"game": "checkers"}', {"Content-Type": "application/json"})
+assert "<svg" in json.load(connection.getresponse())["picture"]
+"""
 
 
 def run(*command, folder, typed="", variables=None):
@@ -66,7 +79,7 @@ def read_only(package):
 class Install:
     """A new virtual environment with Plyforge in it."""
 
-    def __init__(self, python, requirements, clone, own_cache=False):
+    def __init__(self, python, requirements, clone, own_cache=False, pinned=True):
         self.clone = clone
         self.folder = Path(tempfile.mkdtemp(dir=clone.parent))
         self.variables = {"PLYFORGE_CACHE": str(self.folder / "cache")} if own_cache else {}
@@ -75,7 +88,8 @@ class Install:
         run(python, "-m", "venv", "--without-pip", environment, folder=self.folder)
         pip = sys.executable, "-m", "pip", "--python", environment, "--disable-pip-version-check"
         # Most of an install's time would go to byte-compiling modules that are never imported.
-        run(*pip, "install", "--no-compile", "-c", clone / "constraints.txt", *requirements, folder=self.folder)
+        constraints = ["-c", clone / "constraints.txt"] if pinned else []
+        run(*pip, "install", "--no-compile", *constraints, *requirements, folder=self.folder)
         self.package = Path(self.run("python", "-c", "import plyforge; print(plyforge.__path__[0])").strip())
         tracked = run("git", "ls-files", folder=clone / PACKAGE).splitlines()
         if missing := [name for name in tracked if not (self.package / name).exists()]:
@@ -122,6 +136,15 @@ def on_another_python(python, wheel, clone, with_oracles):
     return report
 
 
+def on_lowest_versions(python, wheel, clone):
+    declared = tomllib.loads((clone / "pyproject.toml").read_text())["project"]["dependencies"]
+    install = Install(python, [wheel, *(each.replace(">=", "==") for each in declared)], clone, pinned=False)
+    install.main_job()
+    install.run("plyforge", "train", "--help")
+    install.run("python", "-c", SERVE)
+    return "the main job runs, and the web app answers"
+
+
 def version_of(python):
     return run(python, "--version", folder=ROOT).strip()
 
@@ -146,6 +169,8 @@ def main():
         for python in arguments.others:  # these take longest, so they start first
             job = pool.submit(on_another_python, python, wheel, clone, python == arguments.oracles)
             jobs[job] = f"{version_of(python)}, from a wheel"
+        for python in arguments.others[:1]:
+            jobs[pool.submit(on_lowest_versions, python, wheel, clone)] = f"{version_of(python)}, lowest versions"
         for label, source in (("a wheel", wheel), ("a git URL", f"git+{clone.as_uri()}")):
             jobs[pool.submit(on_this_python, source, clone)] = f"{version_of(sys.executable)}, from {label}"
         for job in as_completed(jobs):

@@ -37,7 +37,9 @@ def firefox(tmp_path):
 def test_a_move_is_made_and_each_view_draws_itself(firefox, url):
     firefox.navigate(f"{url}#/play/checkers")
     for spot in ('.source[data-spot="11"]', '.target[data-spot="15"]'):
-        firefox.find_element("css selector", f".board[aria-busy=false] {spot}").click()
+        box = firefox.find_element("css selector", f".board[aria-busy=false] {spot}").rect
+        mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+        mouse.pointer_move(int(box["x"] + box["width"] / 2), int(box["y"] + box["height"] / 2)).click().perform()
     assert firefox.find_element("css selector", ".moves .move").text == "11-15"
     for view, ready in (("analyse", ".line"), ("why", ".node"), ("train", "h1"), ("study", "h1")):
         firefox.navigate(f"{url}#/{view}/checkers")

@@ -53,7 +53,7 @@ def _summary(name: str, game: Any) -> dict[str, Any]:
     text = rules_text(game)
     return {
         "name": name,
-        "about": " ".join(text.partition("\n\n")[0].split()) or "Your game",
+        "about": BUILT_IN.get(name, "").partition(";")[0] or " ".join(text.partition("\n\n")[0].split()) or "Your game",
         "rules": text,
         "built_in": bool(built_in_name(game)),
         "players": players,

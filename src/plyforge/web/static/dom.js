@@ -101,7 +101,7 @@ export function dialog(title, content, action, onsubmit) {
   );
   const form = h("form", { class: "stack", onsubmit: submit }, h("h2", null, title), content, problem, actions);
   const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
-  document.querySelector("main").append(box);
+  document.querySelector("main").prepend(box);
   box.showModal();
   return form;
 }
