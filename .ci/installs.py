@@ -1,8 +1,8 @@
 """Install the last commit as a user would, and run the main job outside the checkout.
 
 This Python installs it from a wheel and from a git URL. Each other Python that is named installs the wheel, and also
-runs the compiler's tests against it, with nothing compiled beforehand. The first of them also runs the main job with the
-lowest version of each dependency that pyproject.toml allows.
+runs the compiler's tests against it, with nothing compiled beforehand. The first of them also runs the main job with
+the lowest version of each dependency that pyproject.toml allows.
 
 Each install has a new virtual environment, so a file or dependency that the package leaves out is missed here.
 The package is read-only while the job runs.

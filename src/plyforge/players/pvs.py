@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from plyforge.evaluation import Model
-from plyforge.game import hooks
 from plyforge.game.rules import Rules
 from plyforge.search.agent import Agent, Wrapper
 from plyforge.search.lazy_smp import LazySmp
@@ -32,7 +31,7 @@ class PvsPlayer(Wrapper):
 
     @staticmethod
     def tunable(rules: Rules) -> dict[str, Range]:
-        return ranges_for(rules.has(hooks.NULL_MOVE))
+        return ranges_for(rules)
 
     def __init__(
         self,
@@ -45,7 +44,7 @@ class PvsPlayer(Wrapper):
     ) -> None:
         solves = EndgameSolver.suits(rules)
         megabytes = hash / 2 if solves else hash  # the solver has a table of its own
-        search = PrincipalVariation(rules, model, megabytes, tuning_of(rules.has(hooks.NULL_MOVE), tuned))
+        search = PrincipalVariation(rules, model, megabytes, tuning_of(rules, tuned))
         if probcut and not search.prunes:
             search.probcut_margins = (deviations(model) * probcut * UNITS_PER_LOGIT).round()
         agent: Agent = EndgameSolver(search, megabytes) if solves else search

@@ -96,7 +96,7 @@ class PrincipalVariation(DepthFirst):
         self.path.inner_repetitions = 2
         self.table = Table(hash)
         self.prunes = rules.has(hooks.NULL_MOVE)
-        self.tuning = tuning or tuning_of(self.prunes, {})
+        self.tuning = tuning or tuning_of(rules, {})
         self.ordering = ContinuationOrdering(rules, self.tuning)
         self.corrections = Corrections(rules, self.tuning.correction)
         self.pruning = MovePruning(rules, self.path, self.tuning)

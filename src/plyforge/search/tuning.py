@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from plyforge.errors import unknown
+from plyforge.game import hooks
+from plyforge.game.rules import Rules
 from plyforge.jit import Struct
 from plyforge.settings import Range, between, checked
 
@@ -59,6 +61,8 @@ NUMBERS = {
     "reduction_history": Number(1.1, 0, 0, 2.5),
     "reduction_refuted": Number(0.68, 0, 0, 1.5),
 }
+# A game that orders its own moves can have its late ones reduced more. That gains in Othello and checkers.
+WELL_ORDERED = {"reduction_base": 0.6, "reduction": 0.45}
 
 
 class Tuning(Struct):
@@ -97,22 +101,25 @@ class Tuning(Struct):
     reduction_refuted: float  # more once several moves have been refuted
 
 
-def defaults_for(prunes: bool) -> dict[str, float]:
+def defaults_for(rules: Rules) -> dict[str, float]:
     """The numbers that play a part."""
+    prunes = rules.has(hooks.NULL_MOVE)
     found = {name: number.pruning if prunes else number.cautious for name, number in NUMBERS.items()}
+    if not prunes and rules.has(hooks.MOVE_PRIORITY):
+        found |= WELL_ORDERED
     return {name: value for name, value in found.items() if value is not None}
 
 
-def ranges_for(prunes: bool) -> dict[str, Range]:
+def ranges_for(rules: Rules) -> dict[str, Range]:
     """By a player's key. A default outside its range switches the device off, and stays so."""
-    starts = defaults_for(prunes)
+    starts = defaults_for(rules)
     ranges = {PREFIX + name: Range(start, NUMBERS[name].low, NUMBERS[name].high) for name, start in starts.items()}
     return {key: span for key, span in ranges.items() if span.low <= span.start <= span.high}
 
 
-def tuning_of(prunes: bool, changes: Mapping[str, Any]) -> Tuning:
+def tuning_of(rules: Rules, changes: Mapping[str, Any]) -> Tuning:
     """`changes` are a player's keys, with their prefix."""
-    values = defaults_for(prunes)
+    values = defaults_for(rules)
     for key, value in changes.items():
         name = key.removeprefix(PREFIX).lower()
         if name not in NUMBERS:
