@@ -14,7 +14,7 @@ jobs:
       # summary lists those; every other test must run.
       PLYFORGE_DATA: none
       # The runner has Chromium already, and Ubuntu's package of it is a snap.
-      CI_PACKAGES: stockfish fairy-stockfish gnuchess grhino gnugo gnubg
+      CI_PACKAGES: stockfish fairy-stockfish gnuchess grhino gnugo gnubg locales
     steps:
       - uses: actions/checkout@v4
         with:
