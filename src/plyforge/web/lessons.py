@@ -24,11 +24,11 @@ def _digest(book: Path) -> str:
 
 class UndoableSession(Session):
     book: Path | None = None  # that learns
-    spare: Path  # holds it as it was before the lesson
+    spare: Path | None = None  # holds it as it was before the lesson; without one, a lesson stands
     lesson: Lesson | None = None
 
     def learn(self) -> None:
-        if self.book:
+        if self.book and self.spare:
             self.spare.parent.mkdir(parents=True, exist_ok=True)
             self.spare.unlink(missing_ok=True)
             _copy(self.book, self.spare)
@@ -39,8 +39,8 @@ class UndoableSession(Session):
     def undo(self) -> None:
         super().undo()
         if self.lesson and self.book:
-            if not self.spare.exists() or _digest(self.book) != self.lesson.book_digest:
-                # Others have taught the book since, and their lessons must not be lost.
+            if not self.spare or not self.spare.exists() or _digest(self.book) != self.lesson.book_digest:
+                # Others may have taught the book since, and their lessons must not be lost.
                 self.lesson = Lesson(sentences=["The book has learned from this game as it first ended."])
                 return
             _copy(self.spare, self.book)

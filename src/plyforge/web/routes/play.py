@@ -70,9 +70,9 @@ def _open(
         session.first_ply = min(sheet.first_ply or 0, start.ply)
         session.lesson = lesson
         session.has_learned = lesson is not None
-        if place and sheet.player.book and sheet.player.learn:
+        if sheet.player.book and sheet.player.learn:
             session.book = site.folder.path(sheet.player.book, BOOKS)
-            session.spare = site.shelf.path(place, ".book")
+            session.spare = site.shelf.path(place, ".book") if place else None
         if job.control.stopped:
             raise GoneError("The game was closed before it began. Try again.")
         if place and (former := site.tables.kept(place)):
