@@ -109,10 +109,11 @@ def test_rules_seats_options_and_the_ending_are_shown_as_text(tab):
     expect(page.locator("main img, .plate b, h2 b")).to_have_count(0)
 
 
-def test_saving_the_file_reloads_the_game_and_a_fault_shows_its_line(tab, race):
+def test_saving_the_file_reloads_the_game_and_a_fault_shows_its_line(tab, race, console):
     page = tab.open("play", "Race").page
     tab.press("2 (total → 2)")
     expect(page.locator(".moves .move")).to_have_count(3)
+    tab.settle()
     try:
         race.write_text(RACE.replace("self.total += step", "self.total += stpe"))
         expect(page.locator("main .problem")).to_contain_text("race.py:17")
@@ -121,7 +122,9 @@ def test_saving_the_file_reloads_the_game_and_a_fault_shows_its_line(tab, race):
         tab.press("3 (total → 3)")
         tab.expect_move("3 (total → 3)")
     finally:
+        page.close()
         race.write_text(RACE)
+    console[:] = [line for line in console if "400" not in line]  # a request may meet the faulty file
 
 
 def test_a_study_is_made_and_its_report_opens(tab):
