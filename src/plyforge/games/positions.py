@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterable
 from typing import Any
 
 from plyforge.errors import PositionError
 from plyforge.game import perft as counting
+from plyforge.game.facts import random_move
 from plyforge.game.game import Game, pack
 from plyforge.game.loading import compile_game
 from plyforge.game.options import values_of
 from plyforge.game.position import Position
+from plyforge.game.rules import Rules
 from plyforge.game.turns import CHANCE
 from plyforge.games import GameLike, load_rules
 
@@ -35,6 +38,14 @@ def position(game: GameLike | Position | Game, text: str | None = None, moves: s
     if text is not None:
         start = Position.parse(start.rules, text)
     return start.after_text(moves) if moves and isinstance(moves, str) else start.after(*moves)
+
+
+def after_random_moves(rules: Rules, plies: int, generator: random.Random) -> Position:
+    """From the start, or fewer if the game ends."""
+    end = Position(rules)
+    while end.ply < plies and not end.over:
+        end = end.play(random_move(rules, end.state, list(end.codes), generator))
+    return end
 
 
 def turn_of(shown: Position) -> int | str:

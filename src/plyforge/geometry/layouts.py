@@ -14,12 +14,12 @@ import numpy as np
 from plyforge.game import hooks
 from plyforge.game.board_fields import cell_values, grids_of, pawns_of, spot_names
 from plyforge.game.board_pictures import HEXAGON_ROWS
-from plyforge.game.facts import random_move
 from plyforge.game.game import fields_of
 from plyforge.game.layout import Layout, Point
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules
 from plyforge.game.steps import steps_of
+from plyforge.games.positions import after_random_moves
 from plyforge.geometry.description import FALLING, ORTHOGONAL, RISING, Board
 from plyforge.geometry.finding import geometry_of
 
@@ -36,9 +36,7 @@ def _decisions(rules: Rules) -> list[Position]:
     generator = random.Random(0)
     found: list[Position] = []
     for _ in range(SAMPLED_GAMES):
-        end = Position(rules)
-        while end.ply < SAMPLED_PLIES and not end.over:
-            end = end.play(random_move(rules, end.state, list(end.codes), generator))
+        end = after_random_moves(rules, SAMPLED_PLIES, generator)
         found += (each for each in end.line() if each.is_decision)
     return found
 

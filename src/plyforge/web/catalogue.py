@@ -12,7 +12,6 @@ from plyforge.errors import PlyforgeError, unknown
 from plyforge.evaluation import shipped_file
 from plyforge.game import hooks
 from plyforge.game.commentary import rules_text
-from plyforge.game.facts import random_move
 from plyforge.game.game import Game
 from plyforge.game.options import changed, options_of, split_options
 from plyforge.game.pictures import picture_of
@@ -21,7 +20,7 @@ from plyforge.game.rules import Rules
 from plyforge.game.turns import CHANCE
 from plyforge.games import BUILT_IN, GameLike, built_in_name, load_rules, variant_of
 from plyforge.games import game as game_class
-from plyforge.games.positions import position
+from plyforge.games.positions import after_random_moves, position
 from plyforge.geometry.layouts import layout_of
 from plyforge.web.lines import Line
 
@@ -30,13 +29,8 @@ PREVIEW_PLIES = 11
 
 def _under_way(rules: Rules) -> Game:
     """An empty board says little about a game."""
-    shown = Position(rules)
-    generator = random.Random(3)
-    while shown.ply < PREVIEW_PLIES and not shown.over:
-        after = shown.play(random_move(rules, shown.state, list(shown.codes), generator))
-        if after.over:
-            break
-        shown = after
+    end = after_random_moves(rules, PREVIEW_PLIES, random.Random(3))
+    shown = end.parent if end.over and end.parent else end
     game: Game = shown.game
     return game
 

@@ -55,6 +55,10 @@ class Job:
             self.status = limits.status_of(error)
             self.error = message_of(error)
 
+    def note(self, share: float, words: str) -> None:
+        """As the `progress` of the library's long functions."""
+        self.progress = {"share": share, "words": words}
+
     @property
     def running(self) -> bool:
         return self.thread.is_alive()

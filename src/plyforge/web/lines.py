@@ -69,13 +69,19 @@ def _owners(line: list[Position]) -> list[int]:
     return owners[::-1] if rolls_first else owners
 
 
+def start_text(end: Position) -> str | None:
+    """Of a line's first position, unless that is the game's start."""
+    start = end.line()[0]
+    return None if start.state == end.rules.start else start.text
+
+
 def line_of(end: Position) -> dict[str, Any]:
     line = end.line()
     start = line[0]
     is_numbered = built_in_name(end.rules.game) in ("chess", "xiangqi")  # their positions count the moves
     return {
         "game": end.rules.name,
-        "position": None if start.state == end.rules.start else start.text,
+        "position": start_text(end),
         "moves": end.history,
         "turns": [turn_of(each) for each in line],
         "owners": _owners(line),

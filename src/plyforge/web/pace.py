@@ -6,8 +6,7 @@ import math
 import random
 import time
 
-from plyforge.game.facts import random_move
-from plyforge.game.position import Position
+from plyforge.games.positions import after_random_moves
 from plyforge.jit.digest import digest_of
 from plyforge.players.seat import Seat
 from plyforge.search.agent import Request
@@ -20,10 +19,7 @@ FEWEST_NODES = 50
 
 def _nodes_a_second(seat: Seat) -> float:
     """By processor time, in the first positions of a random game."""
-    generator = random.Random(0)
-    end = Position(seat.rules)
-    while end.ply < TRIAL_PLIES and not end.over:
-        end = end.play(random_move(seat.rules, end.state, list(end.codes), generator))
+    end = after_random_moves(seat.rules, TRIAL_PLIES, random.Random(0))
     request = Request(time=TRIAL_SECONDS, always_search=True)
     began = time.thread_time()
     nodes = sum(seat.think(each, request).nodes for each in end.line()[::-3] if each.is_decision)

@@ -48,12 +48,9 @@ class Trainer:
         started = Started(kind, self.folder.path(name), {"game": rules.name, **asked})
 
         def work(job: Job) -> None:
-            def note(share: float, words: str) -> None:
-                job.progress = {"share": share, "words": words}
-
             workers = max(worker_count(None) - 1, 1)  # one core is left for the pages
             try:
-                WORK[kind](rules, started.path, workers=workers, progress=note, control=job.control, **asked)
+                WORK[kind](rules, started.path, workers=workers, progress=job.note, control=job.control, **asked)
             except PlyforgeError:
                 if not job.control.stopped:
                     raise

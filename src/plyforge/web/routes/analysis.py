@@ -148,12 +148,11 @@ def review(site: CurrentSite, asked: Question) -> dict[str, Any]:
 @router.post("/solve")
 def solve_position(site: CurrentSite, asked: Line) -> dict[str, Any]:
     def work(job: Job) -> dict[str, Any]:
-        def note(share: float, words: str) -> None:
-            job.progress = {"share": share, "words": words}
-
         shown = site.games.position(asked)
         minutes = limits.SOLVING_SECONDS / 60
-        found = solve(shown, minutes=minutes, megabytes=limits.SOLVING_MEGABYTES, progress=note, control=job.control)
+        found = solve(
+            shown, minutes=minutes, megabytes=limits.SOLVING_MEGABYTES, progress=job.note, control=job.control
+        )
         return found.as_dict() | {"verdict": found.verdict(), "label": found.move and label_of(shown, found.move)}
 
     return site.jobs.run(work)

@@ -14,7 +14,7 @@ from plyforge.web.folder import BOOKS
 from plyforge.web.jobs import Job
 from plyforge.web.lessons import UndoableSession
 from plyforge.web.limits import GoneError
-from plyforge.web.lines import line_of
+from plyforge.web.lines import start_text
 from plyforge.web.players import RequestBody, ShortText
 from plyforge.web.sheets import Browser, Lesson, Place, Sheet
 from plyforge.web.site import CurrentSite, Site
@@ -43,10 +43,9 @@ def _sheet(asked: Sheet, start: Position) -> Sheet:
         raise PlyforgeError(
             f"That is no result of {asked.game}. Give one number, or with three or more players one each."
         )
-    line = line_of(start)
     sheet = Sheet(**{name: getattr(asked, name) for name in Sheet.model_fields})
-    sheet.position = line["position"]
-    sheet.moves = line["moves"]
+    sheet.position = start_text(start)
+    sheet.moves = start.history
     sheet.first_ply = start.ply if asked.first_ply is None else min(asked.first_ply, start.ply)
     sheet.over = asked.result is not None or start.over
     if not sheet.over:

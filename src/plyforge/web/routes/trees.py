@@ -62,12 +62,12 @@ def _with_labels(tree: dict[str, Any], root: Position) -> dict[str, Any]:
     for node in tree["nodes"][1:]:
         node["label"] = label_of(positions[node["parent"]], node["move"])
         positions.append(positions[node["parent"]].after(node["move"]))
-    if labels := {node["move"]: node["label"] for node in tree["nodes"][1:] if node["label"] != node["move"]}:
+    labels = {node["move"]: node["label"] for node in tree["nodes"][1:] if node["label"] != node["move"]}
+    if labels and root.rules.has(hooks.MOVE_NAME):  # a bare number in a sentence may be no move
         for step in tree["steps"]:
             node = tree["nodes"][step["node"]]
             own = labels | {node["move"]: node.get("label")}
-            if root.rules.has(hooks.MOVE_NAME):  # a bare number in a sentence may be no move
-                step["text"] = "".join(own.get(word) or word for word in re.split(r"(\W)", step["text"]))
+            step["text"] = "".join(own.get(word) or word for word in re.split(r"(\W)", step["text"]))
     return tree | {"label": label_of(root, tree["move"])}
 
 

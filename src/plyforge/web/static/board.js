@@ -30,11 +30,11 @@ export class Board {
   async show(line, { flipped = false, interactive = false, taken = [] } = {}) {
     const serial = ++this.serial;
     this.frame.setAttribute("aria-busy", "true");
-    this.wasLive = this.live;
+    const wasLive = this.live;
     this.live = false;
     const view = await post("board", { ...upTo(line), flipped, interactive, taken }).catch((error) => {
       if (serial !== this.serial || !this.view) throw error;
-      this.live = this.wasLive; // the picture stays, and can be tried again
+      this.live = wasLive; // the picture stays, and can be tried again
       this.frame.setAttribute("aria-busy", "false");
       throw error;
     });
