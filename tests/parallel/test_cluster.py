@@ -12,7 +12,7 @@ from command_support import SHAPES
 from support import CONNECT_FOUR, ROOT, short_runs
 
 import plyforge as pf
-from plyforge.arena.match import recorded_games
+from plyforge.arena.match import JOURNAL_FILE, recorded_games
 from plyforge.parallel import cluster as remote
 
 loopback_cluster = runpy.run_path(str(ROOT / "benchmarks" / "loopback.py"))["loopback_cluster"]
@@ -39,6 +39,22 @@ class Bot:
 SCRIPT = """
 import sys, plyforge
 print(plyforge.match(Pile, Bot, Bot, 2, openings="none", cluster=sys.argv[1]).points)
+"""
+# A result that has not been fetched yet dies with its worker, so the bot waits until one game is safe.
+CRASHING_BOT = """
+import os, pathlib, time
+
+class Crash:
+    games = 0
+    def choose(self, at):
+        self.games += at.ply < 2
+        if self.games < 6:
+            return at.moves[0]
+        journal = pathlib.Path({journal!r})
+        give_up = time.monotonic() + 30
+        while time.monotonic() < give_up and not (journal.exists() and '"number"' in journal.read_text()):
+            time.sleep(0.05)
+        os._exit(1)
 """
 
 
@@ -135,8 +151,7 @@ def test_no_scheduler(monkeypatch):
 
 
 def test_a_task_that_kills_every_worker_ends_in_a_message(tmp_path):
-    crash = "import os\nclass Crash:\n    games = 0\n    def choose(self, at):\n        self.games += at.ply < 2\n"
-    (bot := tmp_path / "crash.py").write_text(f"{crash}        return at.moves[0] if self.games < 6 else os._exit(1)")
+    (bot := tmp_path / "crash.py").write_text(CRASHING_BOT.format(journal=str(tmp_path / JOURNAL_FILE)))
     with mock.patch.dict(os.environ, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0"), loopback_cluster() as cluster:
         with pytest.raises(pf.PlyforgeError, match="killed every worker"):
             pf.match(

@@ -65,7 +65,8 @@ def test_a_game_on_the_clock_with_pondering(client):
     board = chess.Board()
     limit = chess.engine.Limit(white_clock=0.6, black_clock=0.6, white_inc=0.01, black_inc=0.01, remaining_moves=40)
     for turn in range(16):
-        played = client.play(board, limit, ponder=True, game="pondered")
+        # The client keeps the board that it is given, and would take our later moves on it for a ponder hit.
+        played = client.play(board.copy(), limit, ponder=True, game="pondered")
         board.push(played.move)
         if board.is_game_over():
             break
@@ -73,6 +74,7 @@ def test_a_game_on_the_clock_with_pondering(client):
         board.push(played.ponder if hit else next(iter(board.legal_moves)))
         if board.is_game_over():
             break
+    client.ping()  # which ends the pondering
     assert board.is_valid() and board.ply() > 4
 
 
