@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import functools
+import itertools
 import pickle
 import secrets
 import threading
@@ -99,6 +99,7 @@ class ClusterWorkers(Workers[T, R]):
     def __init__(self, job: Job[T, R], cluster: Any) -> None:
         self._token = secrets.token_hex(8)
         self._pending: dict[futures.Future[R], Any] = {}  # each of our futures, with Dask's
+        self._numbers = itertools.count()  # of the tasks
         self._closed = threading.Event()
         with contextlib.ExitStack() as resources:
             self._client = cluster if hasattr(cluster, "submit") else resources.enter_context(_connect(cluster))
@@ -131,11 +132,12 @@ class ClusterWorkers(Workers[T, R]):
         future: futures.Future[R] = futures.Future()
         arguments = self._token, plyforge.__version__, self._job, self._pack(task)
         try:
-            remote = self._client.submit(_run, *arguments, pure=False)
+            # Left to itself, Dask may run the first task last. Results are kept in order, so all would wait for it.
+            remote = self._client.submit(_run, *arguments, pure=False, priority=-next(self._numbers))
         except Exception as error:
             raise _failure(error) from None
         self._pending[future] = remote
-        remote.add_done_callback(functools.partial(self._fetch, future))
+        self._client.loop.add_callback(self._fetch, future, remote)
         return future
 
     def wait(self, pending: Collection[futures.Future[R]]) -> None:
@@ -143,9 +145,10 @@ class ClusterWorkers(Workers[T, R]):
         if not self._monitor.is_alive:
             raise MemoryError("a thread has died")
 
-    def _fetch(self, future: futures.Future[R], remote: Any) -> None:
+    async def _fetch(self, future: futures.Future[R], remote: Any) -> None:
+        """On the client's event loop. A thread that waited for a lost result would keep the process from ending."""
         try:
-            self._settle(future, remote.result())
+            self._settle(future, await self._client.gather(remote, asynchronous=True))
         except PlyforgeError as error:
             self._settle(future, error=error)
         except BaseException as error:  # Dask's own errors include a CancelledError
