@@ -70,6 +70,8 @@ def test_check_calls_every_hook(name, game):
         ("def write_inputs(self, out): return 1\ninput_words = 1", "below `input_heads`"),
         ("def apply_symmetry(self, index): self.taken = 10 - self.taken\nsymmetry_count = 2", "nothing for index 0"),
         ("def apply_symmetry(self, index): self.taken ^= index * (self.taken < 10)\nsymmetry_count = 2", "as good"),
+        ("def write_hinted_moves(self, out): out[0] = 1; return 1", "the same moves"),
+        ("def draw_nearness(self): return self.taken / 5", "from 0 to 1"),
         ("def swap_sides(self): pass", "the other player"),
         ("def swap_sides(self): self.turn ^= 1; self.taken = 0", "as good"),
         ("def swap_sides(self, side): pass", "def swap_sides(self)"),

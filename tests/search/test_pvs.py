@@ -20,3 +20,16 @@ def test_it_beats_alpha_beta_at_chess_on_equal_nodes():
 )
 def test_pruning_spares_the_checks_that_follow_a_sacrifice(fen, move):
     assert think("pvs", position("chess", fen), nodes=300_000).move == move
+
+
+def test_a_lead_fades_as_the_fifty_moves_run_out():
+    def value(quiet_plies):
+        return think("pvs", position("chess", f"6k1/8/8/3b4/8/8/8/R3K3 w - - {quiet_plies} 90"), depth=3).value
+
+    assert 0 < value(80) < 0.6 * value(0)
+
+
+def test_a_shallow_search_finds_the_escape_of_a_threatened_piece():
+    """Black's pawn can attack a knight that has safe squares. That wins nothing, even at the horizon."""
+    at = position("chess", "rnbqkb1r/pppppppp/5n2/4N3/8/8/PPPPPPPP/RNBQKB1R b KQkq - 0 3")
+    assert think("pvs:eval=material", at, depth=2).value == 0

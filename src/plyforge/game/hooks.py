@@ -567,6 +567,24 @@ MOVE_PRIORITY = Hook(
     calls=lambda trial: _for_each(trial.moves if trial.at_decision else []),
     on_first_use=True,
 )
+
+
+def _check_hinted_moves(trial: Trial, answers: Answers) -> str | None:
+    count, out, _ = answers[()]
+    if count != len(trial.moves) or set((out or [])[:count]) != set(trial.moves):
+        return "write_hinted_moves must write the same moves as moves does, and return how many there are."
+    return None
+
+
+WRITE_HINTED_MOVES = Hook(
+    "write_hinted_moves",
+    "out",
+    int,
+    "Puts the moves in `out` and after them a priority for each, and returns how many moves there are.",
+    buffer=Buffer(Ints, lambda game: 2 * MAX_MOVES.of(game)),
+    calls=_at_decisions,
+    check=_check_hinted_moves,
+)
 EXCHANGE_VALUE = Hook(
     "exchange_value",
     "move",
@@ -575,6 +593,21 @@ EXCHANGE_VALUE = Hook(
     default=_zero_for_move,
     entry="exchange",
     calls=lambda trial: _for_each(trial.sample if trial.at_decision else []),
+)
+
+
+def _check_draw_nearness(_trial: Trial, answers: Answers) -> str | None:
+    nearness = answers[()].value
+    return None if 0 <= nearness <= 1 else f"draw_nearness must be from 0 to 1, but it returned {nearness:g}."
+
+
+DRAW_NEARNESS = Hook(
+    "draw_nearness",
+    "",
+    float,
+    "The share of a count towards a draw, such as of fifty moves, that has run out.",
+    calls=_unfinished,
+    check=_check_draw_nearness,
 )
 
 

@@ -5,6 +5,8 @@ An ordering writes the ranks over the game's hints, and learns from each move th
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from plyforge.game import hooks
@@ -127,6 +129,8 @@ class ContinuationOrdering(Struct):
     rules: Rules
     tuning: Tuning
     weighs_exchanges: bool
+    has_own_hints: bool
+    write_hinted_moves: Callable[[State, Ints], int]
     arrival_bits: int
     history: Int16s
     captures: Int16s
@@ -142,6 +146,9 @@ class ContinuationOrdering(Struct):
         self.rules = rules
         self.tuning = tuning
         self.weighs_exchanges = rules.has(hooks.EXCHANGE_VALUE)
+        if rules.has(hooks.WRITE_HINTED_MOVES):
+            self.has_own_hints = True
+            self.write_hinted_moves = rules.routine(hooks.WRITE_HINTED_MOVES)
         self.arrival_bits = hooks.ARRIVAL_BITS.of(rules.game)
         self.history = np.zeros(1 << HISTORY_BITS, np.int16)
         self.captures = np.zeros(1 << HISTORY_BITS, np.int16)
@@ -199,13 +206,18 @@ class ContinuationOrdering(Struct):
     def generate(self, state: State, ply: int, table_move: int, moves: Ints, ranks: Ints) -> int:
         """Write the moves and their ranks, with the table's move in front, and return their number."""
         rules = self.rules
-        count = rules.moves(state, moves)
-        write_hints(rules, state, moves, count, ranks)
+        if self.has_own_hints:
+            count = self.write_hinted_moves(state, moves)
+            hints = moves[count:]
+        else:
+            count = rules.moves(state, moves)
+            write_hints(rules, state, moves, count, ranks)
+            hints = ranks
         side = state.turn
         found = 0
         for index in range(count):
             move = moves[index]
-            hint = ranks[index]
+            hint = hints[index]
             found = index if move == table_move else found
             if hint >= TACTICAL:
                 loses = self.weighs_exchanges and rules.exchange(state, move) < LOSING_EXCHANGE
@@ -234,6 +246,12 @@ class ContinuationOrdering(Struct):
             was_quiet = is_quiet(ranks[earlier])
             if ranks[earlier] != UNSEARCHED_RANK and (quiet or not was_quiet):
                 self.credit(ply, side, moves[earlier], was_quiet, -malus)
+
+    @inline
+    def reward_played(self, ply: int, side: int, depth: int, for_each_ply: float) -> None:
+        """The move at this ply of the line has done better than was expected of it."""
+        if for_each_ply and self.played_quietly[ply]:
+            self.credit(ply, side, self.played[ply], True, self.bonus_at(depth, for_each_ply))
 
     @inline
     def note_surprise(self, ply: int, side: int, gain: float) -> None:

@@ -18,7 +18,7 @@ from plyforge.game import hooks
 from plyforge.game.hooks import TACTICAL
 from plyforge.game.position import Position
 from plyforge.game.rules import Rules, State
-from plyforge.jit import Floats, Int8s, Ints, entry, inline
+from plyforge.jit import Floats, Ints, entry, inline
 from plyforge.jit.limits import Control
 from plyforge.search.agent import Request
 from plyforge.search.corrections import Corrections
@@ -37,9 +37,11 @@ from plyforge.search.path import GOES_ON, MAX_PLY
 from plyforge.search.probcut import shallow_depth
 from plyforge.search.proofs import ESTIMATED, PROVEN
 from plyforge.search.quiescence import quiescence_search
+from plyforge.search.reductions import Reductions
 from plyforge.search.scores import DECISIVE, INFINITY, moved_away
 from plyforge.search.table import (
     DEFAULT_MEGABYTES,
+    EXACT,
     LOWER,
     NO_BOUND,
     PROVEN_DEPTH,
@@ -57,18 +59,18 @@ UNKNOWN = -40_000.0  # stands for no score, such as the estimate of a position w
 
 # The depths, in plies, at which each device is used. `tuning` has the margins.
 ASPIRATION_DEPTH = 4
-REVERSE_FUTILITY_DEPTH = 9
+REVERSE_FUTILITY_DEPTH = 7
 RAZORING_DEPTH = 4
 NULL_MOVE_DEPTH = 2
+THREAT_DEPTH = 5  # from here, a pass is followed by at least one full ply, which sees a threat of mate
+WINNING_CAPTURE_DEPTH = 5  # at which the capture is searched one ply deep
 UNKNOWN_NODE_DEPTH = 4  # from here, a node without a move in the table is searched a ply less deep
 SINGULAR_DEPTH = 6
 SINGULAR_SHORTFALL = 3  # the table's score may come from a search that was so much shallower
 QUICKER_WIN_DEPTH = 4
 
 WIDEST_ASPIRATION = 400.0
-LOGARITHMS = np.log(np.maximum(np.arange(64), 1))
-HISTORY_PER_PLY = 10_000
-MANY_REFUTED = 3
+SURPRISING_FALL = 50  # units below the static estimate, at which the move that caused it earns credit
 
 
 class PrincipalVariation(DepthFirst):
@@ -77,6 +79,7 @@ class PrincipalVariation(DepthFirst):
     ordering: ContinuationOrdering
     corrections: Corrections
     pruning: MovePruning
+    reductions: Reductions
     units_per_value: float  # of the evaluator
     prunes: bool
     probcut_margins: Floats  # by depth; zero where there is no ProbCut
@@ -85,8 +88,6 @@ class PrincipalVariation(DepthFirst):
 
     # By ply.
     estimates: Floats  # from -2, with their corrections
-    expects_cut: Int8s
-    cut_offs: Ints  # at that ply, since the search entered the grandparent
     excluded: Ints  # the move that a test for a singular extension leaves out
 
     def __init__(
@@ -98,13 +99,12 @@ class PrincipalVariation(DepthFirst):
         self.prunes = rules.has(hooks.NULL_MOVE)
         self.tuning = tuning or tuning_of(rules, {})
         self.ordering = ContinuationOrdering(rules, self.tuning)
-        self.corrections = Corrections(rules, self.tuning.correction)
+        self.corrections = Corrections(rules, self.tuning)
+        self.reductions = Reductions(self.tuning, self.ordering)
         self.pruning = MovePruning(rules, self.path, self.tuning)
         self.units_per_value = UNITS_PER_LOGIT / model.scale
         self.probcut_margins = np.zeros(MAX_PLY)
         self.estimates = np.zeros(MAX_PLY + 4)[2:]
-        self.expects_cut = np.zeros(MAX_PLY + 2, np.int8)
-        self.cut_offs = np.zeros(MAX_PLY + 3, np.int64)
         self.excluded = np.full(MAX_PLY + 2, NO_MOVE, np.int64)
 
     # In Python
@@ -114,9 +114,8 @@ class PrincipalVariation(DepthFirst):
         self.table.forget()
         self.ordering.clear()
         self.corrections.clear()
-        self.cut_offs[:] = 0
+        self.reductions.clear()
         self.estimates[:] = 0
-        self.expects_cut[:] = 0
         self.last_score = 0
 
     def reserve(self, request: Request) -> None:
@@ -164,7 +163,7 @@ class PrincipalVariation(DepthFirst):
         if self.prunes:
             root.sort_by_effort()
         while True:
-            self.cut_offs[1] = self.cut_offs[2] = 0
+            self.reductions.cut_offs[1] = self.reductions.cut_offs[2] = 0
             # A move that keeps failing high is good enough already, so its score is sought less deep.
             searched = self.search_root(depth - min(fails_high, 3) * self.prunes, alpha, beta)
             score = root.moves[0].score
@@ -185,9 +184,9 @@ class PrincipalVariation(DepthFirst):
         move = self.root.moves[index].move
         self.ordering.play(0, move, False)
         if index < self.root.wanted:
-            self.expects_cut[1] = False
+            self.reductions.expects_cut[1] = False
             return self.visit(0, move, side, depth - 1, alpha, beta, 0)
-        return self.scout(0, move, side, depth - 1, int(self.usual_reduction(depth, index)) - 1, alpha, beta, 0)
+        return self.scout(0, move, side, depth - 1, int(self.reductions.usual(depth, index)) - 1, alpha, beta, 0)
 
     @entry
     def score_move(self, ply: int, move: int, depth: int, top: int) -> float:
@@ -203,6 +202,7 @@ class PrincipalVariation(DepthFirst):
             return self.leaf(ply, side, alpha, beta, top)
         rules = self.rules
         ordering = self.ordering
+        reductions = self.reductions
         state = self.state(ply)
         can_move = rules.can_move(state, self.moves[top:])
         result = self.path.ending(ply, can_move)
@@ -228,7 +228,7 @@ class PrincipalVariation(DepthFirst):
             return known
         was_on_main_line = on_main_line or bound & WAS_ON_MAIN_LINE != 0
 
-        # 3. Find the static estimate, and whether it has risen since this side's last move.
+        # 3. Find the static estimate, whether it has risen, and whether the last move was rightly reduced.
         forced = rules.must_respond(state)
         if excluded == NO_MOVE:
             if not hit:
@@ -237,13 +237,17 @@ class PrincipalVariation(DepthFirst):
             self.note_estimate(ply, side, static)
         estimate = self.estimates[ply]
         improving = not forced and estimate > self.estimates[ply - 2]
+        if excluded == NO_MOVE and self.can_judge_last_move(ply, side):
+            depth += reductions.in_hindsight(ply, depth, estimate + self.estimates[ply - 1])
         ordering.killers[ply + 1] = NO_MOVE
-        self.cut_offs[ply + 2] = 0
+        reductions.cut_offs[ply + 2] = 0
 
         # 4. Prune the whole position, by reverse futility, razoring, a null move or ProbCut.
         if not on_main_line and not forced and excluded == NO_MOVE and abs(beta) < DECISIVE:
             knows_better = bound & (LOWER if known > estimate else UPPER) and abs(known) < DECISIVE
             value = self.prune_position(ply, side, depth, beta, known if knows_better else estimate, improving, top)
+            if value == UNKNOWN and depth >= WINNING_CAPTURE_DEPTH and not self.limits.stopped:
+                value = self.try_winning_captures(ply, side, depth, beta, known if bound & UPPER else INFINITY, top)
             if value != UNKNOWN or self.limits.stopped:
                 self.flags = ESTIMATED
                 return value
@@ -251,7 +255,7 @@ class PrincipalVariation(DepthFirst):
         # 5. Reduce a position of which nothing is known, and extend the table's move if it is singular.
         extension = 0
         if self.prunes and table_move == NO_MOVE:
-            if depth >= UNKNOWN_NODE_DEPTH and excluded == NO_MOVE and (on_main_line or self.expects_cut[ply]):
+            if depth >= UNKNOWN_NODE_DEPTH and excluded == NO_MOVE and (on_main_line or reductions.expects_cut[ply]):
                 depth -= 1
         elif self.prunes and depth >= SINGULAR_DEPTH and ply < 2 * self.root_depth:
             if bound & LOWER and known_depth >= depth - SINGULAR_SHORTFALL and abs(known) < DECISIVE:
@@ -260,7 +264,9 @@ class PrincipalVariation(DepthFirst):
                 if max(bar, beta) <= others < DECISIVE and not on_main_line:  # another move cuts too
                     self.flags = ESTIMATED
                     return others
-                extension = self.singular_extension(ply, bar - others, known >= beta, on_main_line)
+                extension = reductions.singular_extension(ply, bar - others, known >= beta, on_main_line)
+        elif not forced and bound & EXACT == LOWER and ply < 2 * self.root_depth:
+            extension = reductions.surprise_extension(ply, alpha - estimate)
         if self.limits.stopped:
             return 0.0
 
@@ -275,7 +281,13 @@ class PrincipalVariation(DepthFirst):
             self.rank(ply, top, 1)
             ranks[0] = TACTICAL_RANK if ranks[0] >= TACTICAL else 0
         quiet_limit = self.pruning.quiet_limit(depth, improving)
-        node_reduction = self.node_reduction(ply, improving, forced, on_main_line + was_on_main_line)
+        node_reduction = reductions.for_all(
+            ply,
+            not improving and not forced,
+            on_main_line + was_on_main_line,
+            table_move != NO_MOVE and not is_quiet(ranks[0]),
+            estimate - static,
+        )
         self.lines.clear(ply)
 
         best = -INFINITY
@@ -286,7 +298,7 @@ class PrincipalVariation(DepthFirst):
             move = table_move if index == 0 and table_move != NO_MOVE else self.pick(top, index, count)
             rank = ranks[index]
             floor = max(alpha, best)
-            reduction = self.usual_reduction(depth, index + 1) - self.relief(side, move, rank)
+            reduction = reductions.usual(depth, index + 1) - reductions.relief(side, move, rank)
             seeks_quicker_win = floor >= DECISIVE and depth <= QUICKER_WIN_DEPTH  # which may begin with any move
 
             # 7. Prune late quiet moves, futile moves, and moves that lose material.
@@ -310,12 +322,12 @@ class PrincipalVariation(DepthFirst):
             if best == -INFINITY:
                 if forced and count == 1 and (table_move == NO_MOVE or rules.count(state, moves[1:]) == 1):
                     extension = 1
-                self.expects_cut[ply + 1] = not on_main_line and not self.expects_cut[ply]
+                reductions.expects_cut[ply + 1] = not on_main_line and not reductions.expects_cut[ply]
                 value = self.visit(ply, move, side, depth - 1 + extension, floor, beta, top + count)
 
             # 9. Search a later move with a null window, and less deep the less it promises.
             else:
-                reduction += node_reduction + (self.cut_offs[ply + 1] > MANY_REFUTED) * self.tuning.reduction_refuted
+                reduction += node_reduction + reductions.for_refuted(ply)
                 plies = 0 if seeks_quicker_win or index < 1 + on_main_line else int(reduction)
                 value = self.scout(ply, move, side, depth - 1, plies, floor, beta, top + count)
             if self.limits.stopped:
@@ -328,7 +340,7 @@ class PrincipalVariation(DepthFirst):
                 if value >= beta:
                     best_index = index
                     flags = self.flags  # one refutation is proof enough
-                    self.cut_offs[ply] += 1
+                    reductions.cut_offs[ply] += 1
                     break
                 if value > alpha:
                     best_index = index
@@ -341,6 +353,10 @@ class PrincipalVariation(DepthFirst):
         self.flags = flags
         if best_index >= 0:
             ordering.reward(ply, side, depth, moves, ranks, best_index)
+        elif excluded == NO_MOVE and (on_main_line or reductions.expects_cut[ply] or best < estimate - SURPRISING_FALL):
+            ordering.reward_played(ply - 1, self.state(ply - 1).turn, depth, self.tuning.history_refuter)
+        if best >= beta and max(abs(best), abs(beta)) < DECISIVE:  # a shallow cut-off overstates its margin
+            best = float(math.ceil((best * depth + beta * self.tuning.blending) / (depth + self.tuning.blending)))
         if excluded != NO_MOVE:
             return max(best, alpha - MOST_UNITS)
         bound = bound_of(best, alpha, beta)
@@ -359,15 +375,22 @@ class PrincipalVariation(DepthFirst):
         self, ply: int, move: int, side: int, depth: int, reduction: int, alpha: float, beta: float, top: int
     ) -> float:
         """Try to show cheaply that a move is no better than alpha, and search it fully only if that fails."""
+        reductions = self.reductions
         reduced = max(min(depth - reduction, depth), min(depth, 1))
-        self.expects_cut[ply + 1] = reduced < depth or not self.expects_cut[ply]
+        reductions.expects_cut[ply + 1] = reduced < depth or not reductions.expects_cut[ply]
+        reductions.reduced_by[ply + 1] = depth - reduced
         value = self.visit(ply, move, side, reduced, alpha, alpha + 1, top)
+        reductions.reduced_by[ply + 1] = 0
         if value > alpha and reduced < depth and not self.limits.stopped:
             depth += self.prunes and ply > 0 and alpha + self.tuning.deeper + depth < value < DECISIVE
-            self.expects_cut[ply + 1] = not self.expects_cut[ply]
-            value = self.visit(ply, move, side, depth, alpha, alpha + 1, top)
+            reductions.expects_cut[ply + 1] = not reductions.expects_cut[ply]
+            depth -= ply > 0 and value < alpha + self.tuning.shallower
+            if depth > reduced:
+                value = self.visit(ply, move, side, depth, alpha, alpha + 1, top)
+            if value > alpha:
+                self.ordering.reward_played(ply, side, depth + 1, self.tuning.history_scout)
         if alpha < value < beta and not self.limits.stopped:
-            self.expects_cut[ply + 1] = False
+            reductions.expects_cut[ply + 1] = False
             value = self.visit(ply, move, side, depth, alpha, beta, top)
         return value
 
@@ -394,14 +417,19 @@ class PrincipalVariation(DepthFirst):
     def corrected(self, ply: int, static: float) -> float:
         if static == UNKNOWN:
             return UNKNOWN
-        return static + self.corrections.of(self.state(ply), self.ordering.last_moves(ply))
+        return self.corrections.applied_to(static, self.state(ply), self.ordering.last_moves(ply))
 
     @inline
     def note_estimate(self, ply: int, side: int, static: float) -> None:
         estimate = self.estimates[ply] = self.corrected(ply, static)
-        earlier = self.estimates[ply - 1]
-        if self.prunes and estimate != UNKNOWN and earlier != UNKNOWN and self.state(ply - 1).turn != side:
-            self.ordering.note_surprise(ply - 1, 1 - side, -estimate - earlier)
+        if self.can_judge_last_move(ply, side):
+            self.ordering.note_surprise(ply - 1, 1 - side, -estimate - self.estimates[ply - 1])
+
+    @inline
+    def can_judge_last_move(self, ply: int, side: int) -> bool:
+        """Whether it was the opponent's, and there are estimates from before it and after it."""
+        has_both = self.estimates[ply] != UNKNOWN and self.estimates[ply - 1] != UNKNOWN
+        return self.prunes and has_both and self.state(ply - 1).turn != side
 
     # Quiescence search
 
@@ -438,29 +466,7 @@ class PrincipalVariation(DepthFirst):
         is_trusted = self.prunes and estimate != UNKNOWN and alpha < DECISIVE
         return self.pruning.noisy_ceiling(ply, move, hint, estimate if is_trusted else INFINITY, alpha)
 
-    # Extensions and reductions
-
-    @inline
-    def usual_reduction(self, depth: int, place: int) -> float:
-        tuning = self.tuning
-        return float(tuning.reduction_base + LOGARITHMS[min(depth, 63)] * LOGARITHMS[min(place, 63)] * tuning.reduction)
-
-    @inline
-    def relief(self, side: int, move: int, rank: int) -> float:
-        """How much less than usual a move is reduced."""
-        weight = self.tuning.reduction_history
-        if not is_quiet(rank):
-            return self.tuning.reduction_tactical + weight * self.ordering.capture_history(side, move) / HISTORY_PER_PLY
-        return weight if rank == KILLER_RANK else weight * rank / HISTORY_PER_PLY
-
-    @inline
-    def node_reduction(self, ply: int, improving: bool, forced: bool, main_lines: int) -> float:
-        """How much more than usual all moves of the position are reduced."""
-        tuning = self.tuning
-        more = (
-            self.expects_cut[ply] * tuning.reduction_cut + (not improving and not forced) * tuning.reduction_worsening
-        )
-        return float(more - main_lines * tuning.reduction_main_line / 2)
+    # Extensions
 
     @inline
     def search_without(self, ply: int, side: int, depth: int, move: int, bar: float, top: int) -> float:
@@ -469,13 +475,6 @@ class PrincipalVariation(DepthFirst):
         others = self.search(ply, side, depth, bar - 1, bar, top)
         self.excluded[ply] = NO_MOVE
         return others
-
-    @inline
-    def singular_extension(self, ply: int, lead: float, cuts: bool, on_main_line: bool) -> int:
-        """The plies to add for the table's move. They are negative if it has no lead over the others."""
-        if lead > 0:
-            return 2 if lead > self.tuning.very_singular and not on_main_line else 1
-        return -2 if cuts or self.expects_cut[ply] else 0
 
     # Forward pruning
 
@@ -487,12 +486,13 @@ class PrincipalVariation(DepthFirst):
         if self.prunes:
             if depth <= REVERSE_FUTILITY_DEPTH and guess - tuning.reverse_futility * (depth - improving) >= beta:
                 return float(math.floor((guess + beta) / 2))
-            if depth <= RAZORING_DEPTH and guess + tuning.razoring * depth < beta:
+            follows_a_move = self.ordering.played[ply - 1] != NO_MOVE  # rather than a pass
+            if depth <= RAZORING_DEPTH and follows_a_move and guess + tuning.razoring * depth * depth < beta:
                 value = self.leaf(ply, side, beta - 1, beta, top)
                 return value if value < beta else UNKNOWN
-            if depth >= NULL_MOVE_DEPTH and guess >= beta and self.ordering.played[ply - 1] != NO_MOVE:
+            if depth >= NULL_MOVE_DEPTH and guess >= beta and follows_a_move:
                 reduction = tuning.null_move + depth / 3 + min((guess - beta) / tuning.null_move_units, 4)
-                return self.try_null_move(ply, depth - int(reduction), beta, top)
+                return self.try_null_move(ply, max(depth - int(reduction), depth >= THREAT_DEPTH), beta, top)
         elif margin := self.probcut_margins[depth]:
             high = beta + margin
             if guess >= beta and self.search(ply, side, shallow_depth(depth), high - 1, high, top) >= high:
@@ -500,6 +500,28 @@ class PrincipalVariation(DepthFirst):
             low = beta - 1 - margin
             if guess < beta and self.search(ply, side, shallow_depth(depth), low, low + 1, top) <= low:
                 return beta - 1
+        return UNKNOWN
+
+    def try_winning_captures(self, ply: int, side: int, depth: int, beta: float, ceiling: float, top: int) -> float:
+        """ProbCut as chess engines use it: a lower bound if a capture is far above beta in a shallow search."""
+        margin = int(self.tuning.winning_capture)
+        bar = beta + margin
+        if not margin or ceiling < bar:
+            return UNKNOWN
+        state = self.state(ply)
+        count = self.rules.noisy(state, self.moves[top:])
+        self.rank(ply, top, count)
+        for index in range(count):
+            move = self.pick(top, index, count)
+            if self.estimates[ply] + self.tuning.noisy_pawn * self.rules.exchange(state, move) < bar:
+                continue
+            self.ordering.play(ply, move, False)
+            self.reductions.expects_cut[ply + 1] = not self.reductions.expects_cut[ply]
+            value = self.visit(ply, move, side, 0, bar - 1, bar, top + count)
+            if value >= bar:
+                value = self.visit(ply, move, side, depth - WINNING_CAPTURE_DEPTH + 1, bar - 1, bar, top + count)
+            if value >= bar:
+                return value - margin if value < DECISIVE else value
         return UNKNOWN
 
     def try_null_move(self, ply: int, depth: int, beta: float, top: int) -> float:
@@ -510,7 +532,7 @@ class PrincipalVariation(DepthFirst):
         keys = self.path.keys
         keys[ply + 1] = self.rules.key(child)
         self.ordering.play(ply, NO_MOVE, False)
-        self.expects_cut[ply + 1] = not self.expects_cut[ply]
+        self.reductions.expects_cut[ply + 1] = not self.reductions.expects_cut[ply]
         key = keys[ply]
         keys[ply] = 0  # a return to this position by way of a pass is no repetition
         value = -self.search(ply + 1, child.turn, depth, -beta, 1 - beta, top)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from plyforge.drawing.picture import Picture, Step
-from plyforge.games.chess import drawing, evaluation, exchange, fen, generation, inputs, notation, terms
+from plyforge.games.chess import drawing, evaluation, exchange, fen, generation, hints, inputs, notation, terms
 from plyforge.games.chess.attacks import beside, in_check
 from plyforge.games.chess.board import (
     GREATEST_COUNTER,
@@ -137,8 +137,14 @@ class Chess(ChessState):
     def move_priority(self, move: int) -> int:
         return exchange.priority(self, move)
 
+    def write_hinted_moves(self, out: Any) -> int:
+        return hints.write_hinted_moves(self, out)
+
     def exchange_value(self, move: int) -> int:
         return exchange.static_exchange(self, move)
+
+    def draw_nearness(self) -> float:
+        return min(self.quiet_plies, FIFTY_MOVES) / FIFTY_MOVES
 
     def null_move(self) -> bool:
         """With only pawns, zugzwang is too common for a pass to prove anything."""

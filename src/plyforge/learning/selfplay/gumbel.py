@@ -73,9 +73,8 @@ class GumbelActor(ReplayActor):
 
     def prepare(self, task: Task) -> None:
         self.evaluator = self.simulator.evaluator = task.model.evaluator()  # type: ignore[assignment]
-        self.simulations = min(
-            nodes_after(task.positions, self.settings["nodes"]), MOST_GROWTH * self.settings["nodes"]
-        )
+        nodes = self.settings["nodes"]
+        self.simulations = nodes_after(task.positions, nodes, self.settings["most_nodes"] or MOST_GROWTH * nodes)
         self.reseed(task.seed)
 
     # The search

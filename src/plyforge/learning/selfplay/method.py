@@ -82,6 +82,7 @@ class SelfPlay(ReplayLearner):
             "style": "descent",
             "hidden": TILE,
             "nodes": 20,
+            "most_nodes": 0,
             "trace": 0.7,
             "exploration": 0.1,
             "opening": min(8, int(facts.typical_plies / 2)),
@@ -115,7 +116,7 @@ class SelfPlay(ReplayLearner):
         return settings | {"ring": default_capacity(rules, settings["ring"])}
 
     def actor_class(self) -> ActorClass:
-        check_limits(self.settings, {"nodes": (1, 10**8), "candidates": (2, KEPT_MOVES)})
+        check_limits(self.settings, {"nodes": (1, 10**8), "most_nodes": (0, 10**8), "candidates": (2, KEPT_MOVES)})
         check_choices(self.settings, {"style": tuple(STYLES)})
         style = self.settings["style"]
         if style != "gumbel":

@@ -13,6 +13,7 @@ def trace_after(positions: int, final_trace: float) -> float:
     return 1 - (1 - final_trace) * (1 - math.exp(-positions / UNTRAINED_POSITIONS))
 
 
-def nodes_after(positions: int, first_nodes: int) -> int:
-    """The nodes for a move grow with the square root of the positions."""
-    return int(first_nodes * math.sqrt(max(positions / SHALLOW_POSITIONS, 1)))
+def nodes_after(positions: int, first_nodes: int, most_nodes: int) -> int:
+    """The nodes for a move grow with the square root of the positions, up to `most_nodes` unless that is 0."""
+    nodes = int(first_nodes * math.sqrt(max(positions / SHALLOW_POSITIONS, 1)))
+    return min(nodes, most_nodes or nodes)

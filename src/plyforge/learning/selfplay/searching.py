@@ -20,6 +20,7 @@ from plyforge.search.ordering import NO_MOVE
 from plyforge.search.proofs import ESTIMATED
 from plyforge.search.pvs import UNITS_PER_LOGIT, PrincipalVariation
 from plyforge.search.scores import DECISIVE
+from plyforge.search.tuning import tuning_of
 
 OVERRUN = 20  # an iteration may take so many times the nodes of a move before it is cut short
 TABLE_NODES = 4096
@@ -28,6 +29,8 @@ RESIGNING_VALUE = 0.98
 LOPSIDED_VALUE = 0.85  # beyond it a deeper search teaches little...
 LOPSIDED_SAVING = 4  # ...so a move has so many times fewer nodes
 FEWEST_NODES = 20
+# So short a search has too little history to order or correct by, and its scores are truer if it trusts that less.
+SHORT_SEARCH = {"late_moves": 3, "correction": 0, "history_surprise": 0}
 
 
 class SearchActor(ReplayActor):
@@ -39,7 +42,7 @@ class SearchActor(ReplayActor):
     resignation: Resignation
 
     def __init__(self, model: Model, settings: Mapping[str, Any]) -> None:
-        self.search = PrincipalVariation(model.rules, Zero(model.rules), hash=8)
+        self.search = PrincipalVariation(model.rules, Zero(model.rules), 8, tuning_of(model.rules, SHORT_SEARCH))
         self.search.units_per_value = UNITS_PER_OUTPUT
         self.search.table.fit(Request(nodes=TABLE_NODES))
         super().__init__(model.rules, settings, self.search)
@@ -49,7 +52,7 @@ class SearchActor(ReplayActor):
 
     def prepare(self, task: Task) -> None:
         self.trace = trace_after(task.positions, self.settings["trace"])
-        self.nodes = nodes_after(task.positions, self.settings["nodes"])
+        self.nodes = nodes_after(task.positions, self.settings["nodes"], self.settings["most_nodes"])
         self.search.evaluator = task.model.evaluator()
         self.search.new_game(task.seed)
         self.search.table.clear()
