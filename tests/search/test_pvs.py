@@ -33,3 +33,9 @@ def test_a_shallow_search_finds_the_escape_of_a_threatened_piece():
     """Black's pawn can attack a knight that has safe squares. That wins nothing, even at the horizon."""
     at = position("chess", "rnbqkb1r/pppppppp/5n2/4N3/8/8/PPPPPPPP/RNBQKB1R b KQkq - 0 3")
     assert think("pvs:eval=material", at, depth=2).value == 0
+
+
+def test_quiescence_search_tries_every_safe_answer_to_a_check():
+    """After Rxa8+ the first answer in the list, Rc8, loses a rook. Others lose nothing more."""
+    at = position("chess", "n5k1/2r2pp1/7p/8/8/8/5PPP/R5K1 w - - 0 1")
+    assert think("pvs:eval=material", at, depth=1).value == pytest.approx(0, abs=0.1)

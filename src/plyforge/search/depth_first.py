@@ -279,7 +279,7 @@ class DepthFirst(Struct, Agent):
         return quiescence_search(self, ply, side, stand_pat, alpha, beta, top)[0]
 
     @inline
-    def noisy_ceiling(self, ply: int, move: int, hint: int, best: float, alpha: float) -> float:
+    def noisy_ceiling(self, ply: int, move: int, best: float, alpha: float) -> float:
         """If quiescence search leaves the move out, the most that it is taken to be worth. Otherwise infinity."""
         return INFINITY
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from plyforge.game import hooks
-from plyforge.game.hooks import TACTICAL
 from plyforge.game.rules import Rules
 from plyforge.jit import Ints, Struct, inline
 from plyforge.search.ordering import KILLER_RANK, is_quiet
@@ -68,11 +67,11 @@ class MovePruning(Struct):
         return not is_quiet(rank) or rank <= PROMISING_RANK or not self.forces_a_reply(ply, move)
 
     @inline
-    def noisy_ceiling(self, ply: int, move: int, hint: int, estimate: float, alpha: float) -> float:
+    def noisy_ceiling(self, ply: int, move: int, estimate: float, alpha: float) -> float:
         """In quiescence search, the most that a move is taken to be worth. `estimate` is infinite under a threat."""
         if not self.weighs_exchanges:
             return INFINITY
-        won = self.rules.exchange(self.path.state(ply), move) if hint >= TACTICAL else -1.0
+        won = self.rules.exchange(self.path.state(ply), move)
         if won < 0:
             return -INFINITY
         ceiling = estimate + float(int(self.tuning.noisy_base + self.tuning.noisy_pawn * won))

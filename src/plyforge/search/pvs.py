@@ -459,12 +459,12 @@ class PrincipalVariation(DepthFirst):
         return best
 
     @inline
-    def noisy_ceiling(self, ply: int, move: int, hint: int, best: float, alpha: float) -> float:
+    def noisy_ceiling(self, ply: int, move: int, best: float, alpha: float) -> float:
         if best <= -DECISIVE:
             return INFINITY
         estimate = self.estimates[ply]
         is_trusted = self.prunes and estimate != UNKNOWN and alpha < DECISIVE
-        return self.pruning.noisy_ceiling(ply, move, hint, estimate if is_trusted else INFINITY, alpha)
+        return self.pruning.noisy_ceiling(ply, move, estimate if is_trusted else INFINITY, alpha)
 
     # Extensions
 

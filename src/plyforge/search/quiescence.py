@@ -20,13 +20,12 @@ class Quiescing(Protocol):
     limits: Limits
     lines: Lines
     moves: Ints
-    priorities: Ints
     flags: int
 
     def state(self, ply: int) -> State: ...
     def rank(self, ply: int, top: int, count: int) -> None: ...
     def pick(self, top: int, index: int, count: int) -> int: ...
-    def noisy_ceiling(self, ply: int, move: int, hint: int, best: float, alpha: float) -> float: ...
+    def noisy_ceiling(self, ply: int, move: int, best: float, alpha: float) -> float: ...
     def wants_line(self, alpha: float, beta: float) -> bool: ...
     def visit(self, ply: int, move: int, side: int, depth: int, alpha: float, beta: float, top: int) -> float: ...
 
@@ -53,7 +52,7 @@ def quiescence_search(
     for index in range(count):
         move = search.pick(top, index, count)
         floor = max(alpha, best)
-        ceiling = search.noisy_ceiling(ply, move, search.priorities[top + index], best, floor)
+        ceiling = search.noisy_ceiling(ply, move, best, floor)
         if ceiling < INFINITY:
             best = max(best, ceiling)
             flags |= ESTIMATED
