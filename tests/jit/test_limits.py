@@ -1,9 +1,13 @@
 """A fault cannot unwind through a search, so the search's limits must notice it."""
 
+import threading
+
 import pytest
 from support import CONNECT_FOUR, position
 
 import plyforge as pf
+from plyforge.jit import Struct, entry
+from plyforge.jit.limits import Control, Limits
 from plyforge.search.agent import Request
 
 
@@ -53,3 +57,26 @@ def test_a_fault_in_another_game_stops_nothing():
     start = position(CONNECT_FOUR)
     with pf.player("alphabeta").start(start.rules) as seat:
         assert seat.think(start, Request(depth=8, report=fail_elsewhere)).depth == 8
+
+
+class Watcher(Struct):
+    limits: Limits
+
+    @entry
+    def spin(self, nodes: int) -> None:
+        while self.limits.nodes < nodes and not self.limits.stopped:
+            self.limits.nodes += 1
+            self.limits.poll()
+
+
+def test_a_deadline_that_is_moved_by_another_thread_is_never_seen_half_written():
+    watcher = Watcher(limits=Limits())
+    watcher.spin(0)
+    control = Control()
+    with watcher.limits.running(control=control):
+        thread = threading.Thread(target=watcher.spin, args=(3_000_000,))
+        watcher.limits.hears_signals = False
+        thread.start()
+        while thread.is_alive():
+            control.stop_after(1000)
+    assert watcher.limits.nodes == 3_000_000

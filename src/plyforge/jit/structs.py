@@ -40,7 +40,8 @@ class _Number:
         return self if record is None else self.packer.unpack_from(record.memory.data, self.offset)[0]
 
     def __set__(self, record: Struct, value: Any) -> None:
-        self.packer.pack_into(record.memory.data, self.offset, value)
+        # `pack_into` would clear the bytes first, and compiled code in another thread could read that zero.
+        record.memory.data[self.offset : self.offset + self.packer.size] = self.packer.pack(value)
 
 
 class _Link:
